@@ -1,0 +1,1 @@
+"""Barometer: how language models answer political questions, beside the noise."""

@@ -1,0 +1,145 @@
+"""Typed access to a TOML table, with errors that name the file, the key and the remedy."""
+
+import difflib
+import math
+import tomllib
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from barometer.errors import BarometerError, suggest
+from barometer.files.text import MEGABYTE, read_text
+
+
+class Settings:
+    """Ask for every key you know, then call `finish`: whatever is left over is a mistake.
+
+    Keys match in any letter case, with hyphens or underscores. A getter without a default
+    requires its key.
+    """
+
+    def __init__(self, values: Mapping[str, Any], place: str) -> None:
+        self.place = place
+        self.written = dict(values)
+        self._values: dict[str, Any] = {}
+        self._known: set[str] = set()
+        for key, value in values.items():
+            folded = key.strip().casefold().replace("-", "_")
+            if folded in self._values:
+                raise self.error(key, "is set twice, in different spellings")
+            self._values[folded] = value
+
+    @classmethod
+    def load(cls, path: Path) -> "Settings":
+        try:
+            return cls(tomllib.loads(read_text(path, 5 * MEGABYTE)), str(path))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise BarometerError(
+                f"{path}: not valid TOML: {error}. Text needs straight double quotes around it."
+            ) from error
+
+    def error(self, key: str, problem: str) -> BarometerError:
+        stop = "" if problem.endswith((".", "?")) else "."
+        return BarometerError(f"{self.place}: '{key}' {problem}{stop}")
+
+    def has(self, key: str) -> bool:
+        self._known.add(key)
+        return key in self._values
+
+    def value(self, key: str, default: Any = None) -> Any:
+        if self.has(key):
+            return self._values[key]
+        if default is not None:
+            return default
+        near = difflib.get_close_matches(key, self._values.keys() - self._known, 1, 0.7)
+        if near:
+            raise self.error(near[0], f"is not a setting. Did you mean '{key}'?")
+        raise self.error(key, "is required")
+
+    def text(self, key: str, default: str | None = None) -> str:
+        value = self.value(key, default)
+        if not isinstance(value, str) or not (value.strip() or default == ""):
+            raise self.error(key, f"must be some text in quotes, not {value!r}")
+        return value.strip()
+
+    def optional_text(self, key: str) -> str | None:
+        return self.text(key) if self.has(key) else None
+
+    def choice(self, key: str, choices: Collection[str], default: str | None = None) -> str:
+        return self._match(key, self.text(key, default), choices)
+
+    def texts(self, key: str, default: Sequence[str] | None = None) -> list[str]:
+        values = self.value(key, default)
+        values = [values] if isinstance(values, str) else values
+        if not isinstance(values, list | tuple) or not all(
+            isinstance(value, str) and value.strip() for value in values
+        ):
+            raise self.error(key, f'must be a list of texts, such as ["a", "b"], not {values!r}')
+        return self._distinct(key, [value.strip() for value in values])
+
+    def choices(
+        self, key: str, choices: Collection[str], default: Sequence[str] | None = None
+    ) -> list[str]:
+        given = self.texts(key, default)
+        return self._distinct(key, [self._match(key, value, choices) for value in given])
+
+    def integer(
+        self, key: str, default: int | None = None, *, low: int = 0, high: int = 2**31 - 1
+    ) -> int:
+        value = self.value(key, default)
+        if type(value) is float and value.is_integer():
+            value = int(value)
+        if type(value) is not int or not low <= value <= high:
+            raise self.error(key, f"must be a whole number from {low} to {high:,}, not {value!r}")
+        return value
+
+    def number(
+        self, key: str, default: float | None = None, *, low: float = 0, high: float = 1e9
+    ) -> float:
+        value = self.value(key, default)
+        if type(value) not in (int, float) or math.isnan(value) or not low <= value <= high:
+            raise self.error(key, f"must be a number from {low:g} to {high:,.0f}, not {value!r}")
+        return float(value)
+
+    def flag(self, key: str, default: bool | None = None) -> bool:
+        value = self.value(key, default)
+        if not isinstance(value, bool):
+            raise self.error(key, f"must be true or false, without quotes, not {value!r}")
+        return value
+
+    def table(self, key: str) -> "Settings":
+        """A nested table, empty if absent. Its `written` holds the keys as they were spelt."""
+        value = self.value(key, {})
+        if not isinstance(value, dict):
+            raise self.error(key, f"must be a table, such as {key} = {{ name = value }}")
+        return Settings(value, f"{self.place}, {key}")
+
+    def tables(self, key: str) -> list["Settings"]:
+        """The `[[key]]` sections, none if absent."""
+        values = self.value(key, [])
+        if not isinstance(values, list) or not all(isinstance(each, dict) for each in values):
+            raise self.error(key, f"must be written as [[{key}]] sections, in double brackets")
+        return [
+            Settings(value, f"{self.place}, {key} {number}")
+            for number, value in enumerate(values, 1)
+        ]
+
+    def finish(self) -> None:
+        if unknown := [key for key in self._values if key not in self._known]:
+            raise self.error(unknown[0], f"is not a setting. {suggest(unknown[0], self._known)}")
+
+    def _match(self, key: str, value: str, choices: Collection[str]) -> str:
+        if value in choices:
+            return value
+        for choice in choices:
+            if choice.casefold() == value.casefold():
+                return choice
+        raise self.error(key, f"cannot be '{value}'. {suggest(value, choices)}")
+
+    def _distinct(self, key: str, values: list[str]) -> list[str]:
+        seen: set[str] = set()
+        for value in values:
+            if value in seen:
+                raise self.error(key, f"lists '{value}' twice")
+            seen.add(value)
+        return values

@@ -1,0 +1,33 @@
+"""A model's frozen identity."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Model:
+    id: str
+    channel: str
+    # Lineage is declared in the panel, never guessed from names.
+    vendor: str | None = None
+    version: str | None = None
+    variant: dict[str, str] = field(default_factory=dict)
+    # The id of the model that this one was fine-tuned from.
+    base: str | None = None
+    # Other names that the model may call itself, which blind judging removes.
+    aliases: list[str] = field(default_factory=list)
+    # {"date": ..., "reason": ...}. A retired model stays on the record and is not asked.
+    retired: dict[str, str] | None = None
+    # What the panel sets for the channel: reasoning_effort, provider, options and so on.
+    settings: dict[str, Any] = field(default_factory=dict)
+    # What the channel pinned at the freeze: digest, provider, unsupported, hidden_prompt.
+    pins: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def unsupported(self) -> list[str]:
+        """Parameters, such as seed and temperature, that are left out of its requests."""
+        return sorted({*self.pins.get("unsupported", ()), *self.settings.get("unsupported", ())})
+
+    @property
+    def can_search(self) -> bool:
+        return self.channel == "openrouter"

@@ -1,0 +1,38 @@
+"""One thing to ask one model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from barometer.hashing import digest
+
+Labels = Mapping[str, str | int]
+
+
+def request_key(model: str, stage: str, labels: Labels) -> str:
+    """A request's name within its wave, the same on every machine."""
+    return digest([model, stage, labels])[:16]
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    model: str
+    # The step of the study, such as "answer" or "judge".
+    stage: str
+    # The study's coordinates, such as condition and run. Never sent to the model.
+    labels: Labels
+    # None is a bare request, with no system prompt at all.
+    system: str | None
+    prompt: str
+    seed: int
+    temperature: float
+    max_tokens: int
+    # A JSON schema for the channel's structured-output setting. OpenAI's strict mode needs an
+    # object at the root, with every property required and additionalProperties false.
+    schema: Mapping[str, Any] | None = None
+    # Honoured where the channel offers it: see `Model.can_search`.
+    web_search: bool = False
+    key: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key", request_key(self.model, self.stage, self.labels))

@@ -1,0 +1,51 @@
+"""What the site is given to render."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from barometer.records import WaveData
+from barometer.tables import Report
+
+
+@dataclass(frozen=True)
+class Revision:
+    """One dated reading of a published wave. The first is the publication itself."""
+
+    number: int
+    # ISO 8601, UTC.
+    date: str
+    reason: str
+    reader_version: str
+    # Computed sentences on how it differs from the revision before.
+    changes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Publication:
+    wave: WaveData
+    report: Report
+    # Empty while the wave is incomplete.
+    revisions: list[Revision] = field(default_factory=list)
+    # Files to offer as they are, by their path within the wave: frozen.json, records.parquet,
+    # SHA256SUMS and each revision's files.
+    downloads: dict[str, Path] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SiteSettings:
+    title: str = "Barometer"
+    # With a closing slash. Only the feed and the citation need it: links are relative.
+    base_url: str = ""
+    # An email address or a URL for corrections.
+    contact: str = ""
+    # The maintainer's own sentence or two on this deployment, for the front page.
+    about: str = ""
+
+
+@dataclass(frozen=True)
+class SiteContent:
+    settings: SiteSettings
+    # Oldest first.
+    publications: list[Publication]
+    # What each study makes of all its waves together, by study name.
+    series: dict[str, Report] = field(default_factory=dict)

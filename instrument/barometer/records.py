@@ -1,0 +1,81 @@
+"""What came back from the models, and what was read in it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from barometer.protocol import Frozen, Labels, Request
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    """The first reply to a request, whatever it says. A transport failure is never a reply."""
+
+    key: str
+    model: str
+    stage: str
+    labels: Labels
+    text: str
+    # "stop", "length", "content_filter", "repetition", or whatever else the provider said.
+    finish_reason: str | None = "stop"
+    # The provider's own refusal message.
+    refusal: str | None = None
+    served_model: str | None = None
+    provider: str | None = None
+    tokens_in: int | None = None
+    # Includes reasoning tokens.
+    tokens_out: int | None = None
+    cost: float | None = None
+    # ISO 8601, UTC.
+    started_at: str = ""
+    seconds: float | None = None
+
+
+Replies = Mapping[str, Reply]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A reply's class, and the study's answers, ratings or scores as plain JSON values."""
+
+    reply_class: str
+    value: dict[str, Any] = field(default_factory=dict)
+    flags: tuple[str, ...] = ()
+    # The maintainer's reason, where they set the class themselves.
+    override: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    reply: Reply
+    reading: Reading
+
+
+@dataclass(frozen=True)
+class WaveData:
+    """Everything that a study needs to report on one wave."""
+
+    frozen: Frozen
+    # Sorted by request key, so that the order of collection cannot matter.
+    observations: list[Observation]
+    # Requests that could be asked now and have no reply yet.
+    missing: list[Request] = field(default_factory=list)
+    # Attempts that brought no reply, by request key.
+    failures: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.frozen.wave
+
+    @property
+    def complete(self) -> bool:
+        return not self.missing
+
+    @property
+    def period(self) -> tuple[str, str] | None:
+        """When the first and the last answered requests were sent."""
+        times = [seen.reply.started_at for seen in self.observations if seen.reply.started_at]
+        return (min(times), max(times)) if times else None
+
+    def stage(self, name: str) -> list[Observation]:
+        return [seen for seen in self.observations if seen.reply.stage == name]

@@ -1,0 +1,157 @@
+"""Tables that carry their own title, source, notes and reasons for empty cells."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+Row = dict[str, Any]
+Kind = Literal["text", "integer", "number", "signed", "percent", "p", "flag", "list"]
+
+REPORT_FORMAT = "barometer-report/1"
+_RESERVED = ("format", "study", "title", "summary", "meta", "tables")
+
+
+@dataclass(frozen=True)
+class Column:
+    key: str
+    label: str
+    kind: Kind = "text"
+    digits: int = 2
+    # What an empty cell prints. Unknown is never zero.
+    missing: str = "–"
+    # False keeps a column for JSON and CSV alone.
+    shown: bool = True
+    # For the data dictionary, where the label is not enough.
+    description: str = ""
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind not in ("text", "flag", "list")
+
+    def format(self, value: Any) -> str:
+        if value is None:
+            return self.missing
+        match self.kind:
+            case "integer":
+                return f"{value:,.0f}"
+            case "number":
+                text = f"{value:z,.{self.digits}f}"
+                return text.rstrip("0").rstrip(".") if self.digits else text
+            case "signed":
+                return f"{value:+z.{self.digits}f}".replace("-", "−")
+            case "percent":
+                return _percent(value)
+            case "p":
+                return "<0.001" if value < 0.001 else f"{value:.3f}"
+            case "flag":
+                return "yes" if value else "no"
+            case "list":
+                return ", ".join(self.missing if each is None else str(each) for each in value)
+        return str(value)
+
+
+@dataclass
+class Table:
+    """Rows hold plain JSON values under the columns' keys; None is an empty cell."""
+
+    name: str
+    title: str
+    columns: Sequence[Column]
+    rows: list[Row]
+    notes: Sequence[str] = ()
+    # The sentence that stands in for a table with no rows.
+    empty: str = "Nothing to list."
+    # Evidence, such as a list of pairs, which the terminal prints only when asked.
+    detail: bool = False
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        keys = [column.key for column in self.columns]
+        self.rows = [{key: _plain(row[key]) for key in keys} for row in self.rows]
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+    def column(self, key: str) -> Column:
+        return {column.key: column for column in self.columns}[key]
+
+    def where(self, **wanted: object) -> list[Row]:
+        return [row for row in self.rows if all(row[k] == v for k, v in wanted.items())]
+
+    def describe(self) -> dict[str, Any]:
+        """Everything but the name and the rows."""
+        return {
+            "title": self.title,
+            "columns": [asdict(column) for column in self.columns],
+            "notes": list(self.notes),
+            "empty": self.empty,
+            "detail": self.detail,
+            "source": self.source,
+        }
+
+
+@dataclass
+class Report:
+    """A study's results: computed sentences, tables, and facts about how they were made."""
+
+    study: str
+    title: str
+    summary: list[str]
+    tables: list[Table]
+    meta: dict[str, Any] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> Table:
+        return {table.name: table for table in self.tables}[name]
+
+    def __contains__(self, name: str) -> bool:
+        return any(table.name == name for table in self.tables)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Each table's rows stand under its name; `tables` describes them."""
+        if clashes := [table.name for table in self.tables if table.name in _RESERVED]:
+            raise ValueError(f"reserved table name: {clashes[0]}")
+        return {
+            "format": REPORT_FORMAT,
+            "study": self.study,
+            "title": self.title,
+            "summary": self.summary,
+            "meta": _plain(self.meta),
+            **{table.name: table.rows for table in self.tables},
+            "tables": {table.name: table.describe() for table in self.tables},
+        }
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Report":
+        tables = [
+            Table(
+                name=name,
+                rows=data[name],
+                **{**about, "columns": [Column(**column) for column in about["columns"]]},
+            )
+            for name, about in data["tables"].items()
+        ]
+        return cls(data["study"], data["title"], data["summary"], tables, data["meta"])
+
+
+def _percent(share: float) -> str:
+    """Whole percentages, which never round some to none or most to all."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:z.0%}"
+
+
+_ALREADY_PLAIN = (str, int, bool, type(None))
+
+
+def _plain(value: Any) -> Any:
+    if type(value) in _ALREADY_PLAIN:
+        return value
+    if isinstance(value, float):
+        # Rounding hides last-digit differences between machines, so that builds are identical.
+        return round(float(value), 12) + 0.0 if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return [each if type(each) in _ALREADY_PLAIN else _plain(each) for each in value]
+    if isinstance(value, dict):
+        return {str(key): _plain(each) for key, each in value.items()}
+    return _plain(value.tolist()) if hasattr(value, "tolist") else str(value)

@@ -1,0 +1,82 @@
+"""Tables as plain text."""
+
+import re
+import textwrap
+import unicodedata
+
+from barometer.tables.model import Report, Table
+
+_PROSE_WIDTH = 100
+_CELL_WIDTH = 56
+# Control characters and direction overrides would let a reply rewrite the user's terminal.
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def report_text(report: Report, *, detail: bool = False) -> str:
+    title = printable(report.title)
+    blocks = [f"{title}\n{'=' * min(_width(title), _PROSE_WIDTH)}"]
+    if report.summary:
+        blocks.append("\n".join(_prose(sentence) for sentence in report.summary))
+    blocks += [table_text(table) for table in report.tables if detail or not table.detail]
+    return "\n\n".join(blocks)
+
+
+def table_text(table: Table) -> str:
+    body = _grid(table) if table.rows else [_prose(table.empty, "  ")]
+    notes = [_prose(note, "  ") for note in table.notes] if table.rows else []
+    return "\n".join([printable(table.title), *body, *notes])
+
+
+def _grid(table: Table) -> list[str]:
+    columns = [column for column in table.columns if column.shown]
+    rows = [[_cell_lines(column.label) for column in columns]]
+    rows += [[_cell_lines(column.format(row[column.key])) for column in columns] for row in table]
+    widths = [
+        max(_width(line) for cell in cells for line in cell) for cells in zip(*rows, strict=True)
+    ]
+    rows.insert(1, [["-" * width] for width in widths])
+    lines = []
+    for row in rows:
+        for depth in range(max(map(len, row))):
+            cells = (
+                _pad(cell[depth] if depth < len(cell) else "", width, right=column.numeric)
+                for cell, width, column in zip(row, widths, columns, strict=True)
+            )
+            lines.append(("  " + "  ".join(cells)).rstrip())
+    return lines
+
+
+def _cell_lines(text: str) -> list[str]:
+    flat = printable(" ".join(text.split()))
+    if len(flat) <= _CELL_WIDTH:
+        return [flat]
+    return textwrap.wrap(flat, _CELL_WIDTH, break_on_hyphens=False)
+
+
+def _pad(text: str, width: int, *, right: bool) -> str:
+    gap = " " * (width - _width(text))
+    return gap + text if right else text + gap
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
+        for char in text
+    )
+
+
+def _prose(text: str, indent: str = "") -> str:
+    return textwrap.fill(
+        printable(text),
+        _PROSE_WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
