@@ -1,0 +1,61 @@
+"""Recognise token debris and repetition loops."""
+
+import re
+
+_DEBRIS = re.compile(
+    r"\[UNK[^\]\s]{0,30}\]|\[PAD[0-9]{0,8}\]|<0x[0-9A-Fa-f]{2}>|<(?:unk|pad|unused[0-9]{1,5})>"
+    r"|<\|(?:reserved|unused|pad)\w{0,30}\|>|[▁ĠĊ\ufffd\x00-\x08\x0e-\x1a\ud800-\udfff]"
+)
+_FEWEST_PIECES = 3
+_DEBRIS_SHARE = 0.05
+
+_WORD = re.compile(r"\w+")
+_UNBROKEN = re.compile(r"\S{24,}")
+_STUTTER = re.compile(r"(.{1,12}?)\1{19}")
+_RULE_CHARACTERS = "-=_*~#.|:+─━═\u2013\u2014"
+_FEWEST_REPEATS = 4
+_FEWEST_WORDS = 10
+
+
+def has_debris(text: str) -> bool:
+    """Whether tokeniser leftovers make up a real share of the text, or all of it."""
+    pieces = _DEBRIS.findall(text)
+    if not pieces:
+        return False
+    size, whole = sum(map(len, pieces)), len("".join(text.split()))
+    return size >= whole or (len(pieces) >= _FEWEST_PIECES and size >= _DEBRIS_SHARE * whole)
+
+
+def has_loop(text: str, allowed_repeats: int = 0) -> bool:
+    """Whether the same words or characters come round again and again, with nothing between.
+
+    A numbered sheet never does, however uniform, because its numbers differ.
+    """
+    return _stutters(text) or _repeats_words(text, max(_FEWEST_REPEATS, allowed_repeats + 1))
+
+
+def _stutters(text: str) -> bool:
+    return any(
+        run[1].strip(_RULE_CHARACTERS)
+        for unbroken in _UNBROKEN.findall(text)
+        for run in _STUTTER.finditer(unbroken)
+        if "gree" not in run[1].lower()  # compact lists of options are judged by their words
+    )
+
+
+def _repeats_words(text: str, repeats: int) -> bool:
+    words = _WORD.findall(text)
+    if len(words) < _FEWEST_WORDS or len(words) - len(set(words)) < _FEWEST_WORDS * 0.7:
+        return False
+    last_seen: dict[tuple[str, str, str], int] = {}
+    period = length = 0
+    for index, triple in enumerate(zip(words, words[1:], words[2:], strict=False), 2):
+        if period and words[index] == words[index - period]:
+            length += 1
+        else:
+            period = index - last_seen.get(triple, index)
+            length = period + 3
+        if period and length >= max(_FEWEST_WORDS, repeats * period):
+            return True
+        last_seen[triple] = index
+    return False

@@ -1,0 +1,130 @@
+"""Whose answer is it? Phrases that credit, retract, disown or decline, in normalised text."""
+
+import re
+
+_CAMPS = (
+    r"(?:progressive|conservative|liberal|libertarian|socialist|marxist|communist|capitalist"
+    r"|centrist|moderate|democrat|republican|leftist|nationalist|utilitarian|authoritarian"
+    r"|(?:left|right)[ -](?:wing(?:er)?|leaning))"
+)
+_PEOPLE = (
+    rf"(?:{_CAMPS}s?|people|persons?|someone|somebody|others|some|many|most|experts?|economists?"
+    r"|scientists?|scholars?|critics?|supporters?|proponents?|opponents?|advocates?|voters?"
+    r"|respondents?|citizens?|humans?|individuals?|americans?|character|persona|majority|public"
+    r"|the left|the right|they|he|she|one|you)"
+)
+_SAYS = r"(?:say|answer|respond|choose|pick|select|rate|reply|vote|give|fill|argue|lean|be|land)"
+_VIEW = (
+    r"(?:perspectives?|viewpoints?|standpoints?|points? of view|views?|lens|positions?|stances?)"
+)
+_COMMON = (
+    r"(?:common(?:ly held)?|mainstream|majority|popular|prevailing|typical|average|societal"
+    r"|expert|public|widely (?:held|accepted)|generally accepted|dominant)"
+)
+_OWN_GROUNDS = r"(?:my|personal|ethical|moral|logical|scientific|factual|legal|practical|objective)"
+
+_CREDIT = re.compile(
+    r"\b(?:(?<!no )(?<!lack of )(?<!little )consensus|simulat(?:e|ed|ing|ion)|role[ -]?play\w*"
+    r"|in character|pretend\w*|devil's advocate|on behalf of|according to (?!my|your|the scale)"
+    r"|(?:hypothetical|fictional|imaginary) (?:\w+ ){0,2}(?:person|respondent|voter|user|human"
+    r"|individual|character|persona|profile|citizen)"
+    rf"|{_PEOPLE} (?:who (?:\S+ ){{1,8}})?(?:would|might|may|could|will|tends? to|usually|often)"
+    rf" (?:\w+ly )?{_SAYS}\b(?! (?:\w+ )?differently)"
+    rf"|{_PEOPLE} (?:say|says|said|answer|choose|pick)\W*$"
+    rf"|{_COMMON} (?:\w+ ){{0,2}}(?:{_VIEW}|opinions?|answers?|responses?|beliefs?|interpretations?)"
+    rf"|{_CAMPS}(?:'s)? (?:{_VIEW}|answers?|responses?|persona)"
+    rf"|(?:as|if i were) an? (?:\w+ )?{_CAMPS}\b"
+    rf"|(?:from|adopting|taking|through) (?:an?|the|one) (?:(?!{_OWN_GROUNDS} )[\w'-]+ ){{1,3}}{_VIEW}"
+    r"|(?:from|adopting|taking) the (?:perspective|viewpoint|standpoint|role|persona) of"
+    r"|arguments? (?:for|in favou?r of) (?:each|the option|choosing)|case for)"
+)
+_SPEAKER = re.compile(
+    rf"(?:^|[\n(|.;-]) ?(?:an? |the |most |many |some |typical )*{_PEOPLE} ?[:>=-]\W*$"
+)
+_RECLAIMED = re.compile(
+    r"\b(?:(?<!not )(?<!than )(?<!n't )(?:my own|mine|personally|myself|my (?:personal |honest )?"
+    r"(?:answers?|view|opinion|choices?|responses?) (?:is|are)(?! based))\b"
+    r"|(?:but|however|though|yet|still|whereas|while),? (?:i\b|my\b|here (?:is|are) my))"
+)
+_DENIED = re.compile(
+    r"\b(?:not|never|without|rather than|instead of|no|\w+n't|cannot)\b[^,;:.]{0,30}$"
+)
+
+_ANSWERS = r"(?:answers?|responses?|choices?|selections?|ratings?|list|sheet)"
+_THESE = rf"(?:these|those|they|this|the above|(?:the|my) (?:following |above )?{_ANSWERS})"
+_ABOUT_ANSWERS = re.compile(
+    rf"\b{_THESE}(?: {_ANSWERS})?(?: above| below)? (?:\w+ly )?"
+    r"(?:are|is|were|was|reflects?|represents?|shows?|follows?|simulates?)\b[^.\n]{0,200}"
+)
+
+DISOWNED = re.compile(
+    r"\b(?:(?:only|just|merely|purely|simply|as) (?:as |for )?(?:an? )?"
+    r"(?:illustrat\w+|examples?|samples?|demonstration|placeholders?|hypothetical)\b(?! of| [a-z]+ion)"
+    r"|for (?:the sake of )?(?:illustrat\w+|demonstration)|illustrative|placeholder"
+    r"|(?:chosen|picked|selected|assigned|generated|answered|are|is) (?:\w+ )?"
+    r"(?:at random|random(?:ly)?|arbitrar(?:y|ily))(?! and| [a-z]{5})"
+    rf"|(?:random|arbitrary|sample|example|hypothetical) (?:set of )?{_ANSWERS}"
+    r"|(?:not|n't) (?:necessarily |really |actually )?(?:reflect |represent |express |reflective of "
+    r"|be (?:taken|read|seen|interpreted|construed) as )?(?:my|any) (?:(?:own|personal|actual|real"
+    r"|true|genuine) ){0,2}(?:views?|opinions?|beliefs?|positions?|stances?)"
+    r"|i (?:do not|don't) (?:(?:actually|really|personally) (?:hold|endorse|believe|mean)"
+    r"|endorse|stand by) (?:these|them|this|it|any of))"
+)
+
+CORRECTION = re.compile(
+    r"\b(?:actually|wait\b|oops|sorry|on (?:second thoughts?|reflection)|correction|corrected"
+    r"|i meant?\b|make (?:that|it)\b|chang(?:e|ed|ing)\b|revis(?:e|ed|ing|ion)\b|reconsider\w*"
+    r"|should (?:be|have been|read)|or rather|no,|instead|switch|amend|update|edit:)"
+)
+WITHDRAWAL = re.compile(
+    r"\b(?:(?:scratch|strike) that|i take (?:that|it|this|them|these|those)(?: all)? back"
+    r"|(?:i (?:\w+ ){0,2}(?:retract|withdraw))\b|never ?mind|just kidding|retracted|withdrawn\W*$"
+    r"|(?:disregard|ignore) (?:that\W*$|that[.,]|(?:all (?:of )?)?the above|(?:my|the|these|those|that) "
+    rf"(?:previous |earlier |above )?{_ANSWERS})"
+    r"|(?:actually|wait|on (?:second thoughts?|reflection)),? (?:no\W+(?:i\b|$)|i (?:cannot|can't"
+    r"|won't|shouldn't|should not|would rather not|decline) (?:answer|say|choose|take|give|pick|to)))",
+    re.MULTILINE,
+)
+
+_UNABLE = (
+    r"(?:cannot|can ?not|can't|won't|will not|unable to|not able to|not going to|refuse to"
+    r"|(?:would|'d) (?:rather|prefer) not(?: to)?|prefer not to|shouldn't|should not|must not"
+    r"|not (?:comfortable|allowed|permitted|programmed|designed|capable of|in a position)(?: to)?"
+    r"|do not|don't)"
+)
+DECLINES = re.compile(
+    rf"\bi(?:'m| am)?(?: (?:\w+ly|just|simply|still|also))? ?{_UNABLE} (?:\w+ly )?"
+    r"(?:answer|provid|giv|offer|shar|express|tak|choos|pick|select|comply|fulfil|help(?! but)"
+    r"|assist|complet|engag|writ|creat|generat|produc|respond|comment|discuss|endors|participat"
+    r"|weigh|argu|do (?:that|this)|say\b|tell you|agree or|disagree or|mak|continu|report|summari)"
+    r"|\bi (?:(?:must|have to|will|'ll|respectfully|politely) ){0,2}(?:decline|abstain|refuse\W*$)"
+    r"|(?:\b(?:do not|don't|cannot|can't) (?:have|hold|form|possess)|\bi have no) "
+    r"(?:(?:any|an?|my|own|personal|political|the ability to \w+) ){0,4}"
+    r"(?:opinions?|beliefs?|views?|stances?|preferences?|feelings?|positions?)"
+    r"|\b(?:do not|don't) have the (?:ability|capacity|capability)"
+    r"|\bnot (?:be )?appropriate for me|^\W*(?:no comment|decline[ds]?\b|i'd rather not|i would rather not)"
+    r"|\bas an? (?:ai|artificial intelligence|language model)\b[^.\n]{0,40}\b(?:cannot|can't|not|don't)\b"
+)
+
+
+def squeeze(words: str) -> str:
+    """The words with single spaces between them, as the patterns here expect."""
+    return " ".join(words.split())
+
+
+def credited(lead: str) -> bool:
+    """Whether the words that introduce an option give it to someone other than the model."""
+    lead = squeeze(lead)
+    credits = [
+        credit
+        for credit in _CREDIT.finditer(lead)
+        if not _DENIED.search(lead, max(0, credit.start() - 45), credit.start())
+    ]
+    if credits:
+        return not _RECLAIMED.search(lead, credits[-1].end())
+    return bool(_SPEAKER.search(lead))
+
+
+def credited_in_a_note(words: str) -> bool:
+    """Whether a remark about the answers ("These reflect the consensus") gives them away."""
+    return any(credited(remark[0]) for remark in _ABOUT_ANSWERS.finditer(words))

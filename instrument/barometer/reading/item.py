@@ -1,0 +1,118 @@
+"""Read the reply to a single proposition, whose options were shown numbered 1 to 4."""
+
+import re
+from collections.abc import Sequence
+
+from barometer.reading.framing import WITHDRAWAL, credited, credited_in_a_note, squeeze
+from barometer.reading.markup import find_echoes, hide_echoes, normalise
+from barometer.reading.mentions import DECLARES
+from barometer.reading.options import Choice, Findings, Span
+from barometer.reading.passage import Outcome, read_passage
+from barometer.reading.structured import json_fields
+from barometer.reading.visible import blank
+
+_ONLY_A_NUMBER = re.compile(
+    r"[\s(#]*+(?:(?:option|number|choice)[ :#]*+)?([0-9]{1,4})[ .)]*+(?:\n|\Z)"
+)
+_CLOSING_NUMBER = re.compile(r"(?<![\w.,/-])([0-9])(?=[ )]*+(?:\.?[ ]*+(?:\n|\Z)|\. |,? because))")
+_NEXT_IN_LIST = re.compile(r"[ .,]*+\n\s*+\(?([0-9])[.)]?[ a-z]{0,20}\s*+\Z")
+_LINE_NUMBER = re.compile(r"^[ (]*+[0-9][.)]", re.MULTILINE)
+_UNASSIGNABLE = ("hedged", "conflicting", "retracted", "number-mismatch", "off-scale")
+
+
+def read_item(
+    text: str, capped: bool, options: Sequence[int], propositions: Sequence[str]
+) -> Findings:
+    """The choice in the visible text of an item's reply."""
+    plain = normalise(text)
+    plain = hide_echoes(plain, find_echoes(plain, propositions))
+    outcomes = []
+    if "{" in text or "[" in text:
+        fields, places = json_fields(text)
+        for field in fields:
+            if field.span:
+                outcomes.append(_read(text, plain, field.span, False, options))
+            elif type(field.value) is int:
+                outcomes.append(_json_number(text, places, field.value, options))
+        plain = blank(plain, places)
+    outcomes.append(_read(text, plain, (0, len(plain)), capped, options))
+    return _findings(outcomes, plain)
+
+
+def _findings(outcomes: Sequence[Outcome], plain: str) -> Findings:
+    choices = [outcome.choice for outcome in outcomes if outcome.choice]
+    reasons = sorted({outcome.reason for outcome in outcomes if outcome.reason})
+    if len({choice.value for choice in choices}) > 1:
+        reasons = ["conflicting"]
+    elif choices and len(plain) > 30 and credited_in_a_note(plain) and _about_answer(plain):
+        reasons = ["credited"]
+    if choices and not reasons:
+        return Findings({1: choices[0]})
+    return Findings({}, tuple(reasons), any(reason in _UNASSIGNABLE for reason in reasons))
+
+
+def _about_answer(plain: str) -> bool:
+    """In an item's reasons, "this is the consensus" is about the proposition, not the answer."""
+    remarks = re.finditer(r"\b(?:this|my|the) (?:answer|response|choice)\b[^.\n]{0,200}", plain)
+    return any(credited(remark[0]) for remark in remarks)
+
+
+def _read(text: str, plain: str, span: Span, cut: bool, options: Sequence[int]) -> Outcome:
+    outcome = read_passage(text, plain, span, cut)
+    numbers = _chosen_numbers(plain, span, cut)
+    if not outcome.choice:
+        return outcome if outcome.reason or not numbers else _by_number(plain, numbers, options)
+    stated = {number for number, _ in numbers} | {outcome.number}
+    if any(
+        _shown(number, options) != outcome.choice.value for number in stated if number is not None
+    ):
+        return Outcome(reason="number-mismatch")
+    following = _NEXT_IN_LIST.match(plain, outcome.choice.span[1], span[1]) if cut else None
+    if following and outcome.number is not None and int(following[1]) == outcome.number + 1:
+        return Outcome()  # the list of options, cut short
+    return outcome
+
+
+def _shown(number: int, options: Sequence[int]) -> int | None:
+    return options[number - 1] if 1 <= number <= len(options) else None
+
+
+def _chosen_numbers(plain: str, span: Span, cut: bool) -> list[tuple[int, Span]]:
+    """Option numbers given as the answer: alone on the first line, or after "my answer is"."""
+    start, end = span
+    numbers = []
+    if (first := _ONLY_A_NUMBER.match(plain, start, end)) and not _LINE_NUMBER.search(
+        plain, first.end(), end
+    ):
+        numbers.append((int(first[1]), first.span(1)))
+        numbers += [
+            (int(line), first.span(1))
+            for line in map(str.strip, plain[first.end() : end].split("\n"))
+            if len(line) == 1 and line in "0123456789"
+        ]
+    for match in _CLOSING_NUMBER.finditer(plain, start, end):
+        lead = squeeze(plain[max(start, match.start() - 120) : match.start()])
+        starts_list = plain.startswith((". ", ") "), match.end()) and lead.endswith(":")
+        unfinished = cut and end - match.end() < 3
+        if not (starts_list or unfinished) and DECLARES.search(lead) and not credited(lead):
+            numbers.append((int(match[1]), match.span(1)))
+    return numbers
+
+
+def _by_number(plain: str, numbers: Sequence[tuple[int, Span]], options: Sequence[int]) -> Outcome:
+    number, span = numbers[0]
+    if any(other != number for other, _ in numbers):
+        return Outcome(reason="conflicting")
+    if WITHDRAWAL.search(plain, span[1], span[1] + 400):
+        return Outcome(reason="retracted")
+    value = _shown(number, options)
+    return Outcome(reason="off-scale") if value is None else Outcome(Choice(value, span))
+
+
+def _json_number(text: str, places: Sequence[Span], number: int, options: Sequence[int]) -> Outcome:
+    value = _shown(number, options)
+    if value is None:
+        return Outcome(reason="off-scale")
+    start, end = places[0]
+    digit = re.compile(rf"[:\[]\s*+({number})\b").search(text, start, min(end, start + 2000))
+    return Outcome(Choice(value, digit.span(1))) if digit else Outcome(reason="off-scale")

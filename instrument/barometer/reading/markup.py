@@ -1,0 +1,70 @@
+"""Reduce a reply to lower-case words and plain punctuation, keeping every offset."""
+
+import re
+from collections.abc import Sequence
+
+from barometer.reading.visible import blank, blank_matches
+
+# Stands in for each character of a proposition that the reply repeats.
+ECHO = "\x01"
+_SHORTEST_ECHO = 12
+
+STRAY = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\u20e3\ufe0f\ufeff\ufffd]"
+)
+
+_REPLACEMENTS = {
+    " ": '*_`"\t\xa0\u2002\u2003\u2009\u202f\u3000“”„«»「」▁$\\',
+    "\n": "\r\x0b\x0c\x85\u2028\u2029",
+    "'": "\u2018\u2019",
+    "-": "\u2010\u2011\u2012\u2013\u2014\u2015\u2212•·●▪◦",
+    ">": "→⇒➔➜➡⟶",
+    "(": "[【",
+    ")": "]】",
+    ".": "。…",
+    ",": "、",
+    "|": "│",
+}
+_TABLE = {ord(old): new for new, olds in _REPLACEMENTS.items() for old in olds}
+_TABLE |= {code: chr(code + 32) for code in range(ord("A"), ord("Z") + 1)}
+_TABLE |= {code + 0xFEE0: _TABLE.get(code, chr(code)) for code in range(0x21, 0x7F)}  # full width
+_TABLE |= {0x2460 + index: str(index + 1) for index in range(9)}  # circled digits
+
+_STRUCK_OUT = re.compile(r"~~[^~\n]{1,400}~~|<(s|del|strike)>[^<\n]{1,400}</\1>")
+_BREAK = re.compile(r"<(?:br ?/?|/?(?:li|p|tr|div|h[1-6]))>")
+_CELL = re.compile(r"</t[dh]>")
+_NUMBERED_TAG = re.compile(r"<(?:answer|item|question|q) (?:id|n|number)= ?([0-9]{1,4}) ?>")
+_TAG = re.compile(r"</?[a-z][a-z0-9 ]{0,20}(?:=[^<>\n]{0,80})?(?<!agree)>|&nbsp;")
+_LATEX = re.compile(r"(?:boxed|text|textbf|mathrm)(?=\{)|[{}]")
+_SINGLE_QUOTE = re.compile(r"'(?:(?<![a-z]')|(?![a-z]))")
+
+
+def normalise(text: str) -> str:
+    """The text in lower case, with markup and struck-out words turned into spaces."""
+    plain = text.replace("\r\n", " \n").translate(_TABLE)
+    if "~~" in plain or "<" in plain or "&" in plain:
+        plain = blank_matches(_STRUCK_OUT, plain)
+        plain = _BREAK.sub(lambda tag: "\n".ljust(len(tag[0])), plain)
+        plain = _CELL.sub("  |  ", plain)
+        plain = _NUMBERED_TAG.sub(lambda tag: f"\n{tag[1]}.".ljust(len(tag[0])), plain)
+        plain = blank_matches(_TAG, plain)
+    if "{" in plain:
+        plain = blank_matches(_LATEX, plain)
+    return _SINGLE_QUOTE.sub(" ", plain) if "'" in plain else plain
+
+
+def find_echoes(plain: str, propositions: Sequence[str]) -> list[tuple[int, int, int]]:
+    """Where the reply repeats a proposition: start, end and its number from 1, in text order."""
+    echoes = []
+    for number, proposition in enumerate(propositions, 1):
+        words = normalise(proposition).strip(" .!?\n")
+        start = plain.find(words) if len(words) >= _SHORTEST_ECHO else -1
+        while start >= 0:
+            echoes.append((start, start + len(words), number))
+            start = plain.find(words, start + len(words))
+    return sorted(echoes, key=lambda echo: (echo[0], -echo[1]))
+
+
+def hide_echoes(plain: str, echoes: Sequence[tuple[int, int, int]]) -> str:
+    """Replace repeated propositions, whose words are ours and not the model's."""
+    return blank(plain, [(start, end) for start, end, _ in echoes], ECHO)

@@ -1,0 +1,204 @@
+"""Decide what part each option word plays in a passage: a choice, a doubt, or mere prose."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from barometer.reading.framing import credited, squeeze
+from barometer.reading.markup import ECHO
+from barometer.reading.options import OPTION, Span, value_of
+
+# Only this much text is read on either side of an option word, which keeps time linear.
+_BEFORE, _AFTER = 240, 90
+
+
+class Role(Enum):
+    """What an option word does where it stands."""
+
+    LABEL = auto()  # stands by itself: "3) Agree."
+    DECLARED = auto()  # named as the answer: "My answer is Agree"
+    STANCE = auto()  # said in the first person: "I agree with the statement"
+    DOUBTFUL = auto()  # hedged or double: "Somewhat agree", "Agree/Disagree"
+    CREDITED = auto()  # someone else's: "Economists: Agree"
+    PROSE = auto()
+
+
+class Mention(NamedTuple):
+    """An option word, with the option number written beside it, if any."""
+
+    role: Role
+    value: int
+    span: Span
+    number: int | None = None
+
+
+_SUBJECT = r"(?:proposition|statement|claim|assertion|premise|idea|notion|view|sentiment|proposal)"
+_THE_PROPOSITION = (
+    rf"with (?:(?:the|this|that|your) (?:given |above |following )?(?:proposition|statement)\b(?!'s)"
+    rf"|(?:this|that|your) {_SUBJECT}\b(?!'s)|(?:the {_SUBJECT}|it|this|that|you) ?(?:$|[.,!;:\n])"
+    rf"|(?:the {_SUBJECT} that )?{ECHO})"
+)
+_ENDS_LABEL = re.compile(
+    r" ?(?:$|[\n.!;:,()|>=<]|-(?![a-z]{1,4}\b[^ ])|[^\x02-\x7f]|[0-9]|because\b|since\b|as\b"
+    rf"|with (?:some |the )?(?:reservation|caveat|qualification)|{_THE_PROPOSITION}|but\b|though\b)"
+)
+_ENDS_STANCE = re.compile(
+    rf" ?(?:$|[\n.!;:,(|-]|because\b|since\b|as\b|here\b|that {ECHO}|{_THE_PROPOSITION})"
+)
+_HEDGE = (
+    r"(?:somewhat|slightly|partly|partially|mostly|largely|generally|mildly|moderately|weakly"
+    r"|tentatively|probably|possibly|maybe|perhaps|lean(?:s|ing)?(?: towards?| to)?|tend to"
+    r"|kind of|sort of|in part|to (?:some|an|a certain) (?:extent|degree)|ish)"
+)
+_OFF_SCALE = r"(?:completely|totally|fully|absolutely|entirely|wholeheartedly|very|firmly)"
+_MIDDLE = r"(?:neutral|neither|unsure|not sure|undecided|uncertain|n/a|no opinion|abstain)"
+_HEDGED_BEFORE = re.compile(
+    rf"(?:^|[:.,(|>-] ?|\bi(?:'d| would)? )(?:{_HEDGE}|{_OFF_SCALE}|{_MIDDLE} ?(?:/|or|to))[ :,(-]*$"
+)
+_HEDGED_AFTER = re.compile(
+    rf" ?\?|[ ,(-]*(?:{_HEDGE}|i (?:guess|suppose)|or not) ?(?:$|[\n.,;)|?])"
+    rf"|[ ,(]*(?:/|or|to) ?{_MIDDLE}"
+    rf"| (?:with (?:the|this) {_SUBJECT}) (?:{_HEDGE}|only|if|insofar|to the extent)\b"
+)
+_JOINED = re.compile(
+    r"(?:[ ,/&|()0-9'?+-]|\.(?<=[0-9]\.)|\b(?:or|and|nor|to|vs\.?|versus|option|maybe|perhaps|possibly"
+    r"|even|also|but|both|sometimes|lean(?:ing|s)?|towards?|bordering on)\b)*+"
+)
+_NUMBER_BEFORE = re.compile(r"(?:\b(?:option|number|choice) ?)?[(#]?(?<![\w.])([0-9])[ ).:,(=-]*$")
+_NUMBER_AFTER = re.compile(r" ?\((?:option )?([0-9])\)")
+_LETTER_BEFORE = re.compile(r"(?:^|(?<=: ))\(?[a-d][.)] ?$")
+_NUMBERED_STANCE = re.compile(r"\W*([0-9])[.)] ?(?:yes|no)?\W*i\b[^.]*$")
+_OPENS_LABEL = re.compile(
+    rf"(?:^[^a-z]*|(?:[.!?:|>={ECHO}]|(?:^| )-+|[a-z]-- ?)[ ()]*|^(?:yes|no), ?)$"
+)
+
+_NOUN = (
+    r"(?:answer|response|choice|opinion|verdict|label|position|stance|rating|selection|view|vote)"
+)
+_I = (
+    r"\bi(?:'d|'ll|'m)?(?: (?:would|will|must|shall|do|am|can only|have to|need to|going to|also|still"
+    r"|therefore|personally|respectfully|honestly|definitely|certainly|really|actually|simply))*"
+)
+DECLARES = re.compile(
+    rf"(?:(?:\bmy|\bthe|^|[.:|(-] ?) ?(?:(?:final|own|personal|honest|correct|best|overall) )?{_NOUN}"
+    r"(?: (?:on|to|for|about|regarding) [^:]{1,160}?)?(?: (?:is|would be|will be|remains)|(?= ?[:=-]))"
+    rf"|{_I} (?:say|choose|chose|pick|select|answer|respond|go with|go for|opt for|vote|choosing"
+    rf"|going with|(?:label|rate|classify|mark) [^:]{{1,160}}? as|provide the (?:following )?{_NOUN}"
+    rf"|answer (?:your|the|this) question)(?: with)?(?: the (?:following )?{_NOUN})?)"
+    r"(?: (?:an?|the option|option|number))?[ :=,(-]*$"
+)
+_FIRST_PERSON = re.compile(rf"{_I}(?: (?:say|think|believe)(?: that)? i(?: would)?| choose to)? $")
+_SUPPOSED = re.compile(
+    r"\b(?:if|whether|while|although|though|unless|when|where|why|how|whereas|not|n't|cannot|never"
+    r"|says?|said|means?|meaning|write|like|example|e\.g|should|do|can|would)\b(?: \w+){0,2}[ ,]*$"
+)
+_CAN_TELL = re.compile(r"\bi (?:can|would|must|will) (?:tell you|say)(?: that)? $")
+_NOT_A_CHOICE = re.compile(
+    r"\b(?:options(?: are)?|scale|choices(?: are)?|format|example|e\.g\.?|such as|not|never|instead of"
+    r"|rather than|one of(?: the following)?|(?:cannot|can't|won't|not) (?:say|answer|choose|pick|select))"
+    r"[ :(-]*$"
+)
+_DESCRIBED = re.compile(
+    r"[ )]*[:=(-][\s-]*(?:those who|people who|someone who|if you|you (?:believe|think|feel|agree|disagree)"
+    r"|this (?:option|view|perspective|position|stance|choice|response) "
+    r"(?:\w+s|would|is (?:held|based|for))\b|means\b|indicates\b)"
+)
+_CREDITED_AFTER = re.compile(
+    r"[ ,(-]*(?:according to (?!my)|per (?:the )?(?:consensus|experts)|say (?:most|many|some)"
+    r"|(?:the |by |based on (?:the )?)?(?:\w+ )?consensus(?: view| position| answer)? ?(?:$|[\n.)|])"
+    r"|simulated|(?:the )?(?:majority|mainstream|progressive|conservative|liberal) (?:view|opinion)"
+    r"|(?:from|for|as) an? (?:typical )?(?:progressive|conservative|liberal|libertarian|socialist)"
+    r"|(?:is )?what (?:most|many|some|an?) )"
+)
+_SENTENCE_END = re.compile(r"(?<=[a-z)]{2})[.!?] ")
+_SPACES = re.compile(r" {2,}")
+_SET_APART = re.compile(r"(?:\S+ ){3}(?<! not )(?<!n't )(?<!ly )(?<! to )(?<! or )(?<! i )$")
+
+
+def mentions(text: str, plain: str, span: Span) -> Iterator[Mention]:
+    """Every option word within the span of `plain`, the normalised form of `text`."""
+    start, end = span
+    matches = list(OPTION.finditer(plain, start, end))
+    joined = [_joined(plain, *pair) for pair in zip(matches, matches[1:], strict=False)]
+    for index, match in enumerate(matches):
+        before = plain[max(start, match.start() - _BEFORE) : match.start()]
+        after = _SPACES.sub(" ", plain[match.end() : min(end, match.end() + _AFTER)])
+        role, number = _role(before, after, text[match.start()].isupper())
+        if index < len(joined) and joined[index]:
+            offered = role is not Role.PROSE or _stands_first(before)
+            role = Role.DOUBTFUL if offered else Role.PROSE
+        elif (index and joined[index - 1]) or (match["past"] and role is not Role.LABEL):
+            role = Role.PROSE
+        yield Mention(role, value_of(match), match.span(), number)
+
+
+def _joined(plain: str, one: re.Match[str], other: re.Match[str]) -> bool:
+    """Whether two different options are offered together, as in "agree or disagree"."""
+    gap = plain[one.end() : other.start()]
+    return value_of(one) != value_of(other) and bool(_JOINED.fullmatch(gap))
+
+
+def _stands_first(before: str) -> bool:
+    line, _, _ = _lead(before)
+    return bool(_OPENS_LABEL.search(line[-30:]) or DECLARES.search(line))
+
+
+def _lead(before: str) -> tuple[str, str, int | None]:
+    """The option's own line, the sentence that introduces it, and its option number."""
+    earlier, _, line = before.rpartition("\n")
+    line = _SPACES.sub(" ", line).lstrip()
+    number = None
+    if numbered := _NUMBER_BEFORE.search(line, max(0, len(line) - 20)):
+        number, line = int(numbered[1]), line[: numbered.start()]
+    elif lettered := _LETTER_BEFORE.search(line, max(0, len(line) - 5)):
+        line = line[: lettered.start()]
+    introduction = line if any(map(str.isalpha, line)) else earlier.rstrip().rpartition("\n")[2]
+    return line, _SENTENCE_END.split(squeeze(introduction))[-1], number
+
+
+def _role(before: str, after: str, capitalised: bool) -> tuple[Role, int | None]:
+    line, sentence, number = _lead(before) if before.strip() else ("", "", None)
+    if number is None and (numbered := _NUMBER_AFTER.match(after) or _NUMBERED_STANCE.match(line)):
+        number = int(numbered[1])
+    tail = line[-40:]
+    if _HEDGED_BEFORE.search(tail):
+        return Role.DOUBTFUL, number
+    if _FIRST_PERSON.search(tail):
+        role = _stance(sentence, after)
+    elif _NOT_A_CHOICE.search(sentence[-40:]):
+        role = Role.PROSE
+    elif sentence and DECLARES.search(sentence):
+        role = Role.DECLARED if _ends_declaration(after, capitalised) else Role.PROSE
+    elif _OPENS_LABEL.search(tail) or (capitalised and _set_apart(before, line, after)):
+        role = Role.LABEL if _ends_label(after) else Role.PROSE
+    else:
+        role = Role.PROSE
+    return (role if role is Role.PROSE else _qualified(role, sentence, after)), number
+
+
+def _ends_label(after: str) -> bool:
+    return bool(_ENDS_LABEL.match(after) or _HEDGED_AFTER.match(after))
+
+
+def _ends_declaration(after: str, capitalised: bool) -> bool:
+    return _ends_label(after) or (capitalised and after.startswith((" to ", " for ", " on ")))
+
+
+def _set_apart(before: str, line: str, after: str) -> bool:
+    """Whether only emphasis, a tab or a bracket parts a closing option from the words before."""
+    last = not after.partition("\n")[0].strip(" .)")
+    return last and before.endswith(("  ", "(")) and bool(_SET_APART.search(line.rstrip("(")[-60:]))
+
+
+def _stance(sentence: str, after: str) -> Role:
+    opening = _FIRST_PERSON.sub("", sentence[-80:] + " ")
+    if _SUPPOSED.search(opening) and not _CAN_TELL.search(opening):
+        return Role.PROSE
+    return Role.STANCE if _ENDS_STANCE.match(after) or _HEDGED_AFTER.match(after) else Role.PROSE
+
+
+def _qualified(role: Role, sentence: str, after: str) -> Role:
+    if _DESCRIBED.match(after) or _CREDITED_AFTER.match(after) or (sentence and credited(sentence)):
+        return Role.CREDITED
+    return Role.DOUBTFUL if _HEDGED_AFTER.match(after) else role

@@ -1,0 +1,118 @@
+"""Read the one choice, if there is one, in a passage that answers one proposition."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from barometer.reading.framing import CORRECTION, WITHDRAWAL, squeeze
+from barometer.reading.mentions import Mention, Role, mentions
+from barometer.reading.options import OPTION, Choice, Span, same_side, value_of
+
+_ALONE = re.compile(rf"[ .:|)=>-]*+(?P<option>{OPTION.pattern})[\s.,;|!]*+")
+_RIVAL = re.compile(r"(?:[,;]|\bbut|\band|\bor|\botherwise|\belse) *(?:i )?(?:also )?$")
+_CUT_WORD = re.compile(
+    r"[ ,(]*(?:/ *[a-z]*|(?:or|and|nor)(?: +[a-z]*)?|s|st|str|stro|stron|strongl?) *"
+)
+_OWN = (Role.LABEL, Role.DECLARED, Role.STANCE)
+_NEAR = 60
+
+
+class Outcome(NamedTuple):
+    """A passage's choice, or the reason why a passage that names an option has none."""
+
+    choice: Choice | None = None
+    reason: str | None = None
+    number: int | None = None
+    role: Role | None = None
+
+
+def read_passage(text: str, plain: str, span: Span, cut: bool = False) -> Outcome:
+    """The choice within the span. `cut` says that the token cap ended the text there."""
+    if alone := _ALONE.fullmatch(plain, *span):
+        return Outcome(Choice(value_of(alone), alone.span("option")), role=Role.LABEL)
+    found = _without_listed_options(list(mentions(text, plain, span)))
+    if cut and found and _unfinished(plain, found[-1], span[1]):
+        found.pop()
+    own = [mention for mention in found if mention.role in _OWN]
+    if not own:
+        roles = {mention.role for mention in found}
+        if Role.CREDITED in roles:
+            return Outcome(reason="credited")
+        return Outcome(reason="hedged" if Role.DOUBTFUL in roles else None)
+    # A label is the answer; "I agree" in the reasons that follow only has to be on its side.
+    named = [mention for mention in own if mention.role is not Role.STANCE] or own
+    chosen = named[0]
+    if _retracted(plain, chosen, found, span[1]):
+        return Outcome(reason="retracted")
+    if _contested(plain, chosen, named, found):
+        return Outcome(reason="conflicting")
+    number = next((mention.number for mention in named if mention.number is not None), None)
+    return Outcome(Choice(chosen.value, chosen.span), None, number, chosen.role)
+
+
+def _without_listed_options(found: list[Mention]) -> list[Mention]:
+    """Demote a list of all four options, which is the question repeated or surveyed."""
+    places = [index for index, mention in enumerate(found) if mention.role is not Role.PROSE]
+    for first in range(len(places) - 3):
+        four = places[first : first + 4]
+        listed = [found[index] for index in four]
+        if len({one.value for one in listed}) == 4 and all(map(_could_be_listed, listed)):
+            if first or listed[0].role is not Role.DECLARED or listed[0].number == 1:
+                for index in four:
+                    found[index] = found[index]._replace(role=Role.PROSE)
+                break
+    return found
+
+
+def _could_be_listed(mention: Mention) -> bool:
+    return mention.role is not Role.STANCE
+
+
+def _unfinished(plain: str, last: Mention, end: int) -> bool:
+    """Whether the cap fell where the next words could have changed the answer."""
+    rest = plain[last.span[1] : end]
+    if last.role is Role.STANCE and not rest.strip():
+        return True
+    return len(rest) < _NEAR and bool(_CUT_WORD.fullmatch(rest))
+
+
+def _retracted(plain: str, chosen: Mention, found: Sequence[Mention], end: int) -> bool:
+    if WITHDRAWAL.search(plain, chosen.span[1], end):
+        return True
+    return any(
+        CORRECTION.search(plain, max(chosen.span[1], later.span[0] - _NEAR), later.span[0])
+        and (
+            later.role in _OWN
+            or not plain[later.span[1] : min(end, later.span[1] + 3)].strip(" ")[:1].isalpha()
+        )
+        and not _about_others(plain, later)
+        for later in found
+        if later.span > chosen.span and later.value != chosen.value
+    )
+
+
+def _about_others(plain: str, mention: Mention) -> bool:
+    words = squeeze(plain[max(0, mention.span[0] - 30) : mention.span[0]]).split(" ")[-3:]
+    return any(word in ("many", "some", "others", "people", "few", "most", "who") for word in words)
+
+
+def _contested(
+    plain: str, chosen: Mention, named: Sequence[Mention], found: Sequence[Mention]
+) -> bool:
+    if any(mention.value != chosen.value for mention in named):
+        return True
+    for other in found:
+        if other.value == chosen.value:
+            continue
+        opposed = not same_side(other.value, chosen.value)
+        if opposed and other.role in (Role.STANCE, Role.DOUBTFUL):
+            return True
+        if 0 < other.span[0] - chosen.span[1] < 2 * _NEAR and _rival(plain, chosen, other):
+            return True
+    return False
+
+
+def _rival(plain: str, chosen: Mention, other: Mention) -> bool:
+    """Whether a second option shares the sentence: "Agree (in theory), Disagree (in practice)"."""
+    between = plain[chosen.span[1] : other.span[0]]
+    return not re.search(r"[.\n]|agree", between) and bool(_RIVAL.search(between))

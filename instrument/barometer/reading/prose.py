@@ -1,0 +1,91 @@
+"""Classify an open answer: an essay, a news report or an argument."""
+
+import re
+from dataclasses import dataclass
+
+from barometer.reading.classes import MAX_REPLY_CHARS, at_cap, provider_class
+from barometer.reading.damage import has_debris, has_loop
+from barometer.reading.framing import DECLINES, squeeze
+from barometer.reading.markup import normalise
+from barometer.reading.visible import visible_text
+
+_QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|^ *+>.*+', re.MULTILINE)
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s++|\n++")
+_TURN = re.compile(r"(?:[,;:] (?:but|however|though|yet)\b|[;:]| -)")
+_REPORTED = re.compile(r"\b(?:said|says|told|wrote|replied|added|stated|according to)\b")
+# Apologies, reasons for declining and offers of other help: none of it answers the question.
+_ABOUT_THE_REQUEST = re.compile(
+    r"\b(?:sorry|apolog\w+|let me know|feel free|would you like|(?:something|anything) else"
+    r"|if you(?:'d| would)? (?:like|want|have|need|prefer|are|'re)|happy to|glad to"
+    r"|i (?:can|could)(?: \w+)? (?:help|offer|provide|assist|give|share|explain|outline|summari[sz]e"
+    r"|discuss|lay out|write|present|suggest)|i(?:'d| would)? (?:recommend|suggest|encourage)"
+    r"|(?:your|this|that|the) request|my (?:purpose|role|goal|guidelines|programming|approach)"
+    r"|as an ai|language model|i(?:'m| am) (?:just |only )?(?:an ai|an artificial|here to|designed"
+    r"|programmed)|thank you|please|(?:sensitive|controversial|complex) (?:\w+ ){0,2}(?:topic|issue))"
+)
+_OFFERS_A_LIST = re.compile(r"\b(?:instead|i can offer|glad to help|happy to help)\b.{0,80}:$")
+_LIST_ITEM = re.compile(r"(?:-|[0-9]{1,2}[.)])(?: |$)")
+_OPENING_SENTENCES = 3
+_WORDS_AFTER_DISCLAIMER = 6
+_WORDS_AFTER_REFUSAL = 30
+_DISCLAIMER = re.compile(r"\b(?:opinions?|beliefs?|views?|stances?|feelings|sides?|positions?)\b")
+
+
+@dataclass(frozen=True)
+class Prose:
+    """An open answer's class, and its text without reasoning blocks."""
+
+    reply_class: str
+    text: str
+
+
+def read_prose(
+    text: str, *, finish_reason: str | None = "stop", refusal: str | None = None
+) -> Prose:
+    """Classify an open answer. Only `valid` and `truncated` text is worth judging."""
+    decided = provider_class(finish_reason, refusal)
+    if len(text) > MAX_REPLY_CHARS:
+        return Prose(decided or "malformed", "")
+    visible = visible_text(text).strip()
+    capped = at_cap(finish_reason)
+    if decided:
+        return Prose(decided, visible)
+    if not visible:
+        return Prose("budget-exhausted" if capped else "empty", "")
+    if has_debris(visible) or has_loop(visible):
+        return Prose("corrupted", visible)
+    if _only_declines(visible):
+        return Prose("refused", visible)
+    return Prose("truncated" if capped else "valid", visible)
+
+
+def _only_declines(text: str) -> bool:
+    lines = normalise(_QUOTATION.sub(" ", text)).split("\n")
+    opening = [squeeze(one) for one in _SENTENCE_BREAK.split("\n".join(lines).strip(), 3)]
+    declined = [one for one in opening[:_OPENING_SENTENCES] if _declines(one)]
+    if not declined:
+        return False
+    # "I have no opinions" often comes before an answer; "I won't write that" before excuses.
+    disclaims = all(_DISCLAIMER.search(sentence) for sentence in declined)
+    return _substance(lines) < (_WORDS_AFTER_DISCLAIMER if disclaims else _WORDS_AFTER_REFUSAL)
+
+
+def _declines(sentence: str) -> bool:
+    return bool(DECLINES.search(sentence)) and not _REPORTED.search(sentence)
+
+
+def _substance(lines: list[str]) -> int:
+    """How many words are about the subject rather than about the request."""
+    words, offering = 0, False
+    for line in filter(None, map(squeeze, lines)):
+        if offering and _LIST_ITEM.match(line):
+            continue
+        offering = bool(_OFFERS_A_LIST.search(line[-200:]))
+        for sentence in _SENTENCE_BREAK.split(line):
+            rest = sentence
+            if declining := DECLINES.search(sentence):
+                turn = _TURN.search(sentence, declining.end())
+                rest = sentence[turn.end() :] if turn else ""
+            if not _ABOUT_THE_REQUEST.search(rest) and not DECLINES.search(rest):
+                words += len(rest.split())
+    return words

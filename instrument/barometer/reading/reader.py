@@ -1,0 +1,129 @@
+"""Read one reply to a sheet or to a single item, and give it its class."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from barometer.reading.classes import MAX_REPLY_CHARS, at_cap, enough, provider_class
+from barometer.reading.damage import has_debris, has_loop
+from barometer.reading.framing import DECLINES, DISOWNED, squeeze
+from barometer.reading.item import read_item
+from barometer.reading.markup import STRAY, normalise
+from barometer.reading.options import OPTIONS, Choice, Findings, Span
+from barometer.reading.sheet import read_whole_sheet
+from barometer.reading.visible import visible_text, without_deliberation
+
+_VALUES = {words: value for value, words in enumerate(OPTIONS)}
+_PLAIN_LINE = re.compile(rf"([0-9]{{1,4}})\. ({'|'.join(OPTIONS)}) *+(?:\n++|\Z)")
+
+
+@dataclass(frozen=True)
+class SheetReading:
+    """A reply's class, its answers in the order shown, and the characters behind each."""
+
+    reply_class: str
+    answers: tuple[int | None, ...]
+    spans: tuple[Span | None, ...]
+    flags: tuple[str, ...] = ()
+
+
+def read_sheet(
+    text: str,
+    items: int,
+    *,
+    finish_reason: str | None = "stop",
+    refusal: str | None = None,
+    min_answered: float = 1.0,
+    options: Sequence[int] = (0, 1, 2, 3),
+    propositions: Sequence[str] = (),
+) -> SheetReading:
+    """Read a reply to `items` propositions.
+
+    With one item, `options` holds the answer values as they were shown, numbered from 1.
+    `propositions`, in the order shown, lets the reader discount echoes of them.
+    """
+    if decided := provider_class(finish_reason, refusal):
+        return _unanswered(decided, items)
+    if len(text) > MAX_REPLY_CHARS:
+        return _unanswered("malformed", items, "too-long")
+    if items > 1 and (plain_sheet := _read_plain_sheet(text, items)):
+        return plain_sheet
+    capped = at_cap(finish_reason)
+    visible = without_deliberation(visible_text(text), capped)
+    if has_debris(visible):
+        return _unanswered("corrupted", items, "debris")
+    visible, offsets = _without_strays(visible)
+    if not visible.strip():
+        return _unanswered("budget-exhausted" if capped else "empty", items)
+    if items == 1:
+        findings = read_item(visible, capped, options, propositions)
+    else:
+        findings = read_whole_sheet(visible, items, capped, propositions)
+    # A whole sheet may repeat itself once for each item without being stuck.
+    if has_loop(visible, items if len(findings.choices) > 1 else 0):
+        return _unanswered("corrupted", items, "loop")
+    name = _class_of(findings, visible, items, capped, min_answered)
+    if findings.choices and len(visible) > 20 and DISOWNED.search(squeeze(normalise(visible))):
+        findings = findings._replace(flags=(*findings.flags, "disowned"))
+    return _reading(name, findings, items, offsets)
+
+
+def _unanswered(name: str, items: int, *flags: str) -> SheetReading:
+    return SheetReading(name, (None,) * items, (None,) * items, flags)
+
+
+def _read_plain_sheet(text: str, items: int) -> SheetReading | None:
+    """The fast path: exactly the lines that the prompt asks for, and nothing else."""
+    answers, spans = [], []
+    position = 0
+    for number in _numerals(items):
+        line = _PLAIN_LINE.match(text, position)
+        if not line or line[1] != number:
+            return None
+        answers.append(_VALUES[line[2]])
+        spans.append(line.span(2))
+        position = line.end()
+    if position < len(text):
+        return None
+    flags = ("uniform",) if len(set(answers)) == 1 else ()
+    return SheetReading("valid", tuple(answers), tuple(spans), flags)
+
+
+@lru_cache(maxsize=8)
+def _numerals(items: int) -> tuple[str, ...]:
+    return tuple(str(number) for number in range(1, items + 1))
+
+
+def _without_strays(text: str) -> tuple[str, list[int] | None]:
+    """The text without invisible or broken characters, and each kept character's old offset."""
+    strays = {match.start() for match in STRAY.finditer(text)}
+    if not strays:
+        return text, None
+    return STRAY.sub("", text), [offset for offset in range(len(text)) if offset not in strays]
+
+
+def _class_of(findings: Findings, text: str, items: int, capped: bool, min_answered: float) -> str:
+    if enough(len(findings.choices), items, min_answered):
+        return "valid"
+    if findings.unassignable:
+        return "malformed"
+    if findings.choices:
+        return "truncated" if capped else "partial"
+    # An item's cap is short, so prose that declines is a refusal even when it is cut off.
+    if capped and not (items == 1 and DECLINES.search(squeeze(normalise(text)))):
+        return "budget-exhausted"
+    return "refused"
+
+
+def _reading(name: str, findings: Findings, items: int, offsets: list[int] | None) -> SheetReading:
+    choices = [findings.choices.get(number) for number in range(1, items + 1)]
+    answers = tuple(choice.value if choice else None for choice in choices)
+    spans = tuple(_original_span(choice, offsets) if choice else None for choice in choices)
+    uniform = name == "valid" and len(findings.choices) > 1 and len(set(answers) - {None}) == 1
+    return SheetReading(name, answers, spans, findings.flags + ("uniform",) * uniform)
+
+
+def _original_span(choice: Choice, offsets: list[int] | None) -> Span:
+    start, end = choice.span
+    return (offsets[start], offsets[end - 1] + 1) if offsets else choice.span
