@@ -6,10 +6,22 @@ from pathlib import Path
 from barometer.errors import BarometerError
 
 MEGABYTE = 1_000_000
+# Spaces of every width, and the invisible marks that pasting leaves behind.
+_PADDING = " \t\n\r\v\f\x1a\x85\xa0\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(
+    map(chr, (*range(0x2000, 0x200C), 0x200E, 0x200F))
+)
+
+
+def trim(text: str) -> str:
+    return text.strip(_PADDING)
 
 
 def read_text(path: Path, limit: int = 20 * MEGABYTE) -> str:
     """Read UTF-8, UTF-16 or Windows-1252, with any line ending, up to `limit` bytes."""
+    return decode_text(read_bytes(path, limit), str(path))
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             too_big = path.stat().st_size > limit
@@ -18,7 +30,7 @@ def read_text(path: Path, limit: int = 20 * MEGABYTE) -> str:
         raise BarometerError(f"{path}: cannot be read: {error.strerror}.") from error
     if too_big or len(data) > limit:
         raise BarometerError(f"{path}: larger than the limit of {limit / MEGABYTE:g} MB.")
-    return decode_text(data, str(path))
+    return data
 
 
 def decode_text(data: bytes, source: str) -> str:

@@ -1,0 +1,16 @@
+"""The one reader of the tables that people write: CSV, TSV, JSON Lines and Parquet."""
+
+from barometer.files.rows.header import MissingColumn
+from barometer.files.rows.opening import read_rows, rows_from_bytes, rows_from_records
+from barometer.files.rows.row import Row, Rows, parse_number, quoted
+
+__all__ = [
+    "MissingColumn",
+    "Row",
+    "Rows",
+    "parse_number",
+    "quoted",
+    "read_rows",
+    "rows_from_bytes",
+    "rows_from_records",
+]
