@@ -1,0 +1,1 @@
+"""Arrays in, results out: pure, seeded and free of I/O. Import from the modules."""

@@ -1,0 +1,77 @@
+"""Permutation tests: exact where the outcomes can be listed, seeded Monte Carlo otherwise."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from barometer.statistics.draws import TOLERANCE, Floats, permutations, uniform
+
+MOST_EXACT = 20_000
+DRAWS = 9_999
+
+
+@dataclass(frozen=True)
+class Significance:
+    statistic: float | None
+    p: float | None
+    # The least p that any outcome could give.
+    smallest_p: float | None = None
+    exact: bool = True
+
+
+UNTESTED = Significance(None, None)
+
+
+def sign_flip_test(differences: ArrayLike, *, seed: int, draws: int = DRAWS) -> Significance:
+    """Two-sided: is the mean further from zero than it is with each sign left to a coin?"""
+    values = np.asarray(differences, dtype=float).ravel()
+    if not values.size:
+        return UNTESTED
+    # Zeros have no sign to flip, and sorted sizes are the same in any order or direction.
+    sizes = np.sort(np.abs(values[np.abs(values) > TOLERANCE]))
+    total = math.fsum(values)
+    exact = 2**sizes.size <= MOST_EXACT
+    if exact:
+        heads = (np.arange(2**sizes.size)[:, None] >> np.arange(sizes.size)) & 1 == 1
+    else:
+        heads = uniform(seed, draws, sizes.size) < 0.5
+    p = tail_share(np.abs(np.where(heads, 1.0, -1.0) @ sizes), abs(total), exact=exact)
+    smallest = 2.0 ** (1 - values.size) if exact else 1 / (draws + 1)
+    return Significance(total / values.size, p, smallest, exact)
+
+
+def tail_share(null: Floats, observed: float, *, exact: bool) -> float:
+    """The share at or above what was seen. Monte Carlo counts the observed outcome as a draw.
+
+    An undefined outcome counts as extreme, which can only raise p.
+    """
+    extra = 0 if exact else 1
+    return (int(np.count_nonzero(~(null < observed - TOLERANCE))) + extra) / (len(null) + extra)
+
+
+@lru_cache(maxsize=32)
+def splits(total: int, chosen: int, seed: int) -> tuple[Floats, bool]:
+    """Ways to choose a group, as rows of 0 and 1, and whether they are all the ways."""
+    exact = math.comb(total, chosen) <= MOST_EXACT
+    if exact:
+        members = np.array(list(combinations(range(total), chosen)))
+    else:
+        members = permutations(seed, DRAWS, total)[:, :chosen]
+    rows = np.zeros((len(members), total))
+    np.put_along_axis(rows, members, 1.0, axis=1)
+    rows.flags.writeable = False
+    return rows, exact
+
+
+def smallest_split_p(first: int, second: int) -> float | None:
+    """The least p of a symmetric two-group test. Equal groups tie with their own mirror image."""
+    if min(first, second) < 2:
+        return None
+    ways = math.comb(first + second, first)
+    if ways > MOST_EXACT:
+        return max((1 + (first == second)) / ways, 1 / (DRAWS + 1))
+    return (1 + (first == second)) / ways

@@ -1,0 +1,1 @@
+"""The barometer's tables: floors, movements, refusal, drift and design sensitivity."""
