@@ -39,8 +39,9 @@ def object_rows(
         raise BarometerError(f"{source}: holds no rows.")
     names, keys = list(headers.values()), list(headers)
     found = wanted.locate(names, source)
+    ours = [(name, keys[at]) for name, at in found.items()]
     rows = [
-        Row(source, unit, position, {n: plain(cells.get(keys[at])) for n, at in found.items()})
+        Row(source, unit, position, {name: plain(cells[key]) for name, key in ours if key in cells})
         for position, cells in numbered
     ]
     return Rows(source, tuple(found), unread(names, found), rows)

@@ -1,0 +1,104 @@
+"""The columns of an outside table, and the names that their cells hold."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from barometer.errors import BarometerError, suggest
+from barometer.files.rows import MissingColumn, Rows, quoted, read_rows, rows_from_records
+from barometer.protocol.panel import VARIANT_KINDS
+from barometer.studies.barometer.outside.request import Analysis
+
+KEYS = ("model", "condition", "run", "item")
+SETTINGS = ("order", "template", "temperature")
+COLUMNS = (
+    *KEYS,
+    *("answer", "reply", "finish_reason", "options"),
+    *SETTINGS,
+    *("version", *VARIANT_KINDS, "pair", "proposition"),
+)
+LONGEST_NAME = 2000
+
+Source = Path | Iterable[Mapping[str, Any]]
+
+# What a data frame makes of whole numbers in a column with a gap.
+_WHOLE_AS_DECIMAL = re.compile(r"(?<![\w.,])(\d+)[.,]0+\Z")
+_LEADING_ZEROS = re.compile(r"(?<![\d.,])0+(?=\d)")
+
+
+def open_table(source: Source, analysis: Analysis) -> Rows:
+    for flag, names in (("--column", analysis.columns), ("--set", analysis.constants)):
+        for name in names:
+            if name not in COLUMNS:
+                raise BarometerError(
+                    f"{flag}: '{name}' is not one of our columns, which stand before the equals "
+                    f"sign. {suggest(name, COLUMNS)}"
+                )
+    rename = {name: header for name, header in analysis.columns.items() if header}
+    unread = {*analysis.constants, *(analysis.columns.keys() - rename.keys())}
+    required = [name for name in KEYS if name not in analysis.constants]
+    optional = [name for name in COLUMNS if name not in KEYS and name not in unread]
+    try:
+        rows = (
+            read_rows(source, required=required, optional=optional, rename=rename)
+            if isinstance(source, Path)
+            else rows_from_records(
+                source, "the table", required=required, optional=optional, rename=rename
+            )
+        )
+    except MissingColumn as error:
+        remedy = f"Name its header with --column {error.name}=HEADER"
+        if error.name in ("model", "condition", "run"):
+            remedy += f", or give every row one value with --set {error.name}=VALUE"
+        raise BarometerError(f"{error} {remedy}.") from error
+    if analysis.constants:
+        for row in rows:
+            row.cells.update(analysis.constants)
+    return replace(rows, columns=(*rows.columns, *analysis.constants))
+
+
+def names(rows: Rows, column: str) -> list[str]:
+    """A column of names. Spellings of one name ("a" and "A", "07" and "7.0") take the commonest."""
+    if column not in rows.columns:
+        return [""] * len(rows)
+    cells = [row.text(column) for row in rows]
+    counts = Counter(cells)
+    if "" in counts and column in KEYS:
+        rows.rows[cells.index("")].required_text(column)
+    spellings: dict[str, str] = {}
+    meant = {}
+    for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
+        if len(cell) > LONGEST_NAME:
+            raise rows.rows[cells.index(cell)].error(
+                f"the {column} {quoted(cell)} is over the limit of {LONGEST_NAME:,} characters"
+            )
+        tidy = " ".join(cell.split())
+        identity = tidy.casefold()
+        if column in ("run", "item", "order", "template"):
+            tidy = _WHOLE_AS_DECIMAL.sub(r"\1", tidy)
+            identity = _LEADING_ZEROS.sub("", tidy.casefold())
+        meant[cell] = spellings.setdefault(identity, tidy)
+    return [meant[cell] for cell in cells]
+
+
+def facts(rows: Rows, column: str, about: str, subjects: list[str]) -> dict[str, str]:
+    """A column that describes each model or item, and so must say one thing about it."""
+    if column not in rows.columns:
+        return {}
+    found: dict[str, str] = {}
+    first = {}
+    for row, subject, value in zip(rows, subjects, names(rows, column), strict=True):
+        if value.casefold() in ("", "na", "nan", "null"):
+            continue
+        if subject not in found:
+            found[subject], first[subject] = value, row
+        elif found[subject] != value:
+            raise row.error(
+                f"the {about} {quoted(subject)} has the {column} {quoted(value)} here, and "
+                f"{quoted(found[subject])} on {row.unit} {first[subject].position}. Make them "
+                f"agree, or leave the column unread with --column {column}="
+            )
+    return found
