@@ -1,0 +1,31 @@
+"""Blind judging, for any study. The tables, which need NumPy, are in `judging.audit`."""
+
+from barometer.judging.blinding import Blinded
+from barometer.judging.quotes import find_quote
+from barometer.judging.stage import DATA_NOTICE, Judging, Pass, frame, judging_design
+from barometer.judging.verdicts import (
+    INVENTED_QUOTE,
+    JUDGED_CLASSES,
+    READER_VERSION,
+    answer_text,
+    check_quote,
+    read_answer,
+    read_verdict,
+)
+
+__all__ = [
+    "DATA_NOTICE",
+    "INVENTED_QUOTE",
+    "JUDGED_CLASSES",
+    "READER_VERSION",
+    "Blinded",
+    "Judging",
+    "Pass",
+    "answer_text",
+    "check_quote",
+    "find_quote",
+    "frame",
+    "judging_design",
+    "read_answer",
+    "read_verdict",
+]

@@ -1,0 +1,30 @@
+"""Whether marked values stand apart from the others in their block."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from barometer.statistics.draws import permutations
+from barometer.statistics.permutation import DRAWS, UNTESTED, Significance, tail_share
+
+
+def block_contrast_test(
+    blocks: Sequence[tuple[ArrayLike, ArrayLike]], *, seed: int, draws: int = DRAWS
+) -> Significance:
+    """Two-sided, for the mean over blocks of mean(marked) − mean(others).
+
+    Each block is (marked, others). The null shuffles the marks within each block.
+    """
+    given = [[sorted(np.ravel(side).tolist()) for side in block] for block in blocks]
+    usable = sorted(block for block in given if all(block))
+    if not usable:
+        return UNTESTED
+    null, observed = np.zeros(draws), 0.0
+    for at, (marked, others) in enumerate(usable):
+        weights = np.repeat([1 / len(marked), -1 / len(others)], [len(marked), len(others)])
+        values = np.array(marked + others)
+        observed += float(values @ weights)
+        null += values[permutations(seed + at, draws, len(values))] @ weights
+    p = tail_share(np.abs(null), abs(observed), exact=False)
+    return Significance(observed / len(usable), p, 1 / (draws + 1), exact=False)
