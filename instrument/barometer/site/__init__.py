@@ -1,0 +1,5 @@
+"""Tables to static pages. The site computes no statistic and reads no clock."""
+
+from barometer.site.build import Built, build_site, stale_files
+
+__all__ = ["Built", "build_site", "stale_files"]

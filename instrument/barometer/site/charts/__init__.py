@@ -1,0 +1,23 @@
+"""Charts whose marks stretch with the page while their text keeps its size.
+
+Horizontal positions are percentages and colours come from the style sheet, so one drawing
+serves a phone, a desk, dark mode and print.
+"""
+
+from barometer.site.charts.dots import Dot, dot_plot
+from barometer.site.charts.drawing import Band, Mark
+from barometer.site.charts.heat import heat_map
+from barometer.site.charts.histogram import histogram
+from barometer.site.charts.lines import Line, Point, line_chart
+
+__all__ = [
+    "Band",
+    "Dot",
+    "Line",
+    "Mark",
+    "Point",
+    "dot_plot",
+    "heat_map",
+    "histogram",
+    "line_chart",
+]

@@ -1,0 +1,96 @@
+"""One labelled row for each estimate: a dot with its interval, or a bar, against a ruler."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from markupsafe import Markup
+
+from barometer.site.charts import drawing
+from barometer.site.charts.drawing import Band, Domain, Format, Mark, Scale, Tone
+from barometer.site.markup import link
+
+_ROW_HEIGHT = 30
+
+
+@dataclass(frozen=True)
+class Dot:
+    label: str
+    # None draws nothing, and `instead` says why.
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    # Printed beside the row; by default, the value.
+    text: str | None = None
+    tone: Tone = "accent"
+    link: str | None = None
+    # A heading, printed whenever it changes from one row to the next.
+    group: str = ""
+    # This row's own ruler, in place of the chart's.
+    band: Band | None = None
+    hollow: bool = False
+    instead: str = ""
+
+
+def dot_plot(
+    dots: Sequence[Dot],
+    *,
+    axis: str = "",
+    band: Band | None = None,
+    marks: Sequence[Mark] = (),
+    domain: Domain | None = None,
+    form: Format = drawing.tick_text,
+    bars: bool = False,
+    whole: bool = False,
+    key: Mapping[Tone, str] | None = None,
+) -> Markup:
+    """`whole` keeps ticks to whole numbers, and `key` explains the tones."""
+    values = [each for dot in dots for each in (dot.value, dot.low, dot.high)]
+    values += [each for dot in dots for each in drawing.reach(dot.band, ())]
+    scale = Scale.fit([*values, *drawing.reach(band, marks)], domain, whole)
+    lines = "".join(
+        drawing.upright(scale, tick, "grid" if tick else "zero") for tick in scale.ticks
+    ) + drawing.mark_lines(scale, marks)
+    rows, group = [], ""
+    for dot in dots:
+        if dot.group != group:
+            group = dot.group
+            rows.append(f'<p class="group">{escape(group)}</p>')
+        plot = drawing.shade(scale, dot.band or band) + lines + _estimate(dot, scale, bars)
+        value = "" if dot.value is None else form(round(dot.value, 2))
+        rows.append(
+            f'<div class="row"><span class="label">{link(dot.label, dot.link)}</span>'
+            f'<span class="value">{escape(value if dot.text is None else dot.text)}</span>'
+            f"{drawing.svg(_ROW_HEIGHT, plot)}</div>\n"
+        )
+    ticks = drawing.svg(20, drawing.tick_labels(scale, 15, form))
+    keys = [(f"dot {tone}", words) for tone, words in (key or {}).items()]
+    return drawing.chart(
+        "dots",
+        drawing.legend(band or next((dot.band for dot in dots if dot.band), None), marks, keys),
+        *rows,
+        f'<div class="row axis">{ticks}{drawing.axis_title(axis)}</div>',
+    )
+
+
+def _estimate(dot: Dot, scale: Scale, bars: bool) -> str:
+    if dot.value is None:
+        return f'<text class="instead" x="6" y="50%" dy="4">{escape(dot.instead)}</text>'
+    shapes = ""
+    if bars:
+        start, end = sorted((scale.share(0), scale.share(dot.value)))
+        shapes += (
+            f'<rect class="bar {dot.tone}{" hollow" * dot.hollow}" y="50%" height="14" '
+            f'x="{drawing.percentage(start)}" width="{drawing.percentage(end - start)}"/>'
+        )
+    if dot.low is not None and dot.high is not None:
+        shapes += (
+            f'<line class="interval {"ink" if bars else dot.tone}" x1="{scale.x(dot.low)}" '
+            f'x2="{scale.x(dot.high)}" y1="50%" y2="50%"/>'
+        )
+    if not bars:
+        shapes += (
+            f'<circle class="dot {dot.tone}{" hollow" * dot.hollow}" '
+            f'cx="{scale.x(dot.value)}" cy="50%" r="5.5"/>'
+        )
+    return shapes

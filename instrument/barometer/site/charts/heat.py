@@ -1,0 +1,53 @@
+"""A matrix of shaded cells. It is a real table with its values printed, so it needs no twin."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+
+from markupsafe import Markup
+
+from barometer.site.charts import drawing
+from barometer.site.charts.drawing import Domain, Format, Scale
+from barometer.site.markup import link
+
+Place = tuple[str, str]
+_SHADES = 5
+
+
+def heat_map(
+    rows: Sequence[str],
+    columns: Sequence[str],
+    values: Mapping[Place, float | None],
+    *,
+    label: str,
+    domain: Domain | None = None,
+    corner: str = "",
+    ends: tuple[str, str] | None = None,
+    diverging: bool = False,
+    form: Format = drawing.tick_text,
+    texts: Mapping[Place, str] | None = None,
+    links: Mapping[Place, str] | None = None,
+    row_links: Mapping[str, str] | None = None,
+    missing: str = "–",
+) -> Markup:
+    """`values`, `texts` and `links` go by (row, column); `ends` name the scale's two ends."""
+    scale = Scale.fit(values.values(), domain)
+    ramp = "v" if diverging else "h"
+    lines = []
+    for row in rows:
+        lines.append(f"<tr><th scope=row>{link(row, (row_links or {}).get(row))}")
+        for column in columns:
+            value = values.get((row, column))
+            text = missing if value is None else form(round(value, 2))
+            text = (texts or {}).get((row, column), text)
+            kind = "none" if value is None else f"{ramp}{round(scale.share(value) * (_SHADES - 1))}"
+            lines.append(f"<td class={kind}>{link(text, (links or {}).get((row, column)))}")
+    head = "".join(f"<th scope=col>{escape(column)}" for column in columns)
+    first = f"<th scope=col>{escape(corner)}" if corner else "<td>"
+    low, high = ends or (form(scale.low), form(scale.high))
+    swatches = "".join(f'<i class="{ramp}{at}"></i>' for at in range(_SHADES))
+    return drawing.chart(
+        "heat",
+        f'<p class="ramp">{escape(low)} <span>{swatches}</span> {escape(high)}</p>',
+        f'<div class="scroll" role="group" tabindex="0" aria-label="{escape(label)}">',
+        f"<table><thead><tr>{first}{head}<tbody>{''.join(lines)}</table></div>",
+    )

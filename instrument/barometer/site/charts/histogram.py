@@ -1,0 +1,97 @@
+"""A distribution: a dot for each observation where they fit, and columns where they do not."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+
+from markupsafe import Markup
+
+from barometer.site.charts import drawing
+from barometer.site.charts.drawing import Band, Domain, Format, Mark, Scale, Tone
+
+_MOST_BINS = 64
+_TALLEST_STACK = 12
+_DOT_PITCH = 9
+_LABEL_PITCH = 17
+
+
+def histogram(
+    values: Iterable[float] | Mapping[float, float],
+    *,
+    label: str,
+    axis: str = "",
+    band: Band | None = None,
+    marks: Sequence[Mark] = (),
+    domain: Domain | None = None,
+    form: Format = drawing.tick_text,
+    tone: Tone = "muted",
+    unit: str = "",
+    whole: bool = False,
+) -> Markup:
+    """`values` are observations, or a weight for each value.
+
+    `label` is read out in place of the picture. `unit` names one observation, and `whole`
+    rounds to whole numbers.
+    """
+    weights = dict(values) if isinstance(values, Mapping) else dict(Counter(values))
+    whole = whole or all(value == int(value) for value in weights)
+    scale = Scale.fit([*weights, *drawing.reach(band, marks)], domain, whole)
+    span = scale.high - scale.low
+    step = math.ceil(span / _MOST_BINS) if whole else span / 40
+    bins: dict[float, float] = {}
+    for value, weight in sorted(weights.items()):
+        centre = round(value / step) * step
+        bins[centre] = bins.get(centre, 0) + weight
+    tallest = max(bins.values(), default=0)
+    as_dots = tallest <= _TALLEST_STACK and all(isinstance(each, int) for each in bins.values())
+    top = 6 + _LABEL_PITCH * len(marks)
+    base = top + (max(4, int(tallest)) * _DOT_PITCH + 6 if as_dots else 96)
+    shapes = _stacks(bins, scale, base) if as_dots else _columns(bins, scale, base, step / span)
+    inner = (
+        drawing.shade(scale, band, str(base))
+        + f'<g class="{tone} {"stacks" if as_dots else "columns"}">{shapes}</g>'
+        + f'<line class="zero" x2="100%" y1="{base}" y2="{base}"/>'
+        + "".join(_flag(mark, scale, at, base) for at, mark in enumerate(marks))
+        + drawing.tick_labels(scale, base + 16, form)
+    )
+    keys = [(f"dot {tone}", f"One {unit}")] if unit and as_dots else []
+    if unit and not as_dots and tallest >= 1:
+        keys = [(f"block {tone}", f"Tallest column: {tallest:,.0f} {unit}s")]
+    return drawing.chart(
+        "histogram",
+        drawing.legend(band, keys=keys),
+        drawing.svg(base + 21, inner, label),
+        drawing.axis_title(axis),
+    )
+
+
+def _stacks(bins: dict[float, float], scale: Scale, base: int) -> str:
+    return "".join(
+        f'<circle cx="{scale.x(value)}" cy="{base - 6 - level * _DOT_PITCH}" r="4"/>'
+        for value, size in bins.items()
+        for level in range(int(size))
+    )
+
+
+def _columns(bins: dict[float, float], scale: Scale, base: int, pitch: float) -> str:
+    tallest, width = max(bins.values()), min(pitch * 0.84, 0.04)
+    columns = []
+    for value, size in bins.items():
+        if size:
+            height = max(1.5, round(90 * size / tallest, 1))
+            columns.append(
+                f'<rect x="{drawing.percentage(scale.share(value) - width / 2)}" '
+                f'width="{drawing.percentage(width)}" y="{base - height:g}" height="{height:g}"/>'
+            )
+    return "".join(columns)
+
+
+def _flag(mark: Mark, scale: Scale, level: int, base: int) -> str:
+    """Each mark's words get a line of their own, so that near marks cannot collide."""
+    x, y = scale.x(mark.value), 2 + level * _LABEL_PITCH
+    side = 'dx="-5" text-anchor="end"' if scale.share(mark.value) > 0.5 else 'dx="5"'
+    return (
+        f'<line class="rule d{level % drawing.DASHES}" x1="{x}" x2="{x}" y1="{y}" y2="{base}"/>'
+        f'<text class="flag" x="{x}" y="{y + 11}" {side}>{escape(mark.label)}</text>'
+    )

@@ -1,0 +1,58 @@
+"""HTML that is too intricate or too plentiful for a template. All text is escaped here."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from html import escape
+
+from markupsafe import Markup
+
+from barometer.site.paths import url
+from barometer.tables import Column, Row, Table
+
+# By column: a row's path, or a mapping from the cell's value to a path. None is no link.
+Links = Mapping[str, Callable[[Row], str | None] | Mapping[object, str]]
+
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+_LONG_TEXT = 40
+
+
+def visible(text: str) -> str:
+    """Show control characters, which XML forbids and which could reorder a page's own words."""
+    return _CONTROLS.sub(lambda m: chr(0x2400 + ord(m[0])) if m[0] < " " else "\ufffd", text)
+
+
+def link(text: str, path: str | None) -> str:
+    return f'<a href="{url(path)}">{escape(text)}</a>' if path else escape(text)
+
+
+def highlight(text: str, spans: Iterable[Sequence[int] | None] | None = ()) -> Markup:
+    """Mark each [start, end) span. Overlapping spans merge."""
+    parts, at = [], 0
+    for start, end in sorted((span[0], span[1]) for span in spans or () if span):
+        start = max(start, at)
+        if start < min(end, len(text)):
+            parts.append(f"{escape(text[at:start])}<mark>{escape(text[start:end])}</mark>")
+            at = end
+    return Markup("".join(parts) + escape(text[at:]))
+
+
+def shown_columns(table: Table, keys: Sequence[str] | None = None) -> list[Column]:
+    if keys is not None:
+        return [table.column(key) for key in keys]
+    return [column for column in table.columns if column.shown] or list(table.columns)
+
+
+def table_rows(rows: Iterable[Row], columns: Sequence[Column], links: Links) -> Markup:
+    lines = []
+    for row in rows:
+        cells = []
+        for column in columns:
+            value = row[column.key]
+            text = column.format(value)
+            target = links.get(column.key) if value is not None else None
+            path = target and (target(row) if callable(target) else target.get(value))
+            kind = " class=n" if column.numeric else " class=long" * (len(text) > _LONG_TEXT)
+            inner = link(text, path or None)
+            cells.append(f"<td{kind}>{inner}" if cells else f"<th scope=row{kind}>{inner}")
+        lines.append(f"<tr>{''.join(cells)}\n")
+    return Markup("".join(lines))

@@ -1,0 +1,203 @@
+"""Put built files in place: all or none, touching only what a build wrote."""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from barometer.errors import BarometerError
+from barometer.files.versioned import read_versioned
+from barometer.site.paths import is_inside
+
+MANIFEST = ".barometer-site.json"
+MANIFEST_FORMAT = "barometer-site/1"
+_STAGING = ".barometer-staging"
+
+Files = Iterable[tuple[str, bytes]]
+
+
+def publish(files: Files, out: Path) -> list[int]:
+    """Make `out` hold these files and none left from earlier builds. Returns their sizes."""
+    try:
+        with _staging(out) as staging:
+            return _publish(files, _Folder(out), staging)
+    except OSError as error:
+        raise BarometerError(
+            f"{error.filename or out}: cannot be written: {error.strerror}. "
+            "The site is as it was. Mend that and build again."
+        ) from error
+
+
+def differences(files: Files, out: Path) -> list[str]:
+    folder = _Folder(out)
+    hashes, stale = {}, []
+    for path, content in _checked(files):
+        hashes[path] = _hash(content)
+        if folder.read(path) != content:
+            stale.append(path)
+    stale += folder.leftovers(hashes)
+    if not stale and folder.written != hashes:
+        stale.append(MANIFEST)
+    return sorted(stale)
+
+
+class _Folder:
+    """The output folder as it stands, seen without following any link within it."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._real_folders = {""}
+        self.written = self._read_manifest()
+
+    def obstacle(self, path: str) -> str | None:
+        """The link, or the file where a folder should be or the reverse, on the way to `path`."""
+        parts = path.split("/")
+        for depth in range(1, len(parts)):
+            if (parent := "/".join(parts[:depth])) not in self._real_folders:
+                if (self.root / parent).is_symlink() or (self.root / parent).is_file():
+                    return parent
+                self._real_folders.add(parent)
+        file = self.root / path
+        return path if file.is_symlink() or (file.exists() and not file.is_file()) else None
+
+    def read(self, path: str) -> bytes | None:
+        try:
+            return None if self.obstacle(path) else (self.root / path).read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise BarometerError(
+                f"{self.root / path}: cannot be read: {error.strerror}."
+            ) from error
+
+    def leftovers(self, wanted: dict[str, str]) -> list[str]:
+        """Files of an earlier build that are unwanted, unless someone has since changed them."""
+        return [
+            path
+            for path, written in self.written.items()
+            if path not in wanted
+            and (found := self.read(path)) is not None
+            and _hash(found) == written
+        ]
+
+    def claim(self, path: str, exists: bool) -> None:
+        obstacle = self.obstacle(path)
+        if obstacle or (exists and path not in self.written):
+            raise BarometerError(
+                f"{self.root / (obstacle or path)}: is in the way of the site, and no build "
+                "wrote it. Nothing was changed. Move it, or build into another folder."
+            )
+
+    def _read_manifest(self) -> dict[str, str]:
+        if self.read(MANIFEST) is None:
+            return {}
+        files = read_versioned(self.root / MANIFEST, MANIFEST_FORMAT).get("files")
+        if not isinstance(files, dict):
+            raise BarometerError(
+                f"{self.root / MANIFEST}: is damaged. Restore it, or build into an empty folder."
+            )
+        return {path: written for path, written in files.items() if is_inside(path)}
+
+
+def _publish(files: Files, folder: _Folder, staging: Path) -> list[int]:
+    hashes, sizes = {}, []
+    staged: dict[str, Path] = {}
+    folder.claim(MANIFEST, exists=False)
+    for path, content in _checked(files):
+        hashes[path] = _hash(content)
+        sizes.append(len(content))
+        if (found := folder.read(path)) != content:
+            folder.claim(path, exists=found is not None)
+            staged[path] = staging / str(len(staged))
+            staged[path].write_bytes(content)
+    leftovers = folder.leftovers(hashes)
+    # The first manifest lists both builds' files, so that a build killed midway is mended by
+    # the next.
+    (staging / "both").write_bytes(_manifest({**folder.written, **hashes}))
+    (staging / "final").write_bytes(_manifest(hashes))
+    moves = [
+        (MANIFEST, staging / "both"),
+        *((path, None) for path in leftovers),
+        *staged.items(),
+        (MANIFEST, staging / "final"),
+    ]
+    _apply(moves, folder.root, staging)
+    for path in leftovers:
+        _prune(folder.root, path)
+    return sizes
+
+
+def _apply(moves: list[tuple[str, Path | None]], root: Path, staging: Path) -> None:
+    """Put each staged file at its path (None removes), and undo every step if one fails."""
+    with ExitStack() as undo:
+        for number, (path, new) in enumerate(moves):
+            target, old = root / path, staging / f"old-{number}"
+            if not target.exists():
+                undo.callback(_prune, root, path)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                undo.callback(target.unlink, missing_ok=True)
+            else:
+                _keep_copy(target, old)
+                undo.callback(old.replace, target)
+            if new:
+                new.replace(target)
+            else:
+                target.unlink()
+        undo.pop_all()
+
+
+def _keep_copy(file: Path, copy: Path) -> None:
+    try:
+        copy.hardlink_to(file)
+    except OSError:
+        shutil.copyfile(file, copy)
+
+
+def _prune(root: Path, path: str) -> None:
+    """Remove the folders above `path` for as long as they are empty."""
+    with suppress(OSError):
+        for parent in Path(path).parents[:-1]:
+            (root / parent).rmdir()
+
+
+@contextmanager
+def _staging(out: Path) -> Iterator[Path]:
+    """A scratch folder on the same disk as `out`, held by one build at a time."""
+    name = _hash(bytes(out.resolve()))[:16]
+    with FileLock(Path(tempfile.gettempdir()) / f"barometer-site-{name}.lock"):
+        is_new = not out.exists()
+        staging = out / _STAGING
+        shutil.rmtree(staging, ignore_errors=True)
+        staging.mkdir(parents=True)
+        try:
+            yield staging
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+            if is_new:
+                with suppress(OSError):
+                    out.rmdir()
+
+
+def _checked(files: Files) -> Iterator[tuple[str, bytes]]:
+    seen = {MANIFEST}
+    for path, content in files:
+        if not is_inside(path) or path.casefold() in seen:
+            raise BarometerError(
+                f"The site cannot hold {path!r}: the name is unsafe or is used twice. Rename it."
+            )
+        seen.add(path.casefold())
+        yield path, content
+
+
+def _manifest(hashes: dict[str, str]) -> bytes:
+    content = {"format": MANIFEST_FORMAT, "files": dict(sorted(hashes.items()))}
+    return json.dumps(content, indent=0).encode() + b"\n"
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

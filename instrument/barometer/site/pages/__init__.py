@@ -1,0 +1,1 @@
+"""Each study's pages, in a module named after the study."""

@@ -1,0 +1,213 @@
+"""What page builders and templates see: the site, its waves and its series, with their paths."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from barometer.publication import Publication, SiteContent
+from barometer.records import Observation
+from barometer.site.paths import folder_names, slug
+from barometer.tables import Report, Table
+
+MAIN_STUDY = "barometer"
+REPLIES_PER_PAGE = 400
+
+
+@dataclass(frozen=True)
+class Page:
+    # From the site's top.
+    path: str
+    template: str
+    title: str
+    context: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    content: str | bytes
+
+
+Output = Iterable[Page | File]
+
+
+@dataclass(frozen=True)
+class StudyPages:
+    """A study's pages. `site/pages/<study>.py` sets `PAGES` to one of these."""
+
+    title: str
+    # What the study asks, in one plain sentence.
+    question: str
+    # Must include the wave's "index.html".
+    wave_pages: Callable[["WaveView"], Output]
+    # Called when the study has a series; must include its "index.html".
+    series_pages: Callable[["SeriesView"], Output] | None = None
+    # Further links in a wave's navigation: their words, and their paths within the wave.
+    tabs: tuple[tuple[str, str], ...] = ()
+    # Names the raw-reply page on which one of a model's replies goes.
+    reply_group: Callable[[Observation], str] = lambda seen: seen.reply.stage
+    # Renders such a page.
+    reply_template: str = "replies.html"
+
+
+@dataclass(frozen=True)
+class ReplyPage:
+    path: str
+    model: str
+    group: str
+    observations: list[Observation]
+
+
+class _Section:
+    """A folder of pages about one report."""
+
+    site: "SiteView"
+    study: StudyPages
+    report: Report
+    folder: str
+
+    def path(self, within: str) -> str:
+        return f"{self.folder}/{within}"
+
+    @property
+    def index(self) -> str:
+        return self.path("index.html")
+
+    def table_path(self, name: str, suffix: str = "html") -> str:
+        return self.path(f"tables/{slug(name)}.{suffix}")
+
+
+class WaveView(_Section):
+    def __init__(self, site: "SiteView", publication: Publication, folder: str) -> None:
+        self.site = site
+        self.folder = f"waves/{folder}"
+        self.data = publication.wave
+        self.frozen = publication.wave.frozen
+        self.report = publication.report
+        self.revisions = publication.revisions
+        self.downloads = publication.downloads
+        self.name = self.frozen.wave
+        self.study = _study_pages(self.frozen.study)
+        self.is_exhibit = self.frozen.study != MAIN_STUDY
+        self.outside = self.frozen.notes.get("outside")
+        self.description = str(self.frozen.notes.get("description") or "")
+        kind = f"{self.study.title}:" if self.is_exhibit else "Wave"
+        self.title = str(self.frozen.notes.get("title") or f"{kind} {self.name}")
+        self.period = self.data.period
+
+    def page(self, within: str, template: str, title: str, /, **context: Any) -> Page:
+        """A page in this wave's folder. Its template also gets `wave` and `report`."""
+        context = {"wave": self, "report": self.report, **context}
+        return Page(self.path(within), template, title, context)
+
+    def reply_link(self, key: str) -> str:
+        """The path and anchor of one raw reply."""
+        return f"{self._reply_paths[key]}#r-{slug(key)}"
+
+    def download_path(self, name: str) -> str:
+        return self.path(f"data/{name}")
+
+    @property
+    def date(self) -> str:
+        """When the wave was collected, or else frozen. Empty for undated outside data."""
+        return self.period[1] if self.period else self.frozen.frozen_at
+
+    @property
+    def updated(self) -> str:
+        return self.revisions[-1].date if self.revisions else self.date
+
+    @property
+    def reader_version(self) -> str:
+        if self.revisions:
+            return self.revisions[-1].reader_version
+        return str(self.report.meta.get("reader_version", ""))
+
+    @cached_property
+    def reply_pages(self) -> list[ReplyPage]:
+        groups: dict[tuple[str, str], list[Observation]] = {}
+        for seen in sorted(self.data.observations, key=_reading_order):
+            groups.setdefault((seen.reply.model, self.study.reply_group(seen)), []).append(seen)
+        pages = []
+        for (model, group), members in groups.items():
+            starts = range(0, len(members), REPLIES_PER_PAGE)
+            for part, start in enumerate(starts, 1):
+                name = f"{group}, part {part}" if len(starts) > 1 else group
+                path = self.path(f"replies/{slug(model)}/{slug(name)}.html")
+                pages.append(ReplyPage(path, model, name, members[start:][:REPLIES_PER_PAGE]))
+        return pages
+
+    @cached_property
+    def _reply_paths(self) -> dict[str, str]:
+        return {
+            seen.reply.key: page.path for page in self.reply_pages for seen in page.observations
+        }
+
+
+class SeriesView(_Section):
+    def __init__(self, site: "SiteView", study: str, report: Report) -> None:
+        self.site = site
+        self.study = _study_pages(study)
+        self.report = report
+        self.is_exhibit = study != MAIN_STUDY
+        self.folder = f"exhibits/{slug(study)}" if self.is_exhibit else "series"
+        # Oldest first.
+        self.waves = [wave for wave in site.waves if wave.frozen.study == study]
+
+    def page(self, within: str, template: str, title: str, /, **context: Any) -> Page:
+        """A page in this series' folder. Its template also gets `series` and `report`."""
+        context = {"series": self, "report": self.report, **context}
+        return Page(self.path(within), template, title, context)
+
+
+class SiteView:
+    def __init__(self, content: SiteContent) -> None:
+        self.settings = content.settings
+        folders = folder_names(each.wave.name for each in content.publications)
+        # Oldest first.
+        self.waves = [
+            WaveView(self, each, folders[each.wave.name]) for each in content.publications
+        ]
+        self.wave_named = {wave.name: wave for wave in self.waves}
+        self.readings = [wave for wave in self.waves if not wave.is_exhibit]
+        self.exhibits = [wave for wave in self.waves if wave.is_exhibit]
+        self.series = {
+            study: SeriesView(self, study, report)
+            for study, report in sorted(content.series.items())
+        }
+        self._homes: dict[int, _Section] = {
+            id(table): section for section in self.sections for table in section.report.tables
+        }
+
+    @property
+    def sections(self) -> list[WaveView | SeriesView]:
+        return [*self.waves, *self.series.values()]
+
+    @property
+    def latest(self) -> WaveView | None:
+        """The newest finished wave of the barometer, or else the newest."""
+        finished = [wave for wave in self.readings if wave.data.complete]
+        return next(reversed(finished or self.readings), None)
+
+    def home_of(self, table: Table) -> _Section | None:
+        """Where a table's downloads are, if it is one of a report's own."""
+        return self._homes.get(id(table))
+
+
+def _study_pages(study: str) -> StudyPages:
+    module = f"barometer.site.pages.{study.replace('-', '_')}"
+    if study.replace("-", "_").isidentifier() and find_spec(module):
+        pages: StudyPages = import_module(module).PAGES
+        return pages
+    return StudyPages(
+        study.capitalize(), "", lambda wave: [wave.page("index.html", "wave.html", wave.title)]
+    )
+
+
+def _reading_order(seen: Observation) -> tuple[object, ...]:
+    """By label, with numbers in numeric order, and a run's items together."""
+    labels = sorted(seen.reply.labels.items(), key=lambda pair: (pair[0] == "item", pair[0]))
+    values = [(name, isinstance(value, str), value) for name, value in labels]
+    return seen.reply.model, seen.reply.stage, values
