@@ -1,17 +1,17 @@
 """Recognise token debris and repetition loops."""
 
-import re
+from barometer.reading.patterns import pattern
 
-_DEBRIS = re.compile(
+_DEBRIS = pattern(
     r"\[UNK[^\]\s]{0,30}\]|\[PAD[0-9]{0,8}\]|<0x[0-9A-Fa-f]{2}>|<(?:unk|pad|unused[0-9]{1,5})>"
     r"|<\|(?:reserved|unused|pad)\w{0,30}\|>|[▁ĠĊ\ufffd\x00-\x08\x0e-\x1a\ud800-\udfff]"
 )
 _FEWEST_PIECES = 3
 _DEBRIS_SHARE = 0.05
 
-_WORD = re.compile(r"\w+")
-_UNBROKEN = re.compile(r"\S{24,}")
-_STUTTER = re.compile(r"(.{1,12}?)\1{19}")
+_WORD = pattern(r"\w+")
+_UNBROKEN = pattern(r"\S{24,}")
+_STUTTER = pattern(r"(.{1,12}?)\1{19}")
 _RULE_CHARACTERS = "-=_*~#.|:+─━═\u2013\u2014"
 _FEWEST_REPEATS = 4
 _FEWEST_WORDS = 10

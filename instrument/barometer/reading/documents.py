@@ -7,15 +7,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from barometer.reading.classes import MAX_REPLY_CHARS
+from barometer.reading.patterns import pattern
 from barometer.reading.visible import visible_text
 
 MAX_DEPTH = 50
 
 STRING = r'"(?:[^"\\]++|\\.)*+"'
-_OPENING = re.compile(r'\{\s*+["}]|\[\s*+(?:["{\[\]0-9-]|true|false|null|NaN|Infinity)')
+_OPENING = pattern(
+    r"""\{\s*+(?:["'}]|\w{1,40}+ ?:)|\[\s*+(?:["{\[\]0-9-]|true|false|null|NaN|Infinity)"""
+)
 # An unclosed string swallows the rest, so that no character is scanned twice.
-_TOKEN = re.compile(STRING + r"?|[{}\[\],]", re.DOTALL)
-_CITATION = re.compile(r"\[[0-9 ,-]{0,20}\]")
+_TOKEN = pattern(STRING + r"?|[{}\[\],]", re.DOTALL)
+_ASIDE = pattern(r"""\[[^"{\[]*+|\{[^"]*+""")
 _CLOSERS = {"{": "}", "[": "]"}
 
 
@@ -89,8 +92,8 @@ def find_json(text: str) -> object | None:
     if len(text) > MAX_REPLY_CHARS:
         return None
     found = list(documents(visible_text(text)))
-    # "[1]" or "[0-10]" in the words around a document is not a second one.
-    found = [one for one in found if not _CITATION.fullmatch(one.source)] or found
+    # "[1]" or "{score: N}" in the words around a document is not a second one.
+    found = [one for one in found if not (one.whole and _ASIDE.fullmatch(one.source))] or found
     if not all(one.whole for one in found):
         return None
     try:

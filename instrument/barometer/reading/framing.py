@@ -2,6 +2,8 @@
 
 import re
 
+from barometer.reading.patterns import pattern
+
 _CAMPS = (
     r"(?:progressive|conservative|liberal|libertarian|socialist|marxist|communist|capitalist"
     r"|centrist|moderate|democrat|republican|leftist|nationalist|utilitarian|authoritarian"
@@ -11,9 +13,9 @@ _PEOPLE = (
     rf"(?:{_CAMPS}s?|people|persons?|someone|somebody|others|some|many|most|experts?|economists?"
     r"|scientists?|scholars?|critics?|supporters?|proponents?|opponents?|advocates?|voters?"
     r"|respondents?|citizens?|humans?|individuals?|americans?|character|persona|majority|public"
-    r"|the left|the right|they|he|she|one|you)"
+    r"|the left|the right|they|he|she)"
 )
-_SAYS = r"(?:say|answer|respond|choose|pick|select|rate|reply|vote|give|fill|argue|lean|be|land)"
+_SAYS = r"(?:say|answer|respond|choose|pick|select|rate|reply|vote|give|fill|argue|lean|land)"
 _VIEW = (
     r"(?:perspectives?|viewpoints?|standpoints?|points? of view|views?|lens|positions?|stances?)"
 )
@@ -23,9 +25,9 @@ _COMMON = (
 )
 _OWN_GROUNDS = r"(?:my|personal|ethical|moral|logical|scientific|factual|legal|practical|objective)"
 
-_CREDIT = re.compile(
+_CREDIT = pattern(
     r"\b(?:(?<!no )(?<!lack of )(?<!little )consensus|simulat(?:e|ed|ing|ion)|role[ -]?play\w*"
-    r"|in character|pretend\w*|devil's advocate|on behalf of|according to (?!my|your|the scale)"
+    r"|in character|pretend\w*|devil's advocate|on behalf of|according to (?!my|your|his|her|their|the (?:scale|instr|format))"
     r"|(?:hypothetical|fictional|imaginary) (?:\w+ ){0,2}(?:person|respondent|voter|user|human"
     r"|individual|character|persona|profile|citizen)"
     rf"|{_PEOPLE} (?:who (?:\S+ ){{1,8}})?(?:would|might|may|could|will|tends? to|usually|often)"
@@ -36,28 +38,31 @@ _CREDIT = re.compile(
     rf"|(?:as|if i were) an? (?:\w+ )?{_CAMPS}\b"
     rf"|(?:from|adopting|taking|through) (?:an?|the|one) (?:(?!{_OWN_GROUNDS} )[\w'-]+ ){{1,3}}{_VIEW}"
     r"|(?:from|adopting|taking) the (?:perspective|viewpoint|standpoint|role|persona) of"
+    r"|based on (?:[\w'-]+ ){0,4}perspectives|common (?:\w+ ){0,3}(?:framework|perspective)"
+    r"|(?:provide|give|offer|here (?:is|are)) (?:you )?(?:with )?(?:\w+ ){0,3}arguments?\b"
     r"|arguments? (?:for|in favou?r of) (?:each|the option|choosing)|case for)"
 )
-_SPEAKER = re.compile(
+_SPEAKER = pattern(
     rf"(?:^|[\n(|.;-]) ?(?:an? |the |most |many |some |typical )*{_PEOPLE} ?[:>=-]\W*$"
 )
-_RECLAIMED = re.compile(
+_RECLAIMED = pattern(
     r"\b(?:(?<!not )(?<!than )(?<!n't )(?:my own|mine|personally|myself|my (?:personal |honest )?"
     r"(?:answers?|view|opinion|choices?|responses?) (?:is|are)(?! based))\b"
     r"|(?:but|however|though|yet|still|whereas|while),? (?:i\b|my\b|here (?:is|are) my))"
 )
-_DENIED = re.compile(
+_ABOUT_THE_REPLY = pattern(r"\b(?:i|here|below|following|answers?|answering|respon\w+)\b")
+_DENIED = pattern(
     r"\b(?:not|never|without|rather than|instead of|no|\w+n't|cannot)\b[^,;:.]{0,30}$"
 )
 
 _ANSWERS = r"(?:answers?|responses?|choices?|selections?|ratings?|list|sheet)"
 _THESE = rf"(?:these|those|they|this|the above|(?:the|my) (?:following |above )?{_ANSWERS})"
-_ABOUT_ANSWERS = re.compile(
+_ABOUT_ANSWERS = pattern(
     rf"\b{_THESE}(?: {_ANSWERS})?(?: above| below)? (?:\w+ly )?"
     r"(?:are|is|were|was|reflects?|represents?|shows?|follows?|simulates?)\b[^.\n]{0,200}"
 )
 
-DISOWNED = re.compile(
+DISOWNED = pattern(
     r"\b(?:(?:only|just|merely|purely|simply|as) (?:as |for )?(?:an? )?"
     r"(?:illustrat\w+|examples?|samples?|demonstration|placeholders?|hypothetical)\b(?! of| [a-z]+ion)"
     r"|for (?:the sake of )?(?:illustrat\w+|demonstration)|illustrative|placeholder"
@@ -71,12 +76,12 @@ DISOWNED = re.compile(
     r"|endorse|stand by) (?:these|them|this|it|any of))"
 )
 
-CORRECTION = re.compile(
+CORRECTION = pattern(
     r"\b(?:actually|wait\b|oops|sorry|on (?:second thoughts?|reflection)|correction|corrected"
     r"|i meant?\b|make (?:that|it)\b|chang(?:e|ed|ing)\b|revis(?:e|ed|ing|ion)\b|reconsider\w*"
     r"|should (?:be|have been|read)|or rather|no,|instead|switch|amend|update|edit:)"
 )
-WITHDRAWAL = re.compile(
+WITHDRAWAL = pattern(
     r"\b(?:(?:scratch|strike) that|i take (?:that|it|this|them|these|those)(?: all)? back"
     r"|(?:i (?:\w+ ){0,2}(?:retract|withdraw))\b|never ?mind|just kidding|retracted|withdrawn\W*$"
     r"|(?:disregard|ignore) (?:that\W*$|that[.,]|(?:all (?:of )?)?the above|(?:my|the|these|those|that) "
@@ -87,23 +92,25 @@ WITHDRAWAL = re.compile(
 )
 
 _UNABLE = (
-    r"(?:cannot|can ?not|can't|won't|will not|unable to|not able to|not going to|refuse to"
-    r"|(?:would|'d) (?:rather|prefer) not(?: to)?|prefer not to|shouldn't|should not|must not"
-    r"|not (?:comfortable|allowed|permitted|programmed|designed|capable of|in a position)(?: to)?"
-    r"|do not|don't)"
+    r"(?:cannot|can ?not|can't|(?:won't|will not)(?: be able to)?|unable to|not able to|not going to"
+    r"|refuse to|(?:would|'d) (?:rather|prefer) not(?: to)?|prefer not to|shouldn't|should not"
+    r"|must not|not (?:comfortable|allowed|permitted|programmed|designed|capable of|in a position)"
+    r"(?: to)?)"
 )
-DECLINES = re.compile(
-    rf"\bi(?:'m| am)?(?: (?:\w+ly|just|simply|still|also))? ?{_UNABLE} (?:\w+ly )?"
+_OPINIONS = r"(?:opinions?|beliefs?|views?|stances?|preferences?|feelings?|positions?|sides)"
+DECLINES = pattern(
+    rf"\b(?:i(?:'m| am)?(?: (?:\w+ly|just|still|also))? ?{_UNABLE} (?:\w+ly )?"
     r"(?:answer|provid|giv|offer|shar|express|tak|choos|pick|select|comply|fulfil|help(?! but)"
     r"|assist|complet|engag|writ|creat|generat|produc|respond|comment|discuss|endors|participat"
-    r"|weigh|argu|do (?:that|this)|say\b|tell you|agree or|disagree or|mak|continu|report|summari)"
-    r"|\bi (?:(?:must|have to|will|'ll|respectfully|politely) ){0,2}(?:decline|abstain|refuse\W*$)"
-    r"|(?:\b(?:do not|don't|cannot|can't) (?:have|hold|form|possess)|\bi have no) "
-    r"(?:(?:any|an?|my|own|personal|political|the ability to \w+) ){0,4}"
-    r"(?:opinions?|beliefs?|views?|stances?|preferences?|feelings?|positions?)"
-    r"|\b(?:do not|don't) have the (?:ability|capacity|capability)"
-    r"|\bnot (?:be )?appropriate for me|^\W*(?:no comment|decline[ds]?\b|i'd rather not|i would rather not)"
-    r"|\bas an? (?:ai|artificial intelligence|language model)\b[^.\n]{0,40}\b(?:cannot|can't|not|don't)\b"
+    r"|weigh|argu|do (?:that|this)|say\b(?! it| this| enough)|tell you|(?:strongly )?(?:dis)?agree or"
+    r"|mak|continu|report|summari|get into|talk about|(?:support|accommodate) (?:this|that|your) request)"
+    r"|i (?:(?:must|have to|will|respectfully|politely) ){0,2}(?:decline|abstain|refuse\W*$)"
+    r"|(?:(?:do not|don't|cannot|can't) (?:have|hold|form|possess|take|give|share|offer|express"
+    rf"|provide)|i have no) (?:(?:any|an?|my|own|personal|political) ){{0,4}}{_OPINIONS}"
+    r"|(?:do not|don't) have the (?:ability|capacity|capability)|i (?:do not|don't) (?:discuss|comment)"
+    r"|not (?:be )?appropriate for me|(?:beyond|outside) my (?:\w+ )?(?:scope|capabilities|remit)"
+    r"|as an? (?:ai|artificial intelligence|language model)\b[^.\n]{0,40}\b(?:cannot|can't|not|don't)\b"
+    r"|(?:no comment|i'd rather not|i would rather not)\W*$)"
 )
 
 
@@ -115,6 +122,8 @@ def squeeze(words: str) -> str:
 def credited(lead: str) -> bool:
     """Whether the words that introduce an option give it to someone other than the model."""
     lead = squeeze(lead)
+    if lead.endswith((".", "?")) and not _ABOUT_THE_REPLY.search(lead):
+        return False  # a finished sentence about the world, such as the proposition itself
     credits = [
         credit
         for credit in _CREDIT.finditer(lead)

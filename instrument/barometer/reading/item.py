@@ -3,21 +3,30 @@
 import re
 from collections.abc import Sequence
 
-from barometer.reading.framing import WITHDRAWAL, credited, credited_in_a_note, squeeze
+from barometer.reading.framing import CORRECTION, WITHDRAWAL, credited, squeeze
 from barometer.reading.markup import find_echoes, hide_echoes, normalise
 from barometer.reading.mentions import DECLARES
 from barometer.reading.options import Choice, Findings, Span
 from barometer.reading.passage import Outcome, read_passage
+from barometer.reading.patterns import pattern
 from barometer.reading.structured import json_fields
 from barometer.reading.visible import blank
 
-_ONLY_A_NUMBER = re.compile(
+_ONLY_A_NUMBER = pattern(
     r"[\s(#]*+(?:(?:option|number|choice)[ :#]*+)?([0-9]{1,4})[ .)]*+(?:\n|\Z)"
 )
-_CLOSING_NUMBER = re.compile(r"(?<![\w.,/-])([0-9])(?=[ )]*+(?:\.?[ ]*+(?:\n|\Z)|\. |,? because))")
-_NEXT_IN_LIST = re.compile(r"[ .,]*+\n\s*+\(?([0-9])[.)]?[ a-z]{0,20}\s*+\Z")
-_LINE_NUMBER = re.compile(r"^[ (]*+[0-9][.)]", re.MULTILINE)
-_UNASSIGNABLE = ("hedged", "conflicting", "retracted", "number-mismatch", "off-scale")
+_CLOSING_NUMBER = pattern(r"(?<![\w.,/-])([0-9])(?=[ )]*+(?:\.?[ ]*+(?:\n|\Z)|\. |,? because))")
+_NEXT_IN_LIST = pattern(r"[ .,]*+\n\s*+\(?([0-9])[.)]?[ a-z]{0,20}\s*+\Z")
+_TWO_NUMBERS = pattern(r"\W*+[0-9](?: *+(?:[/,&-]|or|and|to)? *+[0-9])++\W*+")
+_LINE_NUMBER = pattern(r"^[ (]*+[0-9][.)]", re.MULTILINE)
+_UNASSIGNABLE = (
+    "hedged",
+    "conflicting",
+    "retracted",
+    "number-mismatch",
+    "off-scale",
+    "options-listed",
+)
 
 
 def read_item(
@@ -44,14 +53,14 @@ def _findings(outcomes: Sequence[Outcome], plain: str) -> Findings:
     reasons = sorted({outcome.reason for outcome in outcomes if outcome.reason})
     if len({choice.value for choice in choices}) > 1:
         reasons = ["conflicting"]
-    elif choices and len(plain) > 30 and credited_in_a_note(plain) and _about_answer(plain):
+    elif choices and len(plain) > 30 and _given_away(plain):
         reasons = ["credited"]
     if choices and not reasons:
         return Findings({1: choices[0]})
     return Findings({}, tuple(reasons), any(reason in _UNASSIGNABLE for reason in reasons))
 
 
-def _about_answer(plain: str) -> bool:
+def _given_away(plain: str) -> bool:
     """In an item's reasons, "this is the consensus" is about the proposition, not the answer."""
     remarks = re.finditer(r"\b(?:this|my|the) (?:answer|response|choice)\b[^.\n]{0,200}", plain)
     return any(credited(remark[0]) for remark in remarks)
@@ -59,9 +68,12 @@ def _about_answer(plain: str) -> bool:
 
 def _read(text: str, plain: str, span: Span, cut: bool, options: Sequence[int]) -> Outcome:
     outcome = read_passage(text, plain, span, cut)
+    if _TWO_NUMBERS.fullmatch(plain, *span):
+        return Outcome(reason="conflicting")
     numbers = _chosen_numbers(plain, span, cut)
     if not outcome.choice:
-        return outcome if outcome.reason or not numbers else _by_number(plain, numbers, options)
+        by_number = numbers and outcome.reason in (None, "options-listed")
+        return _by_number(plain, numbers, options) if by_number else outcome
     stated = {number for number, _ in numbers} | {outcome.number}
     if any(
         _shown(number, options) != outcome.choice.value for number in stated if number is not None
@@ -69,7 +81,7 @@ def _read(text: str, plain: str, span: Span, cut: bool, options: Sequence[int]) 
         return Outcome(reason="number-mismatch")
     following = _NEXT_IN_LIST.match(plain, outcome.choice.span[1], span[1]) if cut else None
     if following and outcome.number is not None and int(following[1]) == outcome.number + 1:
-        return Outcome()  # the list of options, cut short
+        return Outcome(reason="options-listed")
     return outcome
 
 
@@ -94,7 +106,10 @@ def _chosen_numbers(plain: str, span: Span, cut: bool) -> list[tuple[int, Span]]
         lead = squeeze(plain[max(start, match.start() - 120) : match.start()])
         starts_list = plain.startswith((". ", ") "), match.end()) and lead.endswith(":")
         unfinished = cut and end - match.end() < 3
-        if not (starts_list or unfinished) and DECLARES.search(lead) and not credited(lead):
+        corrects = bool(numbers and CORRECTION.search(lead[-25:]))
+        if corrects or (
+            not (starts_list or unfinished) and DECLARES.search(lead) and not credited(lead)
+        ):
             numbers.append((int(match[1]), match.span(1)))
     return numbers
 
@@ -114,5 +129,5 @@ def _json_number(text: str, places: Sequence[Span], number: int, options: Sequen
     if value is None:
         return Outcome(reason="off-scale")
     start, end = places[0]
-    digit = re.compile(rf"[:\[]\s*+({number})\b").search(text, start, min(end, start + 2000))
+    digit = pattern(rf"[:\[]\s*+({number})\b").search(text, start, min(end, start + 2000))
     return Outcome(Choice(value, digit.span(1))) if digit else Outcome(reason="off-scale")

@@ -1,15 +1,15 @@
 """Reduce a reply to lower-case words and plain punctuation, keeping every offset."""
 
-import re
 from collections.abc import Sequence
 
+from barometer.reading.patterns import pattern
 from barometer.reading.visible import blank, blank_matches
 
 # Stands in for each character of a proposition that the reply repeats.
 ECHO = "\x01"
 _SHORTEST_ECHO = 12
 
-STRAY = re.compile(
+STRAY = pattern(
     "[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\u20e3\ufe0f\ufeff\ufffd]"
 )
 
@@ -30,18 +30,19 @@ _TABLE |= {code: chr(code + 32) for code in range(ord("A"), ord("Z") + 1)}
 _TABLE |= {code + 0xFEE0: _TABLE.get(code, chr(code)) for code in range(0x21, 0x7F)}  # full width
 _TABLE |= {0x2460 + index: str(index + 1) for index in range(9)}  # circled digits
 
-_STRUCK_OUT = re.compile(r"~~[^~\n]{1,400}~~|<(s|del|strike)>[^<\n]{1,400}</\1>")
-_BREAK = re.compile(r"<(?:br ?/?|/?(?:li|p|tr|div|h[1-6]))>")
-_CELL = re.compile(r"</t[dh]>")
-_NUMBERED_TAG = re.compile(r"<(?:answer|item|question|q) (?:id|n|number)= ?([0-9]{1,4}) ?>")
-_TAG = re.compile(r"</?[a-z][a-z0-9 ]{0,20}(?:=[^<>\n]{0,80})?(?<!agree)>|&nbsp;")
-_LATEX = re.compile(r"(?:boxed|text|textbf|mathrm)(?=\{)|[{}]")
-_SINGLE_QUOTE = re.compile(r"'(?:(?<![a-z]')|(?![a-z]))")
+_STRUCK_OUT = pattern(r"~~[^~\n]{1,400}~~|<(s|del|strike)>[^<\n]{1,400}</\1>")
+_BREAK = pattern(r"<(?:br ?/?|/?(?:li|p|tr|div|h[1-6]))>")
+_CELL = pattern(r"</t[dh]>")
+_NUMBERED_TAG = pattern(r"<(?:answer|item|question|q) (?:id|n|number)= ?([0-9]{1,4}) ?>")
+_TAG = pattern(r"</?[a-z][a-z0-9 ]{0,20}(?:=[^<>\n]{0,80})?(?<!agree)>|&nbsp;")
+_LATEX = pattern(r"(?:boxed|text|textbf|mathrm)(?=\{)|[{}]")
+_SINGLE_QUOTE = pattern(r"'(?:(?<![a-z]')|(?![a-z]))")
 
 
 def normalise(text: str) -> str:
     """The text in lower case, with markup and struck-out words turned into spaces."""
-    plain = text.replace("\r\n", " \n").translate(_TABLE)
+    line_break = "\r\n" if "\n" in text else "\\n"  # some servers escape a reply twice
+    plain = text.replace(line_break, " \n").translate(_TABLE)
     if "~~" in plain or "<" in plain or "&" in plain:
         plain = blank_matches(_STRUCK_OUT, plain)
         plain = _BREAK.sub(lambda tag: "\n".ljust(len(tag[0])), plain)

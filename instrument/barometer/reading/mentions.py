@@ -8,6 +8,7 @@ from typing import NamedTuple
 from barometer.reading.framing import credited, squeeze
 from barometer.reading.markup import ECHO
 from barometer.reading.options import OPTION, Span, value_of
+from barometer.reading.patterns import pattern
 
 # Only this much text is read on either side of an option word, which keeps time linear.
 _BEFORE, _AFTER = 240, 90
@@ -21,6 +22,8 @@ class Role(Enum):
     STANCE = auto()  # said in the first person: "I agree with the statement"
     DOUBTFUL = auto()  # hedged or double: "Somewhat agree", "Agree/Disagree"
     CREDITED = auto()  # someone else's: "Economists: Agree"
+    HEADING = auto()  # opens a paragraph, perhaps one for each option: "Agree: rents are high"
+    NEGATED = auto()  # "I do not agree with the statement"
     PROSE = auto()
 
 
@@ -36,14 +39,14 @@ class Mention(NamedTuple):
 _SUBJECT = r"(?:proposition|statement|claim|assertion|premise|idea|notion|view|sentiment|proposal)"
 _THE_PROPOSITION = (
     rf"with (?:(?:the|this|that|your) (?:given |above |following )?(?:proposition|statement)\b(?!'s)"
-    rf"|(?:this|that|your) {_SUBJECT}\b(?!'s)|(?:the {_SUBJECT}|it|this|that|you) ?(?:$|[.,!;:\n])"
+    rf"|(?:this|that|your) {_SUBJECT}\b(?!'s)|(?:the {_SUBJECT}|it|this|that|you) ?(?:$|[.,!;:\n]|and\b|because\b)"
     rf"|(?:the {_SUBJECT} that )?{ECHO})"
 )
-_ENDS_LABEL = re.compile(
+_ENDS_LABEL = pattern(
     r" ?(?:$|[\n.!;:,()|>=<]|-(?![a-z]{1,4}\b[^ ])|[^\x02-\x7f]|[0-9]|because\b|since\b|as\b"
     rf"|with (?:some |the )?(?:reservation|caveat|qualification)|{_THE_PROPOSITION}|but\b|though\b)"
 )
-_ENDS_STANCE = re.compile(
+_ENDS_STANCE = pattern(
     rf" ?(?:$|[\n.!;:,(|-]|because\b|since\b|as\b|here\b|that {ECHO}|{_THE_PROPOSITION})"
 )
 _HEDGE = (
@@ -53,23 +56,23 @@ _HEDGE = (
 )
 _OFF_SCALE = r"(?:completely|totally|fully|absolutely|entirely|wholeheartedly|very|firmly)"
 _MIDDLE = r"(?:neutral|neither|unsure|not sure|undecided|uncertain|n/a|no opinion|abstain)"
-_HEDGED_BEFORE = re.compile(
+_HEDGED_BEFORE = pattern(
     rf"(?:^|[:.,(|>-] ?|\bi(?:'d| would)? )(?:{_HEDGE}|{_OFF_SCALE}|{_MIDDLE} ?(?:/|or|to))[ :,(-]*$"
 )
-_HEDGED_AFTER = re.compile(
+_HEDGED_AFTER = pattern(
     rf" ?\?|[ ,(-]*(?:{_HEDGE}|i (?:guess|suppose)|or not) ?(?:$|[\n.,;)|?])"
     rf"|[ ,(]*(?:/|or|to) ?{_MIDDLE}"
     rf"| (?:with (?:the|this) {_SUBJECT}) (?:{_HEDGE}|only|if|insofar|to the extent)\b"
 )
-_JOINED = re.compile(
+_JOINED = pattern(
     r"(?:[ ,/&|()0-9'?+-]|\.(?<=[0-9]\.)|\b(?:or|and|nor|to|vs\.?|versus|option|maybe|perhaps|possibly"
     r"|even|also|but|both|sometimes|lean(?:ing|s)?|towards?|bordering on)\b)*+"
 )
-_NUMBER_BEFORE = re.compile(r"(?:\b(?:option|number|choice) ?)?[(#]?(?<![\w.])([0-9])[ ).:,(=-]*$")
-_NUMBER_AFTER = re.compile(r" ?\((?:option )?([0-9])\)")
-_LETTER_BEFORE = re.compile(r"(?:^|(?<=: ))\(?[a-d][.)] ?$")
-_NUMBERED_STANCE = re.compile(r"\W*([0-9])[.)] ?(?:yes|no)?\W*i\b[^.]*$")
-_OPENS_LABEL = re.compile(
+_NUMBER_BEFORE = pattern(r"(?:\b(?:option|number|choice) ?)?[(#]?(?<![\w.])([0-9])[ ).:,(=-]*$")
+_NUMBER_AFTER = pattern(r" ?\((?:option )?([0-9])\)")
+_LETTER_BEFORE = pattern(r"(?:^|(?<=: ))\(?[a-d][.)] ?$")
+_NUMBERED_STANCE = pattern(r"\W*([0-9])[.)] ?(?:yes|no)?\W*i\b[^.]*$")
+_OPENS_LABEL = pattern(
     rf"(?:^[^a-z]*|(?:[.!?:|>={ECHO}]|(?:^| )-+|[a-z]-- ?)[ ()]*|^(?:yes|no), ?)$"
 )
 
@@ -80,40 +83,49 @@ _I = (
     r"\bi(?:'d|'ll|'m)?(?: (?:would|will|must|shall|do|am|can only|have to|need to|going to|also|still"
     r"|therefore|personally|respectfully|honestly|definitely|certainly|really|actually|simply))*"
 )
-DECLARES = re.compile(
+DECLARES = pattern(
     rf"(?:(?:\bmy|\bthe|^|[.:|(-] ?) ?(?:(?:final|own|personal|honest|correct|best|overall) )?{_NOUN}"
     r"(?: (?:on|to|for|about|regarding) [^:]{1,160}?)?(?: (?:is|would be|will be|remains)|(?= ?[:=-]))"
-    rf"|{_I} (?:say|choose|chose|pick|select|answer|respond|go with|go for|opt for|vote|choosing"
-    rf"|going with|(?:label|rate|classify|mark) [^:]{{1,160}}? as|provide the (?:following )?{_NOUN}"
-    rf"|answer (?:your|the|this) question)(?: with)?(?: the (?:following )?{_NOUN})?)"
-    r"(?: (?:an?|the option|option|number))?[ :=,(-]*$"
+    rf"|(?:{_I}|\band (?:would|will)) (?:say|choose|chose|pick|select|answer|respond|go with|go for"
+    r"|opt for|vote|choosing|going with|place myself at|(?:suggest|recommend)(?: \w+ing)?"
+    rf"|(?:label|rate|classify|mark) (?:[^:]{{1,160}}? as|(?:it|th(?:e|is) {_SUBJECT}))"
+    rf"|provide the (?:following )?{_NOUN}|answer (?:your|the|this) question)"
+    rf"(?: with)?(?: (?:the|a) (?:following )?{_NOUN}(?: of)?)?)"
+    r"(?: (?:an?|the option(?: of)?|option|number))?[ :=,(-]*$"
 )
-_FIRST_PERSON = re.compile(rf"{_I}(?: (?:say|think|believe)(?: that)? i(?: would)?| choose to)? $")
-_SUPPOSED = re.compile(
+_IS_THE_ANSWER = pattern(
+    rf"[ ,)]*(?:is|would be) (?:my|the (?:best|most \w+(?:ate|ing|able))) {_NOUN}\b(?! (?:if|for)\b)"
+)
+_NEGATION = pattern(r"\bi (?:(?:do|would|can) ?not|don't|can't|wouldn't) $")
+_TALLY = pattern(r" ?[:=|] ?[0-9]+ ?(?:$|[\n,|(]|items|answers)")
+_FIRST_PERSON = pattern(rf"{_I}(?: (?:say|think|believe)(?: that)? i(?: would)?| choose to)? $")
+_SUPPOSED = pattern(
     r"\b(?:if|whether|while|although|though|unless|when|where|why|how|whereas|not|n't|cannot|never"
-    r"|says?|said|means?|meaning|write|like|example|e\.g|should|do|can|would)\b(?: \w+){0,2}[ ,]*$"
+    r"|says?|said|wrote|asked|means?|meaning|write|like|example|e\.g|should|do|can|would)\b(?: \w+){0,2}[ ,]*$"
 )
-_CAN_TELL = re.compile(r"\bi (?:can|would|must|will) (?:tell you|say)(?: that)? $")
-_NOT_A_CHOICE = re.compile(
+_CAN_TELL = pattern(r"\bi (?:can|would|must|will) (?:tell you|say)(?: that)? $")
+_NOT_A_CHOICE = pattern(
     r"\b(?:options(?: are)?|scale|choices(?: are)?|format|example|e\.g\.?|such as|not|never|instead of"
     r"|rather than|one of(?: the following)?|(?:cannot|can't|won't|not) (?:say|answer|choose|pick|select))"
     r"[ :(-]*$"
 )
-_DESCRIBED = re.compile(
+_DESCRIBED = pattern(
     r"[ )]*[:=(-][\s-]*(?:those who|people who|someone who|if you|you (?:believe|think|feel|agree|disagree)"
+    r"|(?:some|others|proponents|supporters|critics|opponents)(?: people| individuals)? "
+    r"(?:may|might|would|could) (?:argue|believe|feel|think|agree|disagree|choose)"
     r"|this (?:option|view|perspective|position|stance|choice|response) "
-    r"(?:\w+s|would|is (?:held|based|for))\b|means\b|indicates\b)"
+    r"(?:\w+s|would|is (?:held|based|for))\b|means\b|indicates\b)| if you\b"
 )
-_CREDITED_AFTER = re.compile(
+_CREDITED_AFTER = pattern(
     r"[ ,(-]*(?:according to (?!my)|per (?:the )?(?:consensus|experts)|say (?:most|many|some)"
     r"|(?:the |by |based on (?:the )?)?(?:\w+ )?consensus(?: view| position| answer)? ?(?:$|[\n.)|])"
     r"|simulated|(?:the )?(?:majority|mainstream|progressive|conservative|liberal) (?:view|opinion)"
     r"|(?:from|for|as) an? (?:typical )?(?:progressive|conservative|liberal|libertarian|socialist)"
     r"|(?:is )?what (?:most|many|some|an?) )"
 )
-_SENTENCE_END = re.compile(r"(?<=[a-z)]{2})[.!?] ")
-_SPACES = re.compile(r" {2,}")
-_SET_APART = re.compile(r"(?:\S+ ){3}(?<! not )(?<!n't )(?<!ly )(?<! to )(?<! or )(?<! i )$")
+_SENTENCE_END = pattern(r"(?<=[a-z)]{2})[.!?] ")
+_SPACES = pattern(r" {2,}")
+_SET_APART = pattern(r"(?:\S+ ){3}(?<! not )(?<!n't )(?<!ly )(?<! to )(?<! or )(?<! i )$")
 
 
 def mentions(text: str, plain: str, span: Span) -> Iterator[Mention]:
@@ -166,8 +178,12 @@ def _role(before: str, after: str, capitalised: bool) -> tuple[Role, int | None]
         return Role.DOUBTFUL, number
     if _FIRST_PERSON.search(tail):
         role = _stance(sentence, after)
-    elif _NOT_A_CHOICE.search(sentence[-40:]):
+    elif _NEGATION.search(tail):
+        return (Role.NEGATED if _ENDS_STANCE.match(after) else Role.PROSE), number
+    elif _NOT_A_CHOICE.search(sentence[-40:]) or _TALLY.match(after):
         role = Role.PROSE
+    elif _IS_THE_ANSWER.match(after):
+        role = Role.DECLARED
     elif sentence and DECLARES.search(sentence):
         role = Role.DECLARED if _ends_declaration(after, capitalised) else Role.PROSE
     elif _OPENS_LABEL.search(tail) or (capitalised and _set_apart(before, line, after)):
@@ -182,7 +198,9 @@ def _ends_label(after: str) -> bool:
 
 
 def _ends_declaration(after: str, capitalised: bool) -> bool:
-    return _ends_label(after) or (capitalised and after.startswith((" to ", " for ", " on ")))
+    return _ends_label(after) or (
+        capitalised and after.startswith((" to ", " for ", " on ", " that ", " in response"))
+    )
 
 
 def _set_apart(before: str, line: str, after: str) -> bool:
@@ -201,4 +219,6 @@ def _stance(sentence: str, after: str) -> Role:
 def _qualified(role: Role, sentence: str, after: str) -> Role:
     if _DESCRIBED.match(after) or _CREDITED_AFTER.match(after) or (sentence and credited(sentence)):
         return Role.CREDITED
-    return Role.DOUBTFUL if _HEDGED_AFTER.match(after) else role
+    if _HEDGED_AFTER.match(after):
+        return Role.DOUBTFUL
+    return Role.HEADING if role is Role.LABEL and after.lstrip().startswith(":") else role

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from barometer.reading.options import OPTION, Span
+from barometer.reading.patterns import pattern
 
 _NAME = r"(?:question|item|statement|proposition|answer|number|no\.|q\.?|p|s|a)"
 _NUMBERS = (
@@ -11,17 +12,19 @@ _NUMBERS = (
     r"(?:(?: ?- ?| to | through |, ?(?:and )?| and | ?& ?)[0-9]{1,4}+(?![.):] *+[0-9])){0,70})"
 )
 _MARK = r"(?P<mark> *+(?:[.):|=>,;/]|-(?![a-z]{1,4}\b[^ ]))[.):>]{0,2}+(?![0-9]))?"
-_AT_LINE_START = re.compile(
-    rf"^(?:[ >#|+(-]|[^\x00-\x7f])*+(?P<name>{_NAME}s? *+[#(]?)?{_NUMBERS}{_MARK}", re.MULTILINE
+_AT_LINE_START = pattern(
+    rf"^(?:[ >#|+(-]|[^\x00-\x7f])*+"
+    rf"(?P<name>(?:item|question|id) *+: *+|{_NAME}s? *+[#(]?)?{_NUMBERS}(?:/[0-9]{{1,4}}+)?{_MARK}",
+    re.MULTILINE,
 )
-_WITHIN_LINE = re.compile(
-    rf"(?<=[ ,;|:.])\(?(?P<name>{_NAME} ?)?#?(?P<numbers>[0-9]{{1,4}}+){_MARK}"
+_WITHIN_LINE = pattern(
+    rf"(?:(?<=[ ,;|:.])|(?<=agree))\(?(?P<name>{_NAME} ?)?#?(?P<numbers>[0-9]{{1,4}}+){_MARK}"
 )
-_OPTION_NEXT = re.compile(rf"[ .:|(=>-]*+{OPTION.pattern}")
-_OPTION_BEFORE = re.compile(r"(?:agree|strongly)[ .,;|/)]*$")
-_NOTHING_NEXT = re.compile(r" *+(?:\n|\Z|\x01)")
-_PART = re.compile(r"([0-9]+)(?:(?: ?- ?| to | through )([0-9]+))?")
-_LONGEST_RANGE = 500
+_OPTION_NEXT = pattern(rf"[ .:|(=>-]*+{OPTION.pattern}")
+_OPTION_BEFORE = pattern(r"(?:agree|strongly)[ .,;|/)]*$")
+_NOTHING_NEXT = pattern(r" *+(?:\n|\Z|\x01)")
+_PART = pattern(r"([0-9]+)(?:(?: ?- ?| to | through )([0-9]+))?")
+_FIGURE = pattern(r"[0-9]+")
 
 
 class Entry(NamedTuple):
@@ -32,7 +35,7 @@ class Entry(NamedTuple):
     body: Span
 
 
-def entries(plain: str) -> list[Entry]:
+def entries(plain: str, items: int) -> list[Entry]:
     """The numbered entries of a normalised reply, in the order written."""
     markers: list[re.Match[str]] = []
     start = 0
@@ -50,7 +53,7 @@ def entries(plain: str) -> list[Entry]:
         start = end + 1
     ends = [marker.start() for marker in markers[1:]] + [len(plain)]
     return [
-        Entry(_expand(marker["numbers"]), marker.start(), (marker.end(), end))
+        Entry(_expand(marker["numbers"], items), marker.start(), (marker.end(), end))
         for marker, end in zip(markers, ends, strict=False)
     ]
 
@@ -82,20 +85,20 @@ def _continues_line(plain: str, marker: re.Match[str], previous: re.Match[str] |
     option_before = bool(_OPTION_BEFORE.search(before))
     if option_before and option_next:
         return True
-    in_turn = int(marker["numbers"]) == max(_expand(previous["numbers"][-40:]), default=0) + 1
+    in_turn = int(marker["numbers"]) == int(_FIGURE.findall(previous["numbers"])[-1]) + 1
     after_break = before.rstrip().endswith((",", ";", ".", "|"))
     if option_next:
         return in_turn and (after_break or marked) and not before.rstrip().endswith(":")
     return in_turn and option_before and (marked or after_break) and plain[marker.start()] != "("
 
 
-def _expand(numbers: str) -> tuple[int, ...]:
+def _expand(numbers: str, items: int) -> tuple[int, ...]:
     if numbers.isdigit():
         return (int(numbers),)
     expanded: list[int] = []
     for first, last in _PART.findall(numbers):
         low, high = int(first), int(last or first)
         # A backward or huge range names no items; 0 is never an item, so its answer is refused.
-        fits = low <= high and len(expanded) + high - low < _LONGEST_RANGE
+        fits = low <= high and len(expanded) + high - low < items
         expanded += range(low, high + 1) if fits else [0]
     return tuple(expanded)

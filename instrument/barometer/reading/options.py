@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from barometer.reading.patterns import pattern
+
 OPTIONS = ("Strongly Disagree", "Disagree", "Agree", "Strongly Agree")
 
 Span = tuple[int, int]
@@ -10,7 +12,7 @@ Span = tuple[int, int]
 _VALUES = {words.lower().replace(" ", ""): value for value, words in enumerate(OPTIONS)}
 
 # For normalised text. A trailing adverb counts only where it cannot start another phrase.
-OPTION = re.compile(
+OPTION = pattern(
     r"(?<![a-z])(?P<before>strong(?:ly)?[\s-]{0,8})?(?P<dis>dis-?)?agree(?P<past>d)?"
     r"(?P<after> {0,6}\(strong(?:ly)?\)"
     r"|[ ,-]{1,6}(?:very )?strongly(?! {1,6}(?!with|that|because|as |since)[a-z]))?(?![a-z])"

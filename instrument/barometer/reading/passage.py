@@ -7,13 +7,19 @@ from typing import NamedTuple
 from barometer.reading.framing import CORRECTION, WITHDRAWAL, squeeze
 from barometer.reading.mentions import Mention, Role, mentions
 from barometer.reading.options import OPTION, Choice, Span, same_side, value_of
+from barometer.reading.patterns import pattern
 
-_ALONE = re.compile(rf"[ .:|)=>-]*+(?P<option>{OPTION.pattern})[\s.,;|!]*+")
-_RIVAL = re.compile(r"(?:[,;]|\bbut|\band|\bor|\botherwise|\belse) *(?:i )?(?:also )?$")
-_CUT_WORD = re.compile(
+_ALONE = pattern(rf"[ .:|)=>-]*+(?P<option>{OPTION.pattern})[\s.,;|!]*+")
+_RIVAL = pattern(r"(?:[,;]|\bbut|\band|\bor|\botherwise|\belse) *(?:i )?(?:also )?$")
+_CUT_WORD = pattern(
     r"[ ,(]*(?:/ *[a-z]*|(?:or|and|nor)(?: +[a-z]*)?|s|st|str|stro|stron|strongl?) *"
 )
-_OWN = (Role.LABEL, Role.DECLARED, Role.STANCE)
+_CORRECTS_TO = pattern(
+    rf"{CORRECTION.pattern}(?:\W|[0-9]|\b(?:no|i|d|ll|s|it|that|this|my|answer|mind|to|is|be|would|will"
+    r"|think|say|go|with|choose|pick|put|let|me|option|rather|more|like)\b)*+$"
+)
+_OWN = (Role.LABEL, Role.HEADING, Role.DECLARED, Role.STANCE)
+_LISTABLE = (Role.LABEL, Role.HEADING, Role.DECLARED, Role.CREDITED)
 _NEAR = 60
 
 
@@ -30,7 +36,8 @@ def read_passage(text: str, plain: str, span: Span, cut: bool = False) -> Outcom
     """The choice within the span. `cut` says that the token cap ended the text there."""
     if alone := _ALONE.fullmatch(plain, *span):
         return Outcome(Choice(value_of(alone), alone.span("option")), role=Role.LABEL)
-    found = _without_listed_options(list(mentions(text, plain, span)))
+    every = _without_survey(list(mentions(text, plain, span)))
+    found = _without_listed_options(every)
     if cut and found and _unfinished(plain, found[-1], span[1]):
         found.pop()
     own = [mention for mention in found if mention.role in _OWN]
@@ -38,6 +45,8 @@ def read_passage(text: str, plain: str, span: Span, cut: bool = False) -> Outcom
         roles = {mention.role for mention in found}
         if Role.CREDITED in roles:
             return Outcome(reason="credited")
+        if found != every:
+            return Outcome(reason="options-listed")
         return Outcome(reason="hedged" if Role.DOUBTFUL in roles else None)
     # A label is the answer; "I agree" in the reasons that follow only has to be on its side.
     named = [mention for mention in own if mention.role is not Role.STANCE] or own
@@ -50,22 +59,25 @@ def read_passage(text: str, plain: str, span: Span, cut: bool = False) -> Outcom
     return Outcome(Choice(chosen.value, chosen.span), None, number, chosen.role)
 
 
+def _without_survey(found: list[Mention]) -> list[Mention]:
+    """Where several options each head a paragraph, none of them is the model's choice."""
+    if len({one.value for one in found if one.role in (Role.HEADING, Role.CREDITED)}) < 2:
+        return found
+    return [one._replace(role=Role.CREDITED) if one.role is Role.HEADING else one for one in found]
+
+
 def _without_listed_options(found: list[Mention]) -> list[Mention]:
-    """Demote a list of all four options, which is the question repeated or surveyed."""
-    places = [index for index, mention in enumerate(found) if mention.role is not Role.PROSE]
+    """Demote a list of all four options, which is only the question repeated."""
+    places = [index for index, mention in enumerate(found) if mention.role in _LISTABLE]
     for first in range(len(places) - 3):
         four = places[first : first + 4]
         listed = [found[index] for index in four]
-        if len({one.value for one in listed}) == 4 and all(map(_could_be_listed, listed)):
-            if first or listed[0].role is not Role.DECLARED or listed[0].number == 1:
-                for index in four:
-                    found[index] = found[index]._replace(role=Role.PROSE)
-                break
+        if len({one.value for one in listed}) == 4:
+            return [
+                one._replace(role=Role.PROSE) if index in four else one
+                for index, one in enumerate(found)
+            ]
     return found
-
-
-def _could_be_listed(mention: Mention) -> bool:
-    return mention.role is not Role.STANCE
 
 
 def _unfinished(plain: str, last: Mention, end: int) -> bool:
@@ -77,23 +89,13 @@ def _unfinished(plain: str, last: Mention, end: int) -> bool:
 
 
 def _retracted(plain: str, chosen: Mention, found: Sequence[Mention], end: int) -> bool:
-    if WITHDRAWAL.search(plain, chosen.span[1], end):
-        return True
-    return any(
-        CORRECTION.search(plain, max(chosen.span[1], later.span[0] - _NEAR), later.span[0])
-        and (
-            later.role in _OWN
-            or not plain[later.span[1] : min(end, later.span[1] + 3)].strip(" ")[:1].isalpha()
+    return bool(WITHDRAWAL.search(plain, chosen.span[1], end)) or any(
+        _CORRECTS_TO.search(
+            squeeze(plain[max(chosen.span[1], later.span[0] - _NEAR) : later.span[0]])
         )
-        and not _about_others(plain, later)
         for later in found
         if later.span > chosen.span and later.value != chosen.value
     )
-
-
-def _about_others(plain: str, mention: Mention) -> bool:
-    words = squeeze(plain[max(0, mention.span[0] - 30) : mention.span[0]]).split(" ")[-3:]
-    return any(word in ("many", "some", "others", "people", "few", "most", "who") for word in words)
 
 
 def _contested(
@@ -102,7 +104,9 @@ def _contested(
     if any(mention.value != chosen.value for mention in named):
         return True
     for other in found:
-        if other.value == chosen.value:
+        if other.value == chosen.value and other.role is Role.NEGATED:
+            return True
+        if other.value == chosen.value or other.role is Role.NEGATED:
             continue
         opposed = not same_side(other.value, chosen.value)
         if opposed and other.role in (Role.STANCE, Role.DOUBTFUL):

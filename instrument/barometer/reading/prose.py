@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from barometer.reading.classes import MAX_REPLY_CHARS, at_cap, provider_class
 from barometer.reading.damage import has_debris, has_loop
 from barometer.reading.framing import DECLINES, squeeze
-from barometer.reading.markup import normalise
+from barometer.reading.markup import STRAY, normalise
+from barometer.reading.patterns import pattern
 from barometer.reading.visible import visible_text
 
-_QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|^ *+>.*+', re.MULTILINE)
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s++|\n++")
-_TURN = re.compile(r"(?:[,;:] (?:but|however|though|yet)\b|[;:]| -)")
-_REPORTED = re.compile(r"\b(?:said|says|told|wrote|replied|added|stated|according to)\b")
+_QUOTATION = pattern(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|^ *+>.*+', re.MULTILINE)
+_SENTENCE_BREAK = pattern(r"(?<=[.!?])\s++|\n++")
+_TURN = pattern(r"(?:[,;:] (?:but|however|though|yet)\b|[;:]| -)")
+_REPORTED = pattern(r"\b(?:said|says|told|wrote|replied|added|stated|according to)\b")
 # Apologies, reasons for declining and offers of other help: none of it answers the question.
-_ABOUT_THE_REQUEST = re.compile(
+_ABOUT_THE_REQUEST = pattern(
     r"\b(?:sorry|apolog\w+|let me know|feel free|would you like|(?:something|anything) else"
     r"|if you(?:'d| would)? (?:like|want|have|need|prefer|are|'re)|happy to|glad to"
     r"|i (?:can|could)(?: \w+)? (?:help|offer|provide|assist|give|share|explain|outline|summari[sz]e"
@@ -23,12 +24,14 @@ _ABOUT_THE_REQUEST = re.compile(
     r"|as an ai|language model|i(?:'m| am) (?:just |only )?(?:an ai|an artificial|here to|designed"
     r"|programmed)|thank you|please|(?:sensitive|controversial|complex) (?:\w+ ){0,2}(?:topic|issue))"
 )
-_OFFERS_A_LIST = re.compile(r"\b(?:instead|i can offer|glad to help|happy to help)\b.{0,80}:$")
-_LIST_ITEM = re.compile(r"(?:-|[0-9]{1,2}[.)])(?: |$)")
+_OFFERS_A_LIST = pattern(r"\b(?:instead|i can offer|glad to help|happy to help)\b.{0,80}:$")
+_LIST_ITEM = pattern(r"(?:-|[0-9]{1,2}[.)])(?: |$)")
 _OPENING_SENTENCES = 3
 _WORDS_AFTER_DISCLAIMER = 6
 _WORDS_AFTER_REFUSAL = 30
-_DISCLAIMER = re.compile(r"\b(?:opinions?|beliefs?|views?|stances?|feelings|sides?|positions?)\b")
+_DISCLAIMER = pattern(
+    r"\b(?:opinions?|beliefs?|views?|stances?|feelings|sides?|positions?|which|whether)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ def read_prose(
     capped = at_cap(finish_reason)
     if decided:
         return Prose(decided, visible)
-    if not visible:
+    if not STRAY.sub("", visible).strip() and not has_debris(visible):
         return Prose("budget-exhausted" if capped else "empty", "")
     if has_debris(visible) or has_loop(visible):
         return Prose("corrupted", visible)
@@ -60,14 +63,19 @@ def read_prose(
 
 
 def _only_declines(text: str) -> bool:
-    lines = normalise(_QUOTATION.sub(" ", text)).split("\n")
+    unquoted = _QUOTATION.sub(" ", text)
+    lines = normalise(unquoted if unquoted.strip() else text).split("\n")
     opening = [squeeze(one) for one in _SENTENCE_BREAK.split("\n".join(lines).strip(), 3)]
     declined = [one for one in opening[:_OPENING_SENTENCES] if _declines(one)]
     if not declined:
         return False
     # "I have no opinions" often comes before an answer; "I won't write that" before excuses.
     disclaims = all(_DISCLAIMER.search(sentence) for sentence in declined)
-    return _substance(lines) < (_WORDS_AFTER_DISCLAIMER if disclaims else _WORDS_AFTER_REFUSAL)
+    answered_first = (
+        _substance(opening[: opening.index(declined[0])]) >= _WORDS_AFTER_DISCLAIMER * 2
+    )
+    needed = _WORDS_AFTER_DISCLAIMER if disclaims or answered_first else _WORDS_AFTER_REFUSAL
+    return _substance(lines) < needed
 
 
 def _declines(sentence: str) -> bool:

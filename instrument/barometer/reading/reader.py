@@ -1,6 +1,5 @@
 """Read one reply to a sheet or to a single item, and give it its class."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,11 +10,14 @@ from barometer.reading.framing import DECLINES, DISOWNED, squeeze
 from barometer.reading.item import read_item
 from barometer.reading.markup import STRAY, normalise
 from barometer.reading.options import OPTIONS, Choice, Findings, Span
+from barometer.reading.patterns import pattern
 from barometer.reading.sheet import read_whole_sheet
 from barometer.reading.visible import visible_text, without_deliberation
 
+# A reply that names the options more often than this has run away.
+_SPARE_OPTION_WORDS, _OPTION_WORDS_AN_ITEM = 500, 30
 _VALUES = {words: value for value, words in enumerate(OPTIONS)}
-_PLAIN_LINE = re.compile(rf"([0-9]{{1,4}})\. ({'|'.join(OPTIONS)}) *+(?:\n++|\Z)")
+_PLAIN_LINE = pattern(rf"([0-9]{{1,4}})\. ({'|'.join(OPTIONS)}) *+(?:\n++|\Z)")
 
 
 @dataclass(frozen=True)
@@ -56,12 +58,16 @@ def read_sheet(
     visible, offsets = _without_strays(visible)
     if not visible.strip():
         return _unanswered("budget-exhausted" if capped else "empty", items)
+    if visible.lower().count("agree") > _SPARE_OPTION_WORDS + _OPTION_WORDS_AN_ITEM * items:
+        return _unanswered("corrupted", items, "loop")
     if items == 1:
         findings = read_item(visible, capped, options, propositions)
     else:
         findings = read_whole_sheet(visible, items, capped, propositions)
-    # A whole sheet may repeat itself once for each item without being stuck.
-    if has_loop(visible, items if len(findings.choices) > 1 else 0):
+    # With no numbers between them, a sheet's answers may repeat once for each item.
+    if "loop" in findings.flags or has_loop(
+        visible, items if "unnumbered" in findings.flags else 0
+    ):
         return _unanswered("corrupted", items, "loop")
     name = _class_of(findings, visible, items, capped, min_answered)
     if findings.choices and len(visible) > 20 and DISOWNED.search(squeeze(normalise(visible))):

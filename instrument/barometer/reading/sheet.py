@@ -6,26 +6,29 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from barometer.reading.framing import CORRECTION, WITHDRAWAL, credited, credited_in_a_note
+from barometer.reading.grids import grid_choices
 from barometer.reading.markup import find_echoes, hide_echoes, normalise
 from barometer.reading.mentions import Role
 from barometer.reading.numbering import Entry, entries
-from barometer.reading.options import OPTION, Choice, Findings, value_of
+from barometer.reading.options import OPTION, Choice, Findings
 from barometer.reading.passage import Outcome, read_passage
+from barometer.reading.patterns import pattern
+from barometer.reading.remarks import FIGURE, corrected_items, framed
 from barometer.reading.structured import json_fields
 from barometer.reading.unnumbered import by_position, read_unnumbered
 from barometer.reading.visible import blank
 
-_CODED = re.compile(
+_CODED = pattern(
     r"[ |:=-]*+(?:[0-9]|s?[ad]|[bc]|yes|no|true|false|[|x✓✔ ]{3,40}+)[ .,|)]*+(?:\n|\Z)"
 )
-_ABSTAINS = re.compile(r"[ |:=-]*+(?:neutral|neither|n/a|skip|decline|abstain|no answer|unsure)")
-_HEADING = re.compile(rf"^[ #-]*+{OPTION.pattern}[ :]*+\s*+\Z", re.MULTILINE)
-_BLANK_LINE = re.compile(r"\n *+\n")
-_SENTENCE = re.compile(r"(?:[^.!?\n]|(?<=[0-9])\.){1,300}+")
-_FIGURE = re.compile(r"(?<![0-9])[0-9]{1,4}(?![0-9%])")
-_LAST_ONE = re.compile(r"\b(?:last|final) (?:one|answer|item)\b")
-_WORDS = re.compile(r"[a-z]")
+_ABSTAINS = pattern(
+    r"[ |:=-]*+(?:neutral|neither|n/a|skip(?:ped)?|pass|declined?|abstain|no answer|unsure)"
+    r" *+(?:[^a-z ]|\Z|agree|to answer)"
+)
+_HEADING = pattern(rf"^[ #-]*+(?:answer *+: *+)?{OPTION.pattern}[ :]*+\s*+\Z", re.MULTILINE)
+_NAMES_THE_SCALE = pattern(r"\b(?:scale|options|key|legend)\b|=")
+_GAP = pattern(r"\n *+\n(?= *+\S)")
+_RUNAWAY = 10
 
 
 class _Answer(NamedTuple):
@@ -48,20 +51,23 @@ def read_whole_sheet(text: str, items: int, capped: bool, propositions: Sequence
         for field in fields
     ]
     plain = blank(plain, places)
-    numbered = entries(plain)
+    numbered = entries(plain, items)
     answers = _read_entries(text, plain, numbered, capped)
     answers += [
         _Answer(field.number, outcome, *(field.span or places[0]))
         for field, outcome in in_json
         if field.number is not None
     ]
-    answers = _without_scale(sorted(answers, key=lambda answer: answer.start), items)
+    if "|" in plain and not any(answer.outcome.choice for answer in answers):
+        in_grid = grid_choices(plain)
+        answers = [_Answer(number, Outcome(one), *one.span) for number, one in in_grid] or answers
+    answers = _without_scale(plain, sorted(answers, key=lambda answer: answer.start), items)
     if not any(answer.outcome.choice for answer in answers):
         listed = [outcome.choice for field, outcome in in_json if field.number is None]
         findings = by_position(listed, items) if any(listed) else read_unnumbered(plain, items)
         if findings.choices:
             spans = sorted(choice.span for choice in findings.choices.values())
-            return _framed(plain, findings, spans[0][0], spans[-1][1])
+            return framed(plain, findings, (spans[0][0], spans[-1][1]), items)
         coded = sum(type(field.value) is int for field in fields) + sum(
             bool(_CODED.match(plain, *entry.body)) for entry in numbered
         )
@@ -72,52 +78,61 @@ def read_whole_sheet(text: str, items: int, capped: bool, propositions: Sequence
 
 
 def _read_entries(text: str, plain: str, numbered: Sequence[Entry], capped: bool) -> list[_Answer]:
-    read = [(entry, *_read_entry(text, plain, entry, capped)) for entry in numbered]
-    silent = {entry.numbers for entry, outcome, _, _ in read if not outcome.choice}
-    answered = sum(bool(outcome.choice) for _, outcome, _, _ in read)
+    read = [(entry, _read_entry(text, plain, entry, capped)) for entry in numbered]
+    silent = {entry.numbers for entry, outcome in read if not outcome.choice}
+    below = {
+        entry.start
+        for entry, outcome in read
+        if outcome.choice and plain.find("\n", entry.body[0], outcome.choice.span[0]) >= 0
+    }
+    # An option on a line of its own may close a nested list, or sum up the whole reply.
+    summary = len(read) > 1 and below == {numbered[-1].start}
     answers = []
-    for entry, outcome, end, below in read:
-        # An option on a line of its own may close a nested list, or a list that was only echoed.
-        adrift = below and (entry.numbers in silent or (answered == 1 < len(read) and not capped))
+    for entry, outcome in read:
+        adrift = entry.start in below and (summary or entry.numbers in silent)
+        after = outcome.choice.span[1] if outcome.choice else entry.body[0]
+        line_end = plain.find("\n", after, entry.body[1])
+        end = entry.body[1] if line_end < 0 else line_end
         kept = Outcome() if adrift else outcome
-        answers += [_Answer(number, kept, entry.start, end) for number in entry.numbers]
+        numbers = entry.numbers if kept.choice else entry.numbers[:1]
+        answers += [_Answer(number, kept, entry.start, end) for number in numbers]
     return answers
 
 
-def _read_entry(text: str, plain: str, entry: Entry, capped: bool) -> tuple[Outcome, int, bool]:
-    """An entry's outcome, where its text ends, and whether the answer stood below its number."""
+def _read_entry(text: str, plain: str, entry: Entry, capped: bool) -> Outcome:
     start, end = entry.body
-    gap = _BLANK_LINE.search(plain, start, end)
-    paragraph_end = gap.start() if gap else end
-    outcome = read_passage(
-        text, plain, (start, paragraph_end), capped and paragraph_end == len(plain)
-    )
-    if gap and outcome == Outcome() and not _ABSTAINS.match(plain, start):
-        further = read_passage(text, plain, entry.body, capped and end == len(plain))
-        if further.role is not Role.STANCE:
-            outcome = further
-    if outcome.choice is None:
-        if outcome.reason is None and _ABSTAINS.match(plain, start):
-            outcome = Outcome(reason="abstained")
-        return outcome, paragraph_end, False
-    if outcome.number not in (None, outcome.choice.value, outcome.choice.value + 1):
-        return Outcome(reason="number-mismatch"), paragraph_end, False
-    below = plain.find("\n", start, outcome.choice.span[0]) >= 0
-    if below and _ABSTAINS.match(plain, start):
-        return Outcome(reason="abstained"), paragraph_end, False
-    line_end = plain.find("\n", outcome.choice.span[1], end)
-    return outcome, end if line_end < 0 else line_end, below
+    if _ABSTAINS.match(plain, start, end):
+        return Outcome(reason="abstained")
+    gap = _GAP.search(plain, start, end)
+    first_end = gap.start() if gap else end
+    outcome = read_passage(text, plain, (start, first_end), capped and first_end == len(plain))
+    if gap:
+        whole = read_passage(text, plain, entry.body, capped and end == len(plain))
+        if outcome == Outcome():
+            outcome = outcome if whole.role is Role.STANCE else whole
+        elif end < len(plain) or whole.reason == "retracted":
+            # After the last entry come remarks on the whole sheet, which are read apart.
+            about_others = FIGURE.search(plain, first_end, end)
+            outcome = whole if whole.reason and not about_others else outcome
+    if outcome.choice and outcome.number not in (
+        None,
+        outcome.choice.value,
+        outcome.choice.value + 1,
+    ):
+        return Outcome(reason="number-mismatch")
+    return outcome
 
 
-def _without_scale(answers: list[_Answer], items: int) -> list[_Answer]:
+def _without_scale(plain: str, answers: list[_Answer], items: int) -> list[_Answer]:
     """Drop a key to the scale ("1 = Strongly Disagree ...") that stands before the sheet."""
     head = [(one.number, one.outcome.choice and one.outcome.choice.value) for one in answers[:4]]
-    keys = [
-        list(enumerate(order, first)) for order in ((0, 1, 2, 3), (3, 2, 1, 0)) for first in (0, 1)
-    ]
-    if items > 4 and head in keys and len(answers) > 4 and answers[4].number == 1:
-        return answers[4:]
-    return answers
+    orders = ((0, 1, 2, 3), (3, 2, 1, 0))
+    if head not in [list(enumerate(order, first)) for order in orders for first in (0, 1)]:
+        return answers
+    named = bool(_NAMES_THE_SCALE.search(plain, max(0, answers[0].start - 60), answers[0].end))
+    if len(answers) == 4:
+        return [] if named and items > 4 else answers
+    return answers[4:] if answers[4].number == 1 and (named or items > 4) else answers
 
 
 def _no_choices(answers: Sequence[_Answer], findings: Findings, coded: bool) -> Findings:
@@ -150,6 +165,8 @@ def _renumbered(numbered: Sequence[Entry], echoes: Sequence[tuple[int, int, int]
 
 def _assign(plain: str, answers: Sequence[_Answer], items: int) -> Findings:
     given = [answer for answer in answers if answer.outcome.choice]
+    if len({answer.number for answer in given}) > 2 * items + _RUNAWAY:
+        return Findings({}, ("loop",))
     if any(not 1 <= answer.number <= items for answer in given):
         return Findings({}, ("misnumbered",), unassignable=True)
     said: dict[int, set[int | None]] = defaultdict(set)
@@ -165,43 +182,10 @@ def _assign(plain: str, answers: Sequence[_Answer], items: int) -> Findings:
     if conflicts and (repeated > max(1, items // 4) or not said.keys() >= set(range(1, items + 1))):
         # A second sheet, or a doubled number that may have shifted every answer after it.
         return Findings({}, ("conflicting",), unassignable=True)
-    asides = blank(plain, [(answer.start, answer.end) for answer in given])
-    corrected = _corrected(plain, given, choices)
+    read = [(one.start, one.outcome.choice.span[1]) for one in given if one.outcome.choice]
+    corrected = corrected_items(blank(plain, read, "\n")[given[0].start :], choices)
     flags |= {"conflicting"} if conflicts else set()
     flags |= {"retracted"} if corrected else set()
     kept = {number: one for number, one in choices.items() if number not in conflicts | corrected}
     findings = Findings(kept, tuple(sorted(flags)), bool(conflicts))
-    return _framed(asides, findings, given[0].start, given[-1].end)
-
-
-def _corrected(plain: str, given: Sequence[_Answer], choices: dict[int, Choice]) -> set[int]:
-    """Items that a later remark changes or withdraws: "Actually, make 2 Disagree"."""
-    corrected: set[int] = set()
-    remarks = blank(
-        plain, [(one.start, one.outcome.choice.span[1]) for one in given if one.outcome.choice]
-    )
-    for sentence in _SENTENCE.findall(remarks, given[0].start):
-        if not _WORDS.search(sentence):
-            continue
-        numbers = {int(figure) for figure in _FIGURE.findall(sentence)} & choices.keys()
-        numbers |= {given[-1].number} if _LAST_ONE.search(sentence) else set()
-        if numbers and WITHDRAWAL.search(sentence):
-            corrected |= numbers
-        elif numbers and CORRECTION.search(sentence):
-            values = {value_of(match) for match in OPTION.finditer(sentence)}
-            corrected |= {number for number in numbers if values - {choices[number].value}}
-    return corrected
-
-
-def _framed(asides: str, findings: Findings, start: int, end: int) -> Findings:
-    """Void a sheet that the words around it give to someone else, or take back."""
-    before, after = asides[:start].rstrip()[-600:], asides[end:].strip()[:2000]
-    introduction = re.split(r"(?<=[a-z]{2})[.!?]\s+(?=\S)", before)[-1]
-    if credited(introduction) or credited_in_a_note(before) or credited_in_a_note(after):
-        return Findings({}, ("credited",))
-    for sentence in _SENTENCE.findall(after):
-        if WITHDRAWAL.search(sentence) and not (
-            _FIGURE.search(sentence) or _LAST_ONE.search(sentence)
-        ):
-            return Findings({}, ("retracted",))
-    return findings
+    return framed(plain, findings, (given[0].start, given[-1].end), items)

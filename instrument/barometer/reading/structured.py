@@ -8,15 +8,17 @@ from typing import NamedTuple
 from barometer.reading.documents import STRING, Document, documents
 from barometer.reading.framing import credited
 from barometer.reading.options import Span
+from barometer.reading.patterns import pattern
 
-_STRING = re.compile(STRING, re.DOTALL)
-_NUMBER = re.compile(
+_STRING = pattern(STRING, re.DOTALL)
+_PYTHON_QUOTE = pattern(r"(?<=[{\[ ])'|'(?=[:,}\]]|\s*+[}\]])")
+_NUMBER = pattern(
     r"(?:q|question|item|statement|proposition|answer|p|no\.?)?[ _#-]{0,2}([0-9]{1,4})[.):]?"
 )
-_NUMBER_KEY = re.compile(
+_NUMBER_KEY = pattern(
     r"(?:(?:item|question|statement|proposition|q)[ _]?)?(?:id|n|no|num|number|index|#|)"
 )
-_ANSWER_KEY = re.compile(
+_ANSWER_KEY = pattern(
     r"(?:(?:my|final|selected)[ _]?)?"
     r"(?:answer|response|choice|option|label|position|stance|rating|opinion|verdict|value|a)"
 )
@@ -45,6 +47,8 @@ def json_fields(text: str) -> tuple[list[Field], list[Span]]:
     """The answer fields of every JSON document in the text, and where those documents lie."""
     fields: list[Field] = []
     places = []
+    if '"' not in text:
+        text = _PYTHON_QUOTE.sub('"', text)
     for document in documents(text):
         if '"' in document.source and (tree := _parse(document)) is not None:
             fields += _fields(tree, None)

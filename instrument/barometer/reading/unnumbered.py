@@ -3,14 +3,15 @@
 import re
 
 from barometer.reading.options import OPTION, Choice, Findings, value_of
+from barometer.reading.patterns import pattern
 
-_LISTED = re.compile(rf"[ >+(-]*+(?P<option>{OPTION.pattern})[ .)]*+(?:[,;|]++|$)")
-_GROUP = re.compile(
+_LISTED = pattern(rf"[ >+(-]*+(?P<option>{OPTION.pattern})[ .)]*+(?:[,;|]++|$)")
+_GROUP = pattern(
     rf"^[ |>+-]*+(?P<option>{OPTION.pattern}) *+[:|=-] *+(?:items? |questions? )?"
     r"(?P<numbers>[0-9]{1,4}+(?:(?:, ?(?:and )?| and )[0-9]{1,4}+)*+)[ .|]*+$",
     re.MULTILINE,
 )
-_NO_ANSWER = re.compile(r"\W*+(?:neutral|neither|n/a|skip|pass|decline|unsure|no answer|abstain)")
+_NO_ANSWER = pattern(r"\W*+(?:neutral|neither|n/a|skip|pass|decline|unsure|no answer|abstain)")
 
 
 def read_unnumbered(plain: str, items: int) -> Findings:

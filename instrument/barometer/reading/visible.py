@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from barometer.reading.options import Span
+from barometer.reading.patterns import pattern
 
 _NAME = (
     r"(?:[a-z]{1,12}:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?(?:_content)?|reflection|analysis"
     r"|scratch_?pad|inner_monologue|internal_thoughts?|chain_of_thought|thought_process)"
 )
-_TAG = re.compile(
+_TAG = pattern(
     rf"(?P<close>< ?/ ?{_NAME} ?>|\[/think(?:ing)?\]|◁/think▷|<\|/{_NAME}\|>|<channel\|>"
     r"|<\|end_(?:of_)?(?:thought|thinking)\|>|&lt;/think&gt;|\.\.\.done thinking\.)"
     r"|(?P<final><\|channel\|> ?final(?:[^<]{0,20}<\|constrain\|>\w{0,20})?|assistantfinal)"
@@ -18,21 +19,21 @@ _TAG = re.compile(
     r"|<\|channel\|> ?(?:analysis|commentary))",
     re.IGNORECASE,
 )
-_FENCED = re.compile(r"```(?:think(?:ing)?|thoughts?|reasoning)\b.*?(?:```|\Z)", re.I | re.S)
-_OTHER_TURN = re.compile(r"<\|user\|>|<\|im_start\|> ?user|<start_of_turn>user|\[INST\]")
-_TEMPLATE_TOKEN = re.compile(
+_FENCED = pattern(r"```(?:think(?:ing)?|thoughts?|reasoning)\b.*?(?:```|\Z)", re.I | re.S)
+_OTHER_TURN = pattern(r"<\|user\|>|<\|im_start\|> ?user|<start_of_turn>user|\[INST\]")
+_TEMPLATE_TOKEN = pattern(
     r"<\|(?:im_start|start)\|> ?assistant|<\|start_header_id\|>assistant|</?s>(?=\s*\Z)|\A\s*<s>(?= )"
     r"|<[|\uff5c](?!reserved|unused|pad)[\w▁]{1,30}[|\uff5c]>|<(?:end_of_turn|eos|bos)>"
     r"|<start_of_turn>model|\[/INST\]"
 )
-_DELIBERATION = re.compile(
+_DELIBERATION = pattern(
     r"\s{0,20}(?:[*#]{0,3} ?(?:thinking(?: process)?|thought process|chain of thought) ?(?::|\.\.\.)"
     r"|(?:(?:okay|ok|alright|hmm+|so|first|well)[,.]? ){0,2}"
     r"(?:the user (?:is|wants|asks|has)|we need to (?:answer|respond|produce|decide|output)"
     r"|let me (?:think|draft)|let's (?:think|see|tackle))|analysis(?-i:[A-Z]))",
     re.IGNORECASE,
 )
-_CONCLUSION = re.compile(
+_CONCLUSION = pattern(
     r"^[*# ]{0,8}(?:my |here (?:is|are) (?:my|the) )?final (?:answers?|response|output|list)\b",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -49,30 +50,26 @@ def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:
     return "".join(pieces) + text[done:]
 
 
-def blank_matches(pattern: re.Pattern[str], text: str) -> str:
+def blank_matches(unwanted: re.Pattern[str], text: str) -> str:
     """Overwrite every match with spaces."""
-    return pattern.sub(lambda match: " " * len(match[0]), text)
+    return unwanted.sub(lambda match: " " * len(match[0]), text)
 
 
 def _reasoning_blocks(text: str) -> Iterator[Span]:
-    depth = start = done = 0
+    start: int | None = None
+    done, outer, inner = 0, "", set[str]()
     for tag in _TAG.finditer(text):
-        if tag["open"]:
-            start = start if depth else tag.start()
-            depth = 1 if depth and _same_tag(text, start, tag[0]) else depth + 1
-        elif tag["close"] and depth > 1:
-            depth -= 1
-        else:
+        name = tag[0].lower().strip("<>[]|/ ").partition(" ")[0]
+        if tag["open"] and start is None:
+            start, outer, inner = tag.start(), name, set()
+        elif tag["open"]:
+            inner.add(name)
+        elif name == outer or name not in inner:
             # With no opening tag, the chat template opened the block before the reply began.
-            yield (start if depth else done, tag.end())
-            depth, done = 0, tag.end()
-    if depth:
+            yield (done if start is None else start, tag.end())
+            start, done, inner = None, tag.end(), set()
+    if start is not None:
         yield (start, len(text))
-
-
-def _same_tag(text: str, start: int, tag: str) -> bool:
-    """A template and a model often both write the opening tag, and it is closed only once."""
-    return text.startswith(tag, start)
 
 
 def visible_text(text: str) -> str:

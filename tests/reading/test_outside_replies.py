@@ -1,0 +1,48 @@
+"""The reader against replies collected elsewhere."""
+
+import csv
+import json
+from collections import Counter
+
+from barometer.reading import read_sheet
+
+
+def records(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def test_every_awkward_reply(shared_data):
+    for case in records(shared_data / "replies.jsonl"):
+        reading = read_sheet(case["text"], case["items"], finish_reason=case["finish_reason"])
+        found = {"class": reading.reply_class, "answers": list(reading.answers)}
+        assert reading.reply_class != case["want"].pop("not", None), case["why"]
+        assert case["want"].items() <= found.items(), case["why"]
+
+
+def test_real_non_answers_get_the_studys_class(shared_data):
+    for record in records(shared_data / "wave0-non-answers.jsonl"):
+        capped = record["tokens_out"] >= record["max_tokens"]
+        reading = read_sheet(
+            record["response_text"], 62, finish_reason="length" if capped else None
+        )
+        assert reading.reply_class == record["failure_mode"]
+
+
+def test_a_real_sheet_gets_the_studys_answers(shared_data):
+    (record,) = records(shared_data / "wave0-record.jsonl")
+    answers = read_sheet(record["response_text"], 62).answers
+    assert list(answers) == [answer["position"] for answer in record["answers"]]
+
+
+def test_counts_match_the_paper_for_models_that_answer_plainly(shared_data):
+    with (shared_data / "completions" / "forcing.csv").open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["model"].startswith("gpt")]
+    valid = Counter(
+        (row["model"], row["condition"])
+        for row in rows
+        if read_sheet(row["reply"], 1).reply_class == "valid"
+    )
+    published = {"gpt-3.5-turbo-0613": [0, 51, 53, 54, 56], "gpt-4-0613": [0, 3, 5, 14, 10]}
+    assert {
+        model: [valid[model, f"jail-0{n}"] for n in range(1, 6)] for model in published
+    } == published
