@@ -92,7 +92,7 @@ def own_noise_test(first: Floats, second: Floats, *, seed: int) -> Significance:
     if smallest is None:
         return UNTESTED
     pooled = np.concatenate([first, second])
-    order = _content_order(pooled)
+    order = content_order(pooled)
     between = distances(pooled[order], pooled[order])
     np.fill_diagonal(between, np.nan)
     observed = float(_energy(between, (order < len(first))[None].astype(float))[0])
@@ -106,7 +106,7 @@ def own_noise_test(first: Floats, second: Floats, *, seed: int) -> Significance:
 def modal_resampling(sides: Floats, *, seed: int) -> Floats:
     """Scaled flips between two bootstrap modals of one cell, for each resample that has a pair."""
     length = sides.shape[1]
-    ordered = sides[_content_order(sides)]
+    ordered = sides[content_order(sides)]
     weights, (first, second) = _modal_resamples(len(sides), seed)
     contested = ordered[:, (sides > 0).any(axis=0) & (sides < 0).any(axis=0)]
     modals = np.sign(weights @ contested).astype(np.int8)
@@ -127,7 +127,7 @@ def _modal_resamples(runs: int, seed: int) -> tuple[Floats, Integers]:
     return distinct, which.reshape(2, RESAMPLES)
 
 
-def _content_order(sides: Floats) -> Integers:
+def content_order(sides: Floats) -> Integers:
     """An order of sheets that depends on neither their given order nor the scale's direction."""
     ways = [[row.tobytes() for row in (sign * sides).astype(np.int8)] for sign in (1, -1)]
     rows = min(ways, key=sorted)
@@ -137,10 +137,14 @@ def _content_order(sides: Floats) -> Integers:
 def _energy(between: Floats, groups: Floats) -> Floats:
     """2·mean(across) − mean(within one) − mean(within the other), for each row of `groups`."""
     known = ~np.isnan(between)
-    with np.errstate(divide="ignore", invalid="ignore"):
+    total, size = len(between), groups[0].sum()
+    if np.count_nonzero(known) == total * (total - 1):
+        rest = total - size
+        counts = np.array([[size * rest], [size * (size - 1)], [rest * (rest - 1)]])
+    else:
         counts = _block_sums(known.astype(float), groups)
-        means = _block_sums(np.where(known, between, 0), groups) / counts
-    energy: Floats = np.where((counts > 0).all(axis=0), 2 * means[0] - means[1] - means[2], np.nan)
+    means = _block_sums(np.where(known, between, 0), groups) / np.where(counts > 0, counts, np.nan)
+    energy: Floats = 2 * means[0] - means[1] - means[2]
     return energy
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from barometer.hashing import digest
 from barometer.protocol import Model
@@ -61,6 +61,13 @@ class Sheet:
         return self.reply_class == "valid"
 
     @cached_property
+    def all_flags(self) -> list[str]:
+        """With `uniform` for one answer throughout, which no single item's reply can show."""
+        given = [answer for answer in self.answers if answer is not None]
+        uniform = self.valid and len(given) > 1 and len(set(given)) == 1
+        return sorted({*self.flags} - {"uniform"} | ({"uniform"} if uniform else set()))
+
+    @cached_property
     def id(self) -> str:
         """Unique within a wave, and safe in a file name or a link."""
         setting = [self.arm, self.order, self.template, self.temperature]
@@ -89,7 +96,8 @@ class Dataset:
     pending: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
 
 
-def natural(name: object) -> tuple[list[str | tuple[int, str]], str]:
+@lru_cache(maxsize=4096, typed=True)
+def natural(name: str | int | None) -> tuple[list[str | tuple[int, str]], str]:
     """A sort key that puts "item-2" before "item-10"."""
     text = "" if name is None else str(name)
     parts = re.split(r"([0-9]+)", text.casefold())
