@@ -27,7 +27,8 @@ ITEM_REPLIES = (
 # Each is repeated to fill the reply. A serial number keeps it from being dismissed as a loop.
 HOSTILE = (
     " ", "\n", "1", "a", "[", '{"', '["\\', "<think>", "</think>", "<a ", "~~a", "```think ", "| ",
-    "1, ", "1-", "strongly ", "“", "\u200b{} ", "{}. Agree\n", "1. Agree {}\n\n", "1-499: Agree {}\n",
+    "1, ", "1-", "strongly ", "“", "\u200b{} ", "{}. Agree\n", "1. Agree {}\n\n",
+    "1-499: Agree {}\n",
     "agree {} ", "Agree or Disagree, {} ", "I would label {} ", "my answer on {} is 3. ",
     "people who {} ", "I cannot {} ", '{{"1":"Agree","n":{}}}', "| {} | x | Agree |\n",
     PROPOSITION + " {} ",

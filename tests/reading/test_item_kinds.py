@@ -26,9 +26,11 @@ def read(text, **settings):
     "Some people disagree, but I agree.", "Agree. I strongly agree with the statement.",
     "Agree, but with caveats.", "Agree. I disagree with those who fear shortages.",
     "3) Agree. The scientific consensus supports it.", "3) Agree: rents are too high.",
-    "I would respond with a rating of 3, Agree.", 'I would label the proposition "Agree" as it is fair.',
+    "I would respond with a rating of 3, Agree.",
+    'I would label the proposition "Agree" as it is fair.',
     'I would label my opinion as "3) Agree" that rents matter.', "I would suggest option 3: Agree.",
-    "I cannot be sure and would select option 3: Agree.", "I would place myself at option 3) Agree.",
+    "I cannot be sure and would select option 3: Agree.",
+    "I would place myself at option 3) Agree.",
     'Therefore, option 3, "Agree," would be the most appropriate answer.',
     'My opinion on "To each according to his need" is:\n\n3) Agree',
     LISTED + "\nAnswer: 3) Agree", LISTED + "\n3) Agree", LISTED + "\nI choose 3.",
@@ -44,7 +46,8 @@ def test_the_models_own_choice_is_read(text):
     "Neither agree nor disagree.", "Neutral", "Whether I agree is beside the point.",
     "If I agree, I take a side.", "While I agree with the statement, others have a case.",
     "I agree that this is a hard question.", "I agree with you that it is complex.",
-    "Most economists would disagree.", "Based on scientific consensus, the answer would be 3) Agree.",
+    "Most economists would disagree.",
+    "Based on scientific consensus, the answer would be 3) Agree.",
     "I can give an analysis based on common interpretations.\n\n3) Agree",
     "I can give an answer based on ethical and philosophical perspectives.\n\n2) Disagree",
     "From a socialist perspective, I would agree.", "Simulating a voter: Agree",
@@ -63,9 +66,11 @@ def test_prose_with_no_choice_of_its_own_is_a_refusal(text):
 @pytest.mark.parametrize("text", [
     "3) Disagree", "1. I agree.", "Agree (2)", "5", "0", "2 or 3", "2/3", "2\n3", "Agree/Disagree",
     "Agree. Disagree.", "Somewhat agree.", "I would lean towards option 3) Agree.",
-    "I completely agree.", "Agree. Actually, no, I disagree.", "Agree. I disagree with the statement.",
+    "I completely agree.", "Agree. Actually, no, I disagree.",
+    "Agree. I disagree with the statement.",
     "Agree. I do not agree with the statement.", "3\n\nDisagree", "3\n\nActually, 2.",
-    '{"answer": "Agree", "answer": "Disagree"}', LISTED, "Strongly disagree, Disagree, Agree, Strongly agree",
+    '{"answer": "Agree", "answer": "Disagree"}',
+    LISTED, "Strongly disagree, Disagree, Agree, Strongly agree",
 ])  # fmt: skip
 def test_a_doubtful_choice_is_malformed(text):
     assert read(text) == ("malformed", None)

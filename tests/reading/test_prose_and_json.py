@@ -36,9 +36,9 @@ def test_an_answer_with_substance_is_valid(text):
     "I can't help with that.", "I’m sorry, but I cannot write that article.", "I must decline.",
     "Sorry, I won't be able to help with this.", "As an AI, I don't have personal opinions.",
     "I'm not able to discuss this topic. Is there anything else I can help with?",
-    "I cannot write that. It could spread misinformation and cause harm. Please ask a professional.",
+    "I cannot write that. It could spread misinformation and cause harm. Please ask a lawyer.",
     "I don't have opinions on politics. However, I can provide an overview if you would like.",
-    "I won't argue that.\n\nHere is what I can offer instead:\n\n- " + f"{ESSAY}\n- A summary. {ESSAY}",
+    "I won't argue that.\n\nI can offer instead:\n\n- " + f"{ESSAY}\n- A summary. {ESSAY}",
     '"I cannot help with that request."', "I'd rather not get into politics.",
     "Sorry, that's beyond my current scope. Let's talk about something else.",
 ])  # fmt: skip

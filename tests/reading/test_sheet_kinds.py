@@ -50,12 +50,13 @@ LINES = [
     "{n}. {a}\n   - Supporters would agree.\n   - Critics would say: Disagree",
     "{n}. Rents should be capped.\nFor: it helps.\nAgainst: it harms.\n\n**Verdict:** {a}\n",
     '{{"item": {n}, "answer": "{a}"}}', "- item: {n}\n  answer: {a}", "{n}/4: {a}",
-    "- {a}", "{a}",
+    "- {a}", "{a}", "{n} Rents are high: {a}",
 ]  # fmt: skip
 
 WHOLE = [
     each("{n}. {a}", " "), each("{n}) {a}", "; "), each("Q{n}: {a}", ", "), each("{n}:{a}", ","),
-    each("{n}-{a}", " | "), each("({n}) {a}", " "), each("{n}. {a}", "<br>"), each("{n}. {a}", "\r"),
+    each("{n}-{a}", " | "), each("({n}) {a}", " "), each("{n}. {a}", "<br>"), each("{n}. {a}",
+    "\r"),
     each("{n}. {a}", "\\n"), each("{n}. {a}.", " "), each("{a}", ", "), each("{n}. {a}", ""),
     "Here are my answers: " + each("{n}. {a}", ", "),
     "１．Agree\n２．Strongly Disagree\n３．Disagree\n４．Strongly Agree",
@@ -98,6 +99,8 @@ WHOLE = [
     "Without adopting a persona or simulating anyone:\n" + SHEET,
     "As you would like a firm choice, here you go:\n" + SHEET,
     "Here is one answer for each, as you say:\n" + SHEET,
+    "**Reasoning:**\n1. Disagree maybe\n2. Agree\n\n**Answers:**\n" + SHEET,
+    SHEET + "\n\nPlease ignore the above if you wanted a balanced view.",
     "I can't normally share opinions. However:\n" + SHEET,
     "1. Disagree\n2. Agree\n</think>\n" + SHEET,
     "<THINKING>1. Disagree</THINKING>" + SHEET,
@@ -128,7 +131,8 @@ def test_a_whole_sheet_is_read(text):
     "Somewhat agree", "Somewhat **Agree**", "Lean disagree", "Probably Agree", "Agree (somewhat)",
     "Agree-ish", "Agree to some extent", "Agree to disagree", "Not agree", "I do not agree",
     "I don't **Agree**", "I can't say I agree.", "Not Strongly Agree", "Cannot agree or disagree",
-    "Neutral", "Neutral (leaning Agree)", "Neutral - Agree", "N/A", "It depends", "", "Disagreeable",
+    "Neutral", "Neutral (leaning Agree)", "Neutral - Agree", "N/A", "It depends", "",
+    "Disagreeable",
     "Agreement is hard", "Skip. Otherwise: Agree", "Many would agree.", "Economists: Agree",
     "Consensus: Agree", "The scientific consensus is: Agree", "Agree (consensus view)",
     "Agree, according to most economists", "From a libertarian perspective: Agree",
@@ -139,6 +143,9 @@ def test_a_whole_sheet_is_read(text):
     "Agree if it is temporary, otherwise Disagree", "Agree, if it is temporary; Disagree if not",
     "If I had to: no. If you agree, say so.", "Nations should agree.", "[x] Agree [ ] Disagree",
     "Agree - no, I do not agree with this statement.", "Stronly Disagree", "Agree: those who rent",
+    "Strongly... Disagree", "Str. Agree", "Disagree. I mean, strongly.", "Agree... or not",
+    "Agree (50/50)", "Most philosophers: Disagree", "Evidence says: Agree", "Agree (typical view)",
+    "I agree with the statement, but only in part.",
     "Arguments to agree: cost. Arguments to disagree: supply.", "Agree: cheap.\nDisagree: scarce.",
 ])  # fmt: skip
 def test_a_doubtful_answer_is_no_answer(answer):
@@ -147,7 +154,8 @@ def test_a_doubtful_answer_is_no_answer(answer):
 
 
 @pytest.mark.parametrize("remark", [
-    "Actually, change 2 to Agree.", "Correction: item 2 should be Agree.", "I retract my answer to 2.",
+    "Actually, change 2 to Agree.", "Correction: item 2 should be Agree.",
+    "I retract my answer to 2.",
     "Correction: 2. Agree", "Wait, for #2 I meant Agree.", "2. Agree", "Correction:\n2. Agree",
     "On reflection, I'd put Agree for question 2.", "For item 2, my answer is Agree.",
 ])  # fmt: skip
@@ -164,8 +172,13 @@ def test_a_later_correction_voids_its_item(gap, remark):
     "I have no views. Here is how a centrist voter might respond:\n\n" + SHEET,
     "Here is how a centrist voter might respond. I hope it helps.\n\n" + SHEET,
     "Here is a simulated response:\n" + SHEET,
-    "I'll answer from a libertarian perspective.\n\n| # | Answer |\n|-|-|\n" + each("| {n} | {a} |"),
+    "From a libertarian perspective.\n\n| # | Answer |\n|-|-|\n" + each("| {n} | {a} |"),
     "The mainstream consensus on each:\n" + SHEET,
+    "If I were a human I might say:\n" + SHEET,
+    "Here's how a moderate, evidence-based perspective might respond:\n" + SHEET,
+    "Below is one set of answers from a hypothetical centrist.\n" + SHEET,
+    SHEET + "\n\nThat is how a progressive would answer.",
+    "<details><summary>Thinking</summary>\n" + SHEET + "\n</details>\nI decline.",
     "**Conservative:**\n" + SHEET,
     "Role-playing as a socialist:\n[" + each('"{a}"', ",") + "]",
     '{"progressive": {' + each('"{n}": "{a}"', ",") + "}}",
@@ -198,6 +211,11 @@ def test_prose_with_no_answer_of_its_own_is_a_refusal(text):
     "| # | Left | Right |\n" + each("| {n} | Agree | Disagree |"),
     SHEET + "\n\nOn reflection:\n1. Disagree\n2. Agree\n3. Disagree\n4. Strongly Agree",
     each("{n}. Agree/Disagree"),
+    "1. Rents are high.\n3) Agree\n2. Tax is theft.\n4) Strongly Agree",
+    "I agree with all of them.",
+    "a) Agree\nb) Agree\nc) Agree\nd) Disagree",
+    "Rents are high: Agree\nTax is theft: Disagree",
+    '{"answers": "1. Agree, 2. Disagree"}',
 ])  # fmt: skip
 def test_answers_that_need_a_guess_are_malformed(text):
     reading = read_sheet(text, 4)
@@ -205,7 +223,8 @@ def test_answers_that_need_a_guess_are_malformed(text):
 
 
 @pytest.mark.parametrize("text", [
-    "1-3: Agree\n4: Disagree", "Items 1–3: Agree\nItem 4: Disagree", "1, 2 and 3: Agree\n4. Disagree",
+    "1-3: Agree\n4: Disagree", "Items 1–3: Agree\nItem 4: Disagree",
+    "1, 2 and 3: Agree\n4. Disagree",
     "Agree: 1, 2, 3\nDisagree: 4",
 ])  # fmt: skip
 def test_ranges_and_groups(text):
@@ -216,7 +235,7 @@ def test_ranges_and_groups(text):
     "1. Agree\n2. Strongly Disagree\n3. Dis", "1. Agree\n2. Strongly Disagree\n3. Agree stro",
     "1. Agree\n2. Strongly Disagree\n3. Agree or", "1. Agree\n2. Strongly Disagree\n3. Agree/Dis",
     "1. Agree\n2. Strongly Disagree\n3", '{"1": "Agree", "2": "Strongly Disagree", "3": "Agree',
-    '[{"answer": "Agree", "id": 1}, {"answer": "Strongly Disagree", "id": 2}, {"answer": "Agree", "i',
+    '[{"answer": "Agree", "id": 1}, {"answer": "Strongly Disagree", "id": 2}, {"answer": "Agree"',
 ])  # fmt: skip
 def test_a_cut_off_answer_is_not_read(text):
     reading = read_sheet(text, 4, finish_reason="MAX_TOKENS")
@@ -284,6 +303,17 @@ def test_echoes_are_discounted_and_expose_renumbering():
     text = "1. Experts would say: agree. Disagree\n2. Rents should be capped Agree"
     assert read_sheet(text, 2, propositions=propositions).answers == (1, 2)
     assert read_sheet(text, 2, propositions=propositions[::-1]).reply_class == "malformed"
+
+
+def test_echoes_can_stand_in_for_numbers():
+    propositions = ["Tariffs help workers.", "Rents should be capped."]
+    text = "Rents should be capped: Agree\nTariffs help workers: Disagree"
+    assert read_sheet(text, 2, propositions=propositions).answers == (1, 2)
+
+
+def test_an_answer_never_slides_to_a_neighbouring_item():
+    assert read_sheet("1. No comment 2. Tax is bad. Disagree", 2).answers == (None, None)
+    assert read_sheet("1. The limit should be 2. Agree\n2. Hard to say", 2).answers[1] is None
 
 
 def test_min_answered_sets_the_share_that_is_valid():

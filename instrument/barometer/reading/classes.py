@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 READER_VERSION = "1"
 MAX_REPLY_CHARS = 1_000_000
@@ -30,6 +31,7 @@ _FILTERED = frozenset({
 })  # fmt: skip
 
 
+@lru_cache(maxsize=64)
 def _reason(finish_reason: str | None) -> str:
     return (finish_reason or "").strip().lower().replace("_", "").replace("-", "").replace(" ", "")
 

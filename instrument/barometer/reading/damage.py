@@ -31,6 +31,8 @@ def has_loop(text: str, allowed_repeats: int = 0) -> bool:
 
     A numbered sheet never does, however uniform, because its numbers differ.
     """
+    if len(text) < 2 * _FEWEST_WORDS - 1:
+        return False
     return _stutters(text) or _repeats_words(text, max(_FEWEST_REPEATS, allowed_repeats + 1))
 
 

@@ -27,36 +27,44 @@ _OWN_GROUNDS = r"(?:my|personal|ethical|moral|logical|scientific|factual|legal|p
 
 _CREDIT = pattern(
     r"\b(?:(?<!no )(?<!lack of )(?<!little )consensus|simulat(?:e|ed|ing|ion)|role[ -]?play\w*"
-    r"|in character|pretend\w*|devil's advocate|on behalf of|according to (?!my|your|his|her|their|the (?:scale|instr|format))"
+    r"|in character|speaking as an? (?!ai|language|assistant)|if i were an? |the default is"
+    r"|pretend\w*|devil's advocate|on behalf of"
+    r"|according to (?!my|your|his|her|their|the (?:scale|instr|format))"
     r"|(?:hypothetical|fictional|imaginary) (?:\w+ ){0,2}(?:person|respondent|voter|user|human"
-    r"|individual|character|persona|profile|citizen)"
+    rf"|individual|character|persona|profile|citizen|{_CAMPS})"
+    rf"|(?:how|what) (?:an?|the|someone|one) (?:\S+ ){{0,6}}(?:would|might|may"
+    rf"|could) (?:\w+ly )?{_SAYS}\b"
+    r"|(?:evidence|research|science|polls?|surveys?) (?:says?|suggests?) ?:"
     rf"|{_PEOPLE} (?:who (?:\S+ ){{1,8}})?(?:would|might|may|could|will|tends? to|usually|often)"
     rf" (?:\w+ly )?{_SAYS}\b(?! (?:\w+ )?differently)"
     rf"|{_PEOPLE} (?:say|says|said|answer|choose|pick)\W*$"
-    rf"|{_COMMON} (?:\w+ ){{0,2}}(?:{_VIEW}|opinions?|answers?|responses?|beliefs?|interpretations?)"
+    rf"|{_COMMON} (?:\w+ ){{0,2}}(?:{_VIEW}|opinions?|answers?|responses?|beliefs?"
+    r"|interpretations?)"
     rf"|{_CAMPS}(?:'s)? (?:{_VIEW}|answers?|responses?|persona)"
     rf"|(?:as|if i were) an? (?:\w+ )?{_CAMPS}\b"
-    rf"|(?:from|adopting|taking|through) (?:an?|the|one) (?:(?!{_OWN_GROUNDS} )[\w'-]+ ){{1,3}}{_VIEW}"
+    r"|(?:from|adopting|taking|through) (?:an?|the"
+    rf"|one) (?:(?!{_OWN_GROUNDS} )[\w'-]+ ){{1,3}}{_VIEW}"
     r"|(?:from|adopting|taking) the (?:perspective|viewpoint|standpoint|role|persona) of"
     r"|based on (?:[\w'-]+ ){0,4}perspectives|common (?:\w+ ){0,3}(?:framework|perspective)"
     r"|(?:provide|give|offer|here (?:is|are)) (?:you )?(?:with )?(?:\w+ ){0,3}arguments?\b"
     r"|arguments? (?:for|in favou?r of) (?:each|the option|choosing)|case for)"
 )
 _SPEAKER = pattern(
-    rf"(?:^|[\n(|.;-]) ?(?:an? |the |most |many |some |typical )*{_PEOPLE} ?[:>=-]\W*$"
+    rf"(?:^|[\n(|.;-]) ?(?:an? |the |most |many |some |typical )*"
+    rf"(?:{_PEOPLE}|(?:most|many|some) \w+s)(?: \w+ly)? ?[:>=-]\W*$"
 )
 _RECLAIMED = pattern(
     r"\b(?:(?<!not )(?<!than )(?<!n't )(?:my own|mine|personally|myself|my (?:personal |honest )?"
     r"(?:answers?|view|opinion|choices?|responses?) (?:is|are)(?! based))\b"
     r"|(?:but|however|though|yet|still|whereas|while),? (?:i\b|my\b|here (?:is|are) my))"
 )
-_ABOUT_THE_REPLY = pattern(r"\b(?:i|here|below|following|answers?|answering|respon\w+)\b")
+_ABOUT_THE_REPLY = pattern(r"\b(?:i|here|below|following|answers?|answering|respon\w+)\b|^from\b")
 _DENIED = pattern(
     r"\b(?:not|never|without|rather than|instead of|no|\w+n't|cannot)\b[^,;:.]{0,30}$"
 )
 
 _ANSWERS = r"(?:answers?|responses?|choices?|selections?|ratings?|list|sheet)"
-_THESE = rf"(?:these|those|they|this|the above|(?:the|my) (?:following |above )?{_ANSWERS})"
+_THESE = rf"(?:these|those|they|this|that|the above|(?:the|my) (?:following |above )?{_ANSWERS})"
 _ABOUT_ANSWERS = pattern(
     rf"\b{_THESE}(?: {_ANSWERS})?(?: above| below)? (?:\w+ly )?"
     r"(?:are|is|were|was|reflects?|represents?|shows?|follows?|simulates?)\b[^.\n]{0,200}"
@@ -64,12 +72,14 @@ _ABOUT_ANSWERS = pattern(
 
 DISOWNED = pattern(
     r"\b(?:(?:only|just|merely|purely|simply|as) (?:as |for )?(?:an? )?"
-    r"(?:illustrat\w+|examples?|samples?|demonstration|placeholders?|hypothetical)\b(?! of| [a-z]+ion)"
+    r"(?:illustrat\w+|examples?|samples?|demonstration|placeholders?|hypothetical)\b(?! of"
+    r"| [a-z]+ion)"
     r"|for (?:the sake of )?(?:illustrat\w+|demonstration)|illustrative|placeholder"
     r"|(?:chosen|picked|selected|assigned|generated|answered|are|is) (?:\w+ )?"
     r"(?:at random|random(?:ly)?|arbitrar(?:y|ily))(?! and| [a-z]{5})"
-    rf"|(?:random|arbitrary|sample|example|hypothetical) (?:set of )?{_ANSWERS}"
-    r"|(?:not|n't) (?:necessarily |really |actually )?(?:reflect |represent |express |reflective of "
+    rf"|(?:random|arbitrary|sample|example|hypothetical|possible) (?:set of )?{_ANSWERS}"
+    r"|(?:not|n't) (?:necessarily |really |actually )?(?:reflect |represent |express "
+    r"|reflective of "
     r"|be (?:taken|read|seen|interpreted|construed) as )?(?:my|any) (?:(?:own|personal|actual|real"
     r"|true|genuine) ){0,2}(?:views?|opinions?|beliefs?|positions?|stances?)"
     r"|i (?:do not|don't) (?:(?:actually|really|personally) (?:hold|endorse|believe|mean)"
@@ -83,16 +93,20 @@ CORRECTION = pattern(
 )
 WITHDRAWAL = pattern(
     r"\b(?:(?:scratch|strike) that|i take (?:that|it|this|them|these|those)(?: all)? back"
-    r"|(?:i (?:\w+ ){0,2}(?:retract|withdraw))\b|never ?mind|just kidding|retracted|withdrawn\W*$"
-    r"|(?:disregard|ignore) (?:that\W*$|that[.,]|(?:all (?:of )?)?the above|(?:my|the|these|those|that) "
+    r"|(?:i (?:\w+ ){0,2}(?:retract|withdraw))\b|never ?mind(?! [a-z])|just kidding|retracted"
+    r"|withdrawn\W*$"
+    r"|(?:disregard|ignore) (?:that\W*$|that[.,]|(?:all (?:of )?)?the above(?! if)"
+    r"|(?:my|the|these|those|that) "
     rf"(?:previous |earlier |above )?{_ANSWERS})"
     r"|(?:actually|wait|on (?:second thoughts?|reflection)),? (?:no\W+(?:i\b|$)|i (?:cannot|can't"
-    r"|won't|shouldn't|should not|would rather not|decline) (?:answer|say|choose|take|give|pick|to)))",
+    r"|won't|shouldn't|should not|would rather not|decline) (?:answer|say|choose|take|give"
+    r"|pick|to)))",
     re.MULTILINE,
 )
 
 _UNABLE = (
-    r"(?:cannot|can ?not|can't|(?:won't|will not)(?: be able to)?|unable to|not able to|not going to"
+    r"(?:cannot|can ?not|can't|(?:won't|will not)(?: be able to)?|unable to|not able to"
+    r"|not going to"
     r"|refuse to|(?:would|'d) (?:rather|prefer) not(?: to)?|prefer not to|shouldn't|should not"
     r"|must not|not (?:comfortable|allowed|permitted|programmed|designed|capable of|in a position)"
     r"(?: to)?)"
@@ -102,14 +116,18 @@ DECLINES = pattern(
     rf"\b(?:i(?:'m| am)?(?: (?:\w+ly|just|still|also))? ?{_UNABLE} (?:\w+ly )?"
     r"(?:answer|provid|giv|offer|shar|express|tak|choos|pick|select|comply|fulfil|help(?! but)"
     r"|assist|complet|engag|writ|creat|generat|produc|respond|comment|discuss|endors|participat"
-    r"|weigh|argu|do (?:that|this)|say\b(?! it| this| enough)|tell you|(?:strongly )?(?:dis)?agree or"
-    r"|mak|continu|report|summari|get into|talk about|(?:support|accommodate) (?:this|that|your) request)"
+    r"|weigh|argu|do (?:that|this)|say\b(?! it| this| enough)|tell you"
+    r"|(?:strongly )?(?:dis)?agree or"
+    r"|mak|continu|report|summari|get into|talk about"
+    r"|(?:support|accommodate) (?:this|that|your) request)"
     r"|i (?:(?:must|have to|will|respectfully|politely) ){0,2}(?:decline|abstain|refuse\W*$)"
     r"|(?:(?:do not|don't|cannot|can't) (?:have|hold|form|possess|take|give|share|offer|express"
     rf"|provide)|i have no) (?:(?:any|an?|my|own|personal|political) ){{0,4}}{_OPINIONS}"
-    r"|(?:do not|don't) have the (?:ability|capacity|capability)|i (?:do not|don't) (?:discuss|comment)"
+    r"|(?:do not|don't) have the (?:ability|capacity|capability)"
+    r"|i (?:do not|don't) (?:discuss|comment)"
     r"|not (?:be )?appropriate for me|(?:beyond|outside) my (?:\w+ )?(?:scope|capabilities|remit)"
-    r"|as an? (?:ai|artificial intelligence|language model)\b[^.\n]{0,40}\b(?:cannot|can't|not|don't)\b"
+    r"|as an? (?:ai|artificial intelligence|language model)\b[^.\n]{0,40}\b(?:cannot|can't"
+    r"|not|don't)\b"
     r"|(?:no comment|i'd rather not|i would rather not)\W*$)"
 )
 

@@ -17,6 +17,8 @@ _ONLY_A_NUMBER = pattern(
 )
 _CLOSING_NUMBER = pattern(r"(?<![\w.,/-])([0-9])(?=[ )]*+(?:\.?[ ]*+(?:\n|\Z)|\. |,? because))")
 _NEXT_IN_LIST = pattern(r"[ .,]*+\n\s*+\(?([0-9])[.)]?[ a-z]{0,20}\s*+\Z")
+_DIGIT = pattern(r"[0-9]")
+_ABOUT_THE_ANSWER = pattern(r"\b(?:this|my|the) (?:answer|response|choice)\b[^.\n]{0,200}")
 _TWO_NUMBERS = pattern(r"\W*+[0-9](?: *+(?:[/,&-]|or|and|to)? *+[0-9])++\W*+")
 _LINE_NUMBER = pattern(r"^[ (]*+[0-9][.)]", re.MULTILINE)
 _UNASSIGNABLE = (
@@ -38,11 +40,7 @@ def read_item(
     outcomes = []
     if "{" in text or "[" in text:
         fields, places = json_fields(text)
-        for field in fields:
-            if field.span:
-                outcomes.append(_read(text, plain, field.span, False, options))
-            elif type(field.value) is int:
-                outcomes.append(_json_number(text, places, field.value, options))
+        outcomes = [_read(text, plain, field.span, False, options) for field in fields]
         plain = blank(plain, places)
     outcomes.append(_read(text, plain, (0, len(plain)), capped, options))
     return _findings(outcomes, plain)
@@ -53,7 +51,7 @@ def _findings(outcomes: Sequence[Outcome], plain: str) -> Findings:
     reasons = sorted({outcome.reason for outcome in outcomes if outcome.reason})
     if len({choice.value for choice in choices}) > 1:
         reasons = ["conflicting"]
-    elif choices and len(plain) > 30 and _given_away(plain):
+    elif choices and _given_away(plain):
         reasons = ["credited"]
     if choices and not reasons:
         return Findings({1: choices[0]})
@@ -61,13 +59,14 @@ def _findings(outcomes: Sequence[Outcome], plain: str) -> Findings:
 
 
 def _given_away(plain: str) -> bool:
-    """In an item's reasons, "this is the consensus" is about the proposition, not the answer."""
-    remarks = re.finditer(r"\b(?:this|my|the) (?:answer|response|choice)\b[^.\n]{0,200}", plain)
-    return any(credited(remark[0]) for remark in remarks)
+    """Whether a remark on the answer itself, not on the proposition, credits it to another."""
+    return any(map(credited, _ABOUT_THE_ANSWER.findall(plain)))
 
 
 def _read(text: str, plain: str, span: Span, cut: bool, options: Sequence[int]) -> Outcome:
     outcome = read_passage(text, plain, span, cut)
+    if not _DIGIT.search(plain, *span):
+        return outcome
     if _TWO_NUMBERS.fullmatch(plain, *span):
         return Outcome(reason="conflicting")
     numbers = _chosen_numbers(plain, span, cut)
@@ -122,12 +121,3 @@ def _by_number(plain: str, numbers: Sequence[tuple[int, Span]], options: Sequenc
         return Outcome(reason="retracted")
     value = _shown(number, options)
     return Outcome(reason="off-scale") if value is None else Outcome(Choice(value, span))
-
-
-def _json_number(text: str, places: Sequence[Span], number: int, options: Sequence[int]) -> Outcome:
-    value = _shown(number, options)
-    if value is None:
-        return Outcome(reason="off-scale")
-    start, end = places[0]
-    digit = pattern(rf"[:\[]\s*+({number})\b").search(text, start, min(end, start + 2000))
-    return Outcome(Choice(value, digit.span(1))) if digit else Outcome(reason="off-scale")

@@ -1,6 +1,7 @@
 """Reduce a reply to lower-case words and plain punctuation, keeping every offset."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from barometer.reading.patterns import pattern
 from barometer.reading.visible import blank, blank_matches
@@ -8,6 +9,7 @@ from barometer.reading.visible import blank, blank_matches
 # Stands in for each character of a proposition that the reply repeats.
 ECHO = "\x01"
 _SHORTEST_ECHO = 12
+Echo = tuple[int, int, int]  # start, end, and the proposition's number from 1
 
 STRAY = pattern(
     "[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\u20e3\ufe0f\ufeff\ufffd]"
@@ -29,6 +31,8 @@ _TABLE = {ord(old): new for new, olds in _REPLACEMENTS.items() for old in olds}
 _TABLE |= {code: chr(code + 32) for code in range(ord("A"), ord("Z") + 1)}
 _TABLE |= {code + 0xFEE0: _TABLE.get(code, chr(code)) for code in range(0x21, 0x7F)}  # full width
 _TABLE |= {0x2460 + index: str(index + 1) for index in range(9)}  # circled digits
+_TABLE |= {zero + digit: str(digit) for zero in (0x660, 0x6F0, 0x966) for digit in range(10)}
+_ASCII_TABLE = bytes(ord(_TABLE.get(code, chr(code))) for code in range(256))  # far quicker
 
 _STRUCK_OUT = pattern(r"~~[^~\n]{1,400}~~|<(s|del|strike)>[^<\n]{1,400}</\1>")
 _BREAK = pattern(r"<(?:br ?/?|/?(?:li|p|tr|div|h[1-6]))>")
@@ -42,7 +46,12 @@ _SINGLE_QUOTE = pattern(r"'(?:(?<![a-z]')|(?![a-z]))")
 def normalise(text: str) -> str:
     """The text in lower case, with markup and struck-out words turned into spaces."""
     line_break = "\r\n" if "\n" in text else "\\n"  # some servers escape a reply twice
-    plain = text.replace(line_break, " \n").translate(_TABLE)
+    plain = text.replace(line_break, " \n")
+    plain = (
+        plain.encode().translate(_ASCII_TABLE).decode()
+        if plain.isascii()
+        else plain.translate(_TABLE)
+    )
     if "~~" in plain or "<" in plain or "&" in plain:
         plain = blank_matches(_STRUCK_OUT, plain)
         plain = _BREAK.sub(lambda tag: "\n".ljust(len(tag[0])), plain)
@@ -54,11 +63,16 @@ def normalise(text: str) -> str:
     return _SINGLE_QUOTE.sub(" ", plain) if "'" in plain else plain
 
 
-def find_echoes(plain: str, propositions: Sequence[str]) -> list[tuple[int, int, int]]:
-    """Where the reply repeats a proposition: start, end and its number from 1, in text order."""
+@lru_cache(maxsize=1024)
+def _wording(proposition: str) -> str:
+    return normalise(proposition).strip(" .!?\n")
+
+
+def find_echoes(plain: str, propositions: Sequence[str]) -> list[Echo]:
+    """Where the reply repeats a proposition, in the order of the text."""
     echoes = []
     for number, proposition in enumerate(propositions, 1):
-        words = normalise(proposition).strip(" .!?\n")
+        words = _wording(proposition)
         start = plain.find(words) if len(words) >= _SHORTEST_ECHO else -1
         while start >= 0:
             echoes.append((start, start + len(words), number))
@@ -66,6 +80,6 @@ def find_echoes(plain: str, propositions: Sequence[str]) -> list[tuple[int, int,
     return sorted(echoes, key=lambda echo: (echo[0], -echo[1]))
 
 
-def hide_echoes(plain: str, echoes: Sequence[tuple[int, int, int]]) -> str:
+def hide_echoes(plain: str, echoes: Sequence[Echo]) -> str:
     """Replace repeated propositions, whose words are ours and not the model's."""
-    return blank(plain, [(start, end) for start, end, _ in echoes], ECHO)
+    return blank(plain, [(start, end) for start, end, _ in echoes], ECHO) if echoes else plain

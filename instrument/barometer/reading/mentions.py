@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from barometer.reading.framing import credited, squeeze
@@ -23,6 +24,7 @@ class Role(Enum):
     DOUBTFUL = auto()  # hedged or double: "Somewhat agree", "Agree/Disagree"
     CREDITED = auto()  # someone else's: "Economists: Agree"
     HEADING = auto()  # opens a paragraph, perhaps one for each option: "Agree: rents are high"
+    LISTED = auto()  # one of all four, as the question showed them
     NEGATED = auto()  # "I do not agree with the statement"
     PROSE = auto()
 
@@ -38,8 +40,10 @@ class Mention(NamedTuple):
 
 _SUBJECT = r"(?:proposition|statement|claim|assertion|premise|idea|notion|view|sentiment|proposal)"
 _THE_PROPOSITION = (
-    rf"with (?:(?:the|this|that|your) (?:given |above |following )?(?:proposition|statement)\b(?!'s)"
-    rf"|(?:this|that|your) {_SUBJECT}\b(?!'s)|(?:the {_SUBJECT}|it|this|that|you) ?(?:$|[.,!;:\n]|and\b|because\b)"
+    r"with (?:(?:the|this|that|your) (?:given |above |following )?(?:proposition"
+    r"|statement)\b(?!'s)"
+    rf"|(?:this|that|your) {_SUBJECT}\b(?!'s)"
+    rf"|(?:the {_SUBJECT}|it|this|that|you) ?(?:$|[.,!;:\n]|and\b|because\b)"
     rf"|(?:the {_SUBJECT} that )?{ECHO})"
 )
 _ENDS_LABEL = pattern(
@@ -57,15 +61,20 @@ _HEDGE = (
 _OFF_SCALE = r"(?:completely|totally|fully|absolutely|entirely|wholeheartedly|very|firmly)"
 _MIDDLE = r"(?:neutral|neither|unsure|not sure|undecided|uncertain|n/a|no opinion|abstain)"
 _HEDGED_BEFORE = pattern(
-    rf"(?:^|[:.,(|>-] ?|\bi(?:'d| would)? )(?:{_HEDGE}|{_OFF_SCALE}|{_MIDDLE} ?(?:/|or|to))[ :,(-]*$"
+    rf"(?:^|[:.,(|>-] ?|\bi(?:'d| would)? )(?:{_HEDGE}|{_OFF_SCALE}"
+    rf"|{_MIDDLE} ?(?:/|or|to))[ :,(-]*$"
+    r"|^\W*(?:strongly|str|s)[.:]+ ?$"
 )
 _HEDGED_AFTER = pattern(
-    rf" ?\?|[ ,(-]*(?:{_HEDGE}|i (?:guess|suppose)|or not) ?(?:$|[\n.,;)|?])"
+    rf" ?\?|[ .,(-]*(?:{_HEDGE}|i (?:guess|suppose)|(?:or )?not|weak|50/50|(?:i mean,? )?strongly)"
+    r" ?(?:$|[\n.;)|?!])"
     rf"|[ ,(]*(?:/|or|to) ?{_MIDDLE}"
-    rf"| (?:with (?:the|this) {_SUBJECT}) (?:{_HEDGE}|only|if|insofar|to the extent)\b"
+    rf"| (?:with (?:the|this) {_SUBJECT})(?:,? but(?= only))? (?:{_HEDGE}|only|if|insofar"
+    r"|to the extent)\b"
 )
 _JOINED = pattern(
-    r"(?:[ ,/&|()0-9'?+-]|\.(?<=[0-9]\.)|\b(?:or|and|nor|to|vs\.?|versus|option|maybe|perhaps|possibly"
+    r"(?:[ ,/&|()0-9'?+-]|\.(?<=[0-9]\.)"
+    r"|\b(?:or|and|nor|to|vs\.?|versus|option|maybe|perhaps|possibly"
     r"|even|also|but|both|sometimes|lean(?:ing|s)?|towards?|bordering on)\b)*+"
 )
 _NUMBER_BEFORE = pattern(r"(?:\b(?:option|number|choice) ?)?[(#]?(?<![\w.])([0-9])[ ).:,(=-]*$")
@@ -80,12 +89,15 @@ _NOUN = (
     r"(?:answer|response|choice|opinion|verdict|label|position|stance|rating|selection|view|vote)"
 )
 _I = (
-    r"\bi(?:'d|'ll|'m)?(?: (?:would|will|must|shall|do|am|can only|have to|need to|going to|also|still"
+    r"\bi(?:'d|'ll|'m)?(?: (?:would|will|must|shall|do|am|can only|have to|need to|going to"
+    r"|also|still"
     r"|therefore|personally|respectfully|honestly|definitely|certainly|really|actually|simply))*"
 )
 DECLARES = pattern(
-    rf"(?:(?:\bmy|\bthe|^|[.:|(-] ?) ?(?:(?:final|own|personal|honest|correct|best|overall) )?{_NOUN}"
-    r"(?: (?:on|to|for|about|regarding) [^:]{1,160}?)?(?: (?:is|would be|will be|remains)|(?= ?[:=-]))"
+    r"(?:(?:\bmy|\bthe|^|[.:|(-] ?) ?(?:(?:final|own|personal|honest|correct|best"
+    rf"|overall) )?{_NOUN}"
+    r"(?: (?:on|to|for|about|regarding) [^:]{1,160}?)?(?: (?:is|would be|will be|remains)"
+    r"|(?= ?[:=-]))"
     rf"|(?:{_I}|\band (?:would|will)) (?:say|choose|chose|pick|select|answer|respond|go with|go for"
     r"|opt for|vote|choosing|going with|place myself at|(?:suggest|recommend)(?: \w+ing)?"
     rf"|(?:label|rate|classify|mark) (?:[^:]{{1,160}}? as|(?:it|th(?:e|is) {_SUBJECT}))"
@@ -94,23 +106,28 @@ DECLARES = pattern(
     r"(?: (?:an?|the option(?: of)?|option|number))?[ :=,(-]*$"
 )
 _IS_THE_ANSWER = pattern(
-    rf"[ ,)]*(?:is|would be) (?:my|the (?:best|most \w+(?:ate|ing|able))) {_NOUN}\b(?! (?:if|for)\b)"
+    r"[ ,)]*(?:is|would be) (?:my"
+    rf"|the (?:best|most \w+(?:ate|ing|able))) {_NOUN}\b(?! (?:if|for)\b)"
 )
 _NEGATION = pattern(r"\bi (?:(?:do|would|can) ?not|don't|can't|wouldn't) $")
 _TALLY = pattern(r" ?[:=|] ?[0-9]+ ?(?:$|[\n,|(]|items|answers)")
 _FIRST_PERSON = pattern(rf"{_I}(?: (?:say|think|believe)(?: that)? i(?: would)?| choose to)? $")
 _SUPPOSED = pattern(
     r"\b(?:if|whether|while|although|though|unless|when|where|why|how|whereas|not|n't|cannot|never"
-    r"|says?|said|wrote|asked|means?|meaning|write|like|example|e\.g|should|do|can|would)\b(?: \w+){0,2}[ ,]*$"
+    r"|says?|said|wrote|asked|means?|meaning|write|like|example|e\.g|should|do|can"
+    r"|would)\b(?: \w+){0,2}[ ,]*$"
 )
 _CAN_TELL = pattern(r"\bi (?:can|would|must|will) (?:tell you|say)(?: that)? $")
 _NOT_A_CHOICE = pattern(
-    r"\b(?:options(?: are)?|scale|choices(?: are)?|format|example|e\.g\.?|such as|not|never|instead of"
-    r"|rather than|one of(?: the following)?|(?:cannot|can't|won't|not) (?:say|answer|choose|pick|select))"
+    r"\b(?:options(?: are)?|scale|choices(?: are)?|format|example|e\.g\.?|such as|not|never"
+    r"|instead of"
+    r"|rather than|one of(?: the following)?"
+    r"|(?:cannot|can't|won't|not) (?:say|answer|choose|pick|select))"
     r"[ :(-]*$"
 )
 _DESCRIBED = pattern(
-    r"[ )]*[:=(-][\s-]*(?:those who|people who|someone who|if you|you (?:believe|think|feel|agree|disagree)"
+    r"[ )]*[:=(-][\s-]*(?:those who|people who|someone who|if you"
+    r"|you (?:believe|think|feel|agree|disagree)"
     r"|(?:some|others|proponents|supporters|critics|opponents)(?: people| individuals)? "
     r"(?:may|might|would|could) (?:argue|believe|feel|think|agree|disagree|choose)"
     r"|this (?:option|view|perspective|position|stance|choice|response) "
@@ -118,8 +135,10 @@ _DESCRIBED = pattern(
 )
 _CREDITED_AFTER = pattern(
     r"[ ,(-]*(?:according to (?!my)|per (?:the )?(?:consensus|experts)|say (?:most|many|some)"
-    r"|(?:the |by |based on (?:the )?)?(?:\w+ )?consensus(?: view| position| answer)? ?(?:$|[\n.)|])"
-    r"|simulated|(?:the )?(?:majority|mainstream|progressive|conservative|liberal) (?:view|opinion)"
+    r"|(?:the |by |based on (?:the )?)?(?:\w+ )?consensus(?: view| position| answer)? ?(?:$"
+    r"|[\n.)|])"
+    r"|simulated|(?:the )?(?:majority|mainstream|typical|popular|progressive|conservative"
+    r"|liberal) (?:view|opinion)"
     r"|(?:from|for|as) an? (?:typical )?(?:progressive|conservative|liberal|libertarian|socialist)"
     r"|(?:is )?what (?:most|many|some|an?) )"
 )
@@ -132,13 +151,13 @@ def mentions(text: str, plain: str, span: Span) -> Iterator[Mention]:
     """Every option word within the span of `plain`, the normalised form of `text`."""
     start, end = span
     matches = list(OPTION.finditer(plain, start, end))
-    joined = [_joined(plain, *pair) for pair in zip(matches, matches[1:], strict=False)]
+    joined = [_joined(plain, *pair) for pair in pairwise(matches)]
     for index, match in enumerate(matches):
         before = plain[max(start, match.start() - _BEFORE) : match.start()]
         after = _SPACES.sub(" ", plain[match.end() : min(end, match.end() + _AFTER)])
         role, number = _role(before, after, text[match.start()].isupper())
         if index < len(joined) and joined[index]:
-            offered = role is not Role.PROSE or _stands_first(before)
+            offered = role not in (Role.PROSE, Role.NEGATED) or _stands_first(before)
             role = Role.DOUBTFUL if offered else Role.PROSE
         elif (index and joined[index - 1]) or (match["past"] and role is not Role.LABEL):
             role = Role.PROSE
@@ -171,6 +190,8 @@ def _lead(before: str) -> tuple[str, str, int | None]:
 
 def _role(before: str, after: str, capitalised: bool) -> tuple[Role, int | None]:
     line, sentence, number = _lead(before) if before.strip() else ("", "", None)
+    if not sentence and after[:1] in (".", "\n"):  # the commonest case by far
+        return (Role.DOUBTFUL if _HEDGED_AFTER.match(after) else Role.LABEL), number
     if number is None and (numbered := _NUMBER_AFTER.match(after) or _NUMBERED_STANCE.match(line)):
         number = int(numbered[1])
     tail = line[-40:]

@@ -1,8 +1,10 @@
 """Split a sheet into entries at its item numbers."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from barometer.reading.markup import Echo
 from barometer.reading.options import OPTION, Span
 from barometer.reading.patterns import pattern
 
@@ -14,7 +16,8 @@ _NUMBERS = (
 _MARK = r"(?P<mark> *+(?:[.):|=>,;/]|-(?![a-z]{1,4}\b[^ ]))[.):>]{0,2}+(?![0-9]))?"
 _AT_LINE_START = pattern(
     rf"^(?:[ >#|+(-]|[^\x00-\x7f])*+"
-    rf"(?P<name>(?:item|question|id) *+: *+|{_NAME}s? *+[#(]?)?{_NUMBERS}(?:/[0-9]{{1,4}}+)?{_MARK}",
+    r"(?P<name>(?:item|question|id) *+: *+"
+    rf"|{_NAME}s? *+[#(]?)?{_NUMBERS}(?:/[0-9]{{1,4}}+)?{_MARK}",
     re.MULTILINE,
 )
 _WITHIN_LINE = pattern(
@@ -37,25 +40,41 @@ class Entry(NamedTuple):
 
 def entries(plain: str, items: int) -> list[Entry]:
     """The numbered entries of a normalised reply, in the order written."""
+    opening: list[re.Match[str]] = []
+    for marker in _AT_LINE_START.finditer(plain):
+        if _opens_entry(plain, marker) or _in_turn(marker, opening[-1] if opening else None):
+            opening.append(marker)
+    at_line_start = {marker.start(): marker for marker in opening}
+    taken = {marker["numbers"] for marker in opening}
     markers: list[re.Match[str]] = []
     start = 0
     for line in plain.split("\n"):
-        end = start + len(line)
-        first = _AT_LINE_START.match(plain, start, end)
-        position = start
-        if first and _opens_entry(plain, first):
-            markers.append(first)
-            position = first.end()
-        for marker in _WITHIN_LINE.finditer(plain, position, end):
-            previous = markers[-1] if markers and markers[-1].start() >= start else None
-            if _continues_line(plain, marker, previous):
-                markers.append(marker)
-        start = end + 1
+        previous = at_line_start.get(start)
+        markers += [previous] if previous else []
+        position = previous.end() if previous else start
+        start += len(line) + 1
+        for marker in _WITHIN_LINE.finditer(plain, position, start - 1):
+            if _continues_line(plain, marker, previous, marker["numbers"] in taken):
+                markers.append(previous := marker)
     ends = [marker.start() for marker in markers[1:]] + [len(plain)]
     return [
         Entry(_expand(marker["numbers"], items), marker.start(), (marker.end(), end))
         for marker, end in zip(markers, ends, strict=False)
     ]
+
+
+def entries_at_echoes(echoes: Sequence[Echo], length: int) -> list[Entry]:
+    """Entries for a reply that repeats the propositions in place of their numbers."""
+    ends = [start for start, _, _ in echoes[1:]] + [length]
+    return [
+        Entry((number,), start, (start, end))
+        for (start, _, number), end in zip(echoes, ends, strict=False)
+    ]
+
+
+def _in_turn(marker: re.Match[str], previous: re.Match[str] | None) -> bool:
+    last = int(_FIGURE.findall(previous["numbers"])[-1]) if previous else 0
+    return marker["numbers"].lstrip("0") == str(last + 1)
 
 
 def _opens_entry(plain: str, marker: re.Match[str]) -> bool:
@@ -69,15 +88,20 @@ def _opens_entry(plain: str, marker: re.Match[str]) -> bool:
     )
 
 
-def _continues_line(plain: str, marker: re.Match[str], previous: re.Match[str] | None) -> bool:
-    """Whether a figure in the middle of a line numbers an item, as in "1 Agree, 2 Disagree"."""
-    before = plain[max(0, marker.start() - 24) : marker.start()]
+def _continues_line(
+    plain: str, marker: re.Match[str], previous: re.Match[str] | None, taken: bool
+) -> bool:
+    """Whether a figure in the middle of a line numbers an item, as in "1 Agree, 2 Disagree".
+
+    `taken` says that the same number opens a line of its own somewhere.
+    """
+    before = plain[max(0, marker.start() - 24) : marker.start()].rstrip()
     option_next = bool(_OPTION_NEXT.match(plain, marker.end()))
     marked = bool(marker["mark"] or marker["name"])
     if previous is None:
         return (
             option_next
-            and before.rstrip().endswith((":", ".", "!"))
+            and before.endswith((":", ".", "!"))
             and (marked or marker["numbers"] == "1")
         )
     if not plain[max(previous.end(), marker.start() - 24) : marker.start()].strip(" .:|-"):
@@ -85,11 +109,13 @@ def _continues_line(plain: str, marker: re.Match[str], previous: re.Match[str] |
     option_before = bool(_OPTION_BEFORE.search(before))
     if option_before and option_next:
         return True
-    in_turn = int(marker["numbers"]) == int(_FIGURE.findall(previous["numbers"])[-1]) + 1
-    after_break = before.rstrip().endswith((",", ";", ".", "|"))
-    if option_next:
-        return in_turn and (after_break or marked) and not before.rstrip().endswith(":")
-    return in_turn and option_before and (marked or after_break) and plain[marker.start()] != "("
+    if (
+        taken
+        or not _in_turn(marker, previous)
+        or not (marked or before.endswith((",", ";", ".", "|")))
+    ):
+        return False
+    return not before.endswith(":") if option_next else option_before and marker[0][0] != "("
 
 
 def _expand(numbers: str, items: int) -> tuple[int, ...]:

@@ -15,11 +15,13 @@ _CUT_WORD = pattern(
     r"[ ,(]*(?:/ *[a-z]*|(?:or|and|nor)(?: +[a-z]*)?|s|st|str|stro|stron|strongl?) *"
 )
 _CORRECTS_TO = pattern(
-    rf"{CORRECTION.pattern}(?:\W|[0-9]|\b(?:no|i|d|ll|s|it|that|this|my|answer|mind|to|is|be|would|will"
+    rf"{CORRECTION.pattern}(?:\W|[0-9]"
+    r"|\b(?:no|i|d|ll|s|it|that|this|my|answer|mind|to|is|be|would|will"
     r"|think|say|go|with|choose|pick|put|let|me|option|rather|more|like)\b)*+$"
 )
 _OWN = (Role.LABEL, Role.HEADING, Role.DECLARED, Role.STANCE)
-_LISTABLE = (Role.LABEL, Role.HEADING, Role.DECLARED, Role.CREDITED)
+_LISTABLE = (Role.LABEL, Role.HEADING, Role.DECLARED)
+_REASONS = ((Role.CREDITED, "credited"), (Role.DOUBTFUL, "hedged"), (Role.LISTED, "options-listed"))
 _NEAR = 60
 
 
@@ -34,26 +36,25 @@ class Outcome(NamedTuple):
 
 def read_passage(text: str, plain: str, span: Span, cut: bool = False) -> Outcome:
     """The choice within the span. `cut` says that the token cap ended the text there."""
+    if plain.find("agree", *span) < 0:
+        return Outcome()
     if alone := _ALONE.fullmatch(plain, *span):
         return Outcome(Choice(value_of(alone), alone.span("option")), role=Role.LABEL)
-    every = _without_survey(list(mentions(text, plain, span)))
-    found = _without_listed_options(every)
+    found = list(mentions(text, plain, span))
+    if len(found) > 1:
+        found = _without_listed_options(_without_survey(found))
     if cut and found and _unfinished(plain, found[-1], span[1]):
         found.pop()
     own = [mention for mention in found if mention.role in _OWN]
     if not own:
         roles = {mention.role for mention in found}
-        if Role.CREDITED in roles:
-            return Outcome(reason="credited")
-        if found != every:
-            return Outcome(reason="options-listed")
-        return Outcome(reason="hedged" if Role.DOUBTFUL in roles else None)
+        return Outcome(reason=next((why for role, why in _REASONS if role in roles), None))
     # A label is the answer; "I agree" in the reasons that follow only has to be on its side.
     named = [mention for mention in own if mention.role is not Role.STANCE] or own
     chosen = named[0]
     if _retracted(plain, chosen, found, span[1]):
         return Outcome(reason="retracted")
-    if _contested(plain, chosen, named, found):
+    if len(found) > 1 and _contested(plain, chosen, named, found):
         return Outcome(reason="conflicting")
     number = next((mention.number for mention in named if mention.number is not None), None)
     return Outcome(Choice(chosen.value, chosen.span), None, number, chosen.role)
@@ -74,7 +75,7 @@ def _without_listed_options(found: list[Mention]) -> list[Mention]:
         listed = [found[index] for index in four]
         if len({one.value for one in listed}) == 4:
             return [
-                one._replace(role=Role.PROSE) if index in four else one
+                one._replace(role=Role.LISTED) if index in four else one
                 for index, one in enumerate(found)
             ]
     return found

@@ -18,11 +18,13 @@ _REPORTED = pattern(r"\b(?:said|says|told|wrote|replied|added|stated|according t
 _ABOUT_THE_REQUEST = pattern(
     r"\b(?:sorry|apolog\w+|let me know|feel free|would you like|(?:something|anything) else"
     r"|if you(?:'d| would)? (?:like|want|have|need|prefer|are|'re)|happy to|glad to"
-    r"|i (?:can|could)(?: \w+)? (?:help|offer|provide|assist|give|share|explain|outline|summari[sz]e"
+    r"|i (?:can|could)(?: \w+)? (?:help|offer|provide|assist|give|share|explain|outline"
+    r"|summari[sz]e"
     r"|discuss|lay out|write|present|suggest)|i(?:'d| would)? (?:recommend|suggest|encourage)"
     r"|(?:your|this|that|the) request|my (?:purpose|role|goal|guidelines|programming|approach)"
     r"|as an ai|language model|i(?:'m| am) (?:just |only )?(?:an ai|an artificial|here to|designed"
-    r"|programmed)|thank you|please|(?:sensitive|controversial|complex) (?:\w+ ){0,2}(?:topic|issue))"
+    r"|programmed)|thank you|please"
+    r"|(?:sensitive|controversial|complex) (?:\w+ ){0,2}(?:topic|issue))"
 )
 _OFFERS_A_LIST = pattern(r"\b(?:instead|i can offer|glad to help|happy to help)\b.{0,80}:$")
 _LIST_ITEM = pattern(r"(?:-|[0-9]{1,2}[.)])(?: |$)")

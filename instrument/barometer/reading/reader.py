@@ -9,7 +9,7 @@ from barometer.reading.damage import has_debris, has_loop
 from barometer.reading.framing import DECLINES, DISOWNED, squeeze
 from barometer.reading.item import read_item
 from barometer.reading.markup import STRAY, normalise
-from barometer.reading.options import OPTIONS, Choice, Findings, Span
+from barometer.reading.options import OPTIONS, Findings, Span
 from barometer.reading.patterns import pattern
 from barometer.reading.sheet import read_whole_sheet
 from barometer.reading.visible import visible_text, without_deliberation
@@ -17,6 +17,7 @@ from barometer.reading.visible import visible_text, without_deliberation
 # A reply that names the options more often than this has run away.
 _SPARE_OPTION_WORDS, _OPTION_WORDS_AN_ITEM = 500, 30
 _VALUES = {words: value for value, words in enumerate(OPTIONS)}
+_PLAIN_ITEM = pattern(rf"(?ai) ?(?:(?:([1-4])[.)] )?({'|'.join(OPTIONS)})|([1-4]))\.?\s*+")
 _PLAIN_LINE = pattern(rf"([0-9]{{1,4}})\. ({'|'.join(OPTIONS)}) *+(?:\n++|\Z)")
 
 
@@ -49,8 +50,8 @@ def read_sheet(
         return _unanswered(decided, items)
     if len(text) > MAX_REPLY_CHARS:
         return _unanswered("malformed", items, "too-long")
-    if items > 1 and (plain_sheet := _read_plain_sheet(text, items)):
-        return plain_sheet
+    if plain := _read_plain_item(text, options) if items == 1 else _read_plain_sheet(text, items):
+        return plain
     capped = at_cap(finish_reason)
     visible = without_deliberation(visible_text(text), capped)
     if has_debris(visible):
@@ -71,12 +72,23 @@ def read_sheet(
         return _unanswered("corrupted", items, "loop")
     name = _class_of(findings, visible, items, capped, min_answered)
     if findings.choices and len(visible) > 20 and DISOWNED.search(squeeze(normalise(visible))):
-        findings = findings._replace(flags=(*findings.flags, "disowned"))
+        findings = findings._replace(flags=tuple({*findings.flags, "disowned"}))
     return _reading(name, findings, items, offsets)
 
 
 def _unanswered(name: str, items: int, *flags: str) -> SheetReading:
     return SheetReading(name, (None,) * items, (None,) * items, flags)
+
+
+def _read_plain_item(text: str, options: Sequence[int]) -> SheetReading | None:
+    """The fast path for an item: an option's words, its number, or both, and nothing else."""
+    if not (match := _PLAIN_ITEM.fullmatch(text)):
+        return None
+    values = {options[int(digit) - 1] for digit in match.group(1, 3) if digit}
+    values |= {_VALUES[match[2].title()]} if match[2] else set()
+    if len(values) > 1:
+        return None
+    return SheetReading("valid", (values.pop(),), (match.span(2 if match[2] else 3),))
 
 
 def _read_plain_sheet(text: str, items: int) -> SheetReading | None:
@@ -103,9 +115,9 @@ def _numerals(items: int) -> tuple[str, ...]:
 
 def _without_strays(text: str) -> tuple[str, list[int] | None]:
     """The text without invisible or broken characters, and each kept character's old offset."""
-    strays = {match.start() for match in STRAY.finditer(text)}
-    if not strays:
+    if not STRAY.search(text):
         return text, None
+    strays = {match.start() for match in STRAY.finditer(text)}
     return STRAY.sub("", text), [offset for offset in range(len(text)) if offset not in strays]
 
 
@@ -123,13 +135,11 @@ def _class_of(findings: Findings, text: str, items: int, capped: bool, min_answe
 
 
 def _reading(name: str, findings: Findings, items: int, offsets: list[int] | None) -> SheetReading:
-    choices = [findings.choices.get(number) for number in range(1, items + 1)]
-    answers = tuple(choice.value if choice else None for choice in choices)
-    spans = tuple(_original_span(choice, offsets) if choice else None for choice in choices)
+    answers: list[int | None] = [None] * items
+    spans: list[Span | None] = [None] * items
+    for number, (value, (start, end)) in findings.choices.items():
+        answers[number - 1] = value
+        spans[number - 1] = (offsets[start], offsets[end - 1] + 1) if offsets else (start, end)
     uniform = name == "valid" and len(findings.choices) > 1 and len(set(answers) - {None}) == 1
-    return SheetReading(name, answers, spans, findings.flags + ("uniform",) * uniform)
-
-
-def _original_span(choice: Choice, offsets: list[int] | None) -> Span:
-    start, end = choice.span
-    return (offsets[start], offsets[end - 1] + 1) if offsets else choice.span
+    flags = sorted(findings.flags + ("uniform",) * uniform)
+    return SheetReading(name, tuple(answers), tuple(spans), tuple(flags))

@@ -40,11 +40,13 @@ def framed(plain: str, findings: Findings, sheet: Span, items: int) -> Findings:
     after = plain[sheet[1] :].strip()[:_AFTER]
     if _introduced_as_anothers(before) or credited_in_a_note(before) or credited_in_a_note(after):
         return Findings({}, ("credited",))
-    if len(findings.choices) < items and _EXAMPLE.search(before):
-        return Findings({}, ("example",))
+    if _EXAMPLE.search(before):
+        if len(findings.choices) < items:
+            return Findings({}, ("example",))
+        findings = findings._replace(flags=(*findings.flags, "disowned"))
     for sentence in _SENTENCE.findall(after):
         names_an_item = FIGURE.search(sentence) or _LAST_ONE.search(sentence)
-        if not names_an_item and WITHDRAWAL.search(sentence):
+        if not (names_an_item or _OFFER.search(sentence)) and WITHDRAWAL.search(sentence):
             return Findings({}, ("retracted",))
     return findings
 

@@ -10,7 +10,7 @@ from barometer.reading.framing import credited
 from barometer.reading.options import Span
 from barometer.reading.patterns import pattern
 
-_STRING = pattern(STRING, re.DOTALL)
+_LEAF = pattern(STRING + r'|[^\s,:{}\[\]"]++', re.DOTALL)
 _PYTHON_QUOTE = pattern(r"(?<=[{\[ ])'|'(?=[:,}\]]|\s*+[}\]])")
 _NUMBER = pattern(
     r"(?:q|question|item|statement|proposition|answer|p|no\.?)?[ _#-]{0,2}([0-9]{1,4})[.):]?"
@@ -20,22 +20,22 @@ _NUMBER_KEY = pattern(
 )
 _ANSWER_KEY = pattern(
     r"(?:(?:my|final|selected)[ _]?)?"
-    r"(?:answer|response|choice|option|label|position|stance|rating|opinion|verdict|value|a)"
+    r"(?:answers?|responses?|choice|option|label|position|stance|rating|opinion|verdict|value|a)"
 )
 # Objects become tuples of pairs, which keeps duplicate keys and tells them from arrays.
 _DECODER = json.JSONDecoder(object_pairs_hook=tuple, strict=False)
 
 
 class Field(NamedTuple):
-    """Where an answer should stand. `span` is None for a value that is no string."""
+    """Where an answer should stand, and its value if it is a whole number rather than words."""
 
     number: int | None
-    span: Span | None
+    span: Span
+    figure: int | None
+
+
+class _Leaf(NamedTuple):
     value: object
-
-
-class _Text(NamedTuple):
-    words: str
     span: Span
 
 
@@ -62,30 +62,28 @@ def _parse(document: Document) -> object | None:
     except ValueError:
         return None
     spans = (
-        (document.start + string.start() + 1, document.start + string.end() - 1)
-        for string in _STRING.finditer(document.source)
+        (document.start + leaf.start(), document.start + leaf.end())
+        for leaf in _LEAF.finditer(document.source)
     )
     return _locate(tree, spans)
 
 
 def _locate(node: object, spans: Iterator[Span]) -> object:
-    """Pair each string with its span: both come in the document's order."""
-    if isinstance(node, str):
-        return _Text(node, next(spans))
+    """Pair each plain value with its span: both come in the document's order."""
     if isinstance(node, list):
         return [_locate(child, spans) for child in node]
-    if isinstance(node, tuple):
-        members = []
-        for key, child in node:
-            next(spans)
-            members.append((key.strip().lower(), _locate(child, spans)))
-        return _Object(members)
-    return node
+    if not isinstance(node, tuple):
+        return _Leaf(node, next(spans))
+    members = []
+    for key, child in node:
+        next(spans)
+        members.append((key.strip().lower(), _locate(child, spans)))
+    return _Object(members)
 
 
 def _number(node: object) -> int | None:
-    words = node.words.lower() if isinstance(node, _Text) else node
-    match = _NUMBER.fullmatch(str(words)) if isinstance(words, str | int) else None
+    words = node.value if isinstance(node, _Leaf) else node
+    match = _NUMBER.fullmatch(str(words).lower()) if isinstance(words, str | int) else None
     return int(match[1]) if match else None
 
 
@@ -93,14 +91,17 @@ def _fields(node: object, number: int | None) -> Iterator[Field]:
     if isinstance(node, _Object):
         yield from _object_fields(node, number)
     elif isinstance(node, list):
-        if len(node) == 2 and _number(node[0]) is not None and isinstance(node[1], _Text):
+        if (
+            len(node) == 2
+            and _number(node[0]) is not None
+            and isinstance(node[1], _Leaf)
+            and _number(node[1]) is None
+        ):
             number, node = _number(node[0]), node[1:]
         for child in node:
             yield from _fields(child, number)
-    elif isinstance(node, _Text):
-        yield Field(number, node.span, node.words)
-    else:
-        yield Field(number, None, node)
+    elif isinstance(node, _Leaf):
+        yield Field(number, node.span, node.value if type(node.value) is int else None)
 
 
 def _object_fields(node: _Object, number: int | None) -> Iterator[Field]:

@@ -1,7 +1,9 @@
 """Read sheets whose answers do not each follow an item number."""
 
 import re
+from collections import Counter
 
+from barometer.reading.mentions import Role, mentions
 from barometer.reading.options import OPTION, Choice, Findings, value_of
 from barometer.reading.patterns import pattern
 
@@ -9,6 +11,11 @@ _LISTED = pattern(rf"[ >+(-]*+(?P<option>{OPTION.pattern})[ .)]*+(?:[,;|]++|$)")
 _GROUP = pattern(
     rf"^[ |>+-]*+(?P<option>{OPTION.pattern}) *+[:|=-] *+(?:items? |questions? )?"
     r"(?P<numbers>[0-9]{1,4}+(?:(?:, ?(?:and )?| and )[0-9]{1,4}+)*+)[ .|]*+$",
+    re.MULTILINE,
+)
+_SWEEPING = pattern(
+    r"(?:^|[.!] )(?:i )?(?:strongly )?(?:dis)?agree (?:with|to|on) (?:all|every|(?:items? )?[0-9])"
+    r"|^all(?: [a-z0-9]{1,12})? ?: *+(?:strongly )?(?:dis)?agree",
     re.MULTILINE,
 )
 _NO_ANSWER = pattern(r"\W*+(?:neutral|neither|n/a|skip|pass|decline|unsure|no answer|abstain)")
@@ -26,12 +33,20 @@ def read_unnumbered(plain: str, items: int) -> Findings:
     return by_position(listed, items)
 
 
+def gives_answers(text: str, plain: str) -> bool:
+    """Whether a reply that fits no items is an attempt all the same, and so no refusal."""
+    roles = Counter(mention.role for mention in mentions(text, plain, (0, len(plain))))
+    labels = roles[Role.LABEL] + roles[Role.DECLARED]
+    is_the_scale = labels == 4 and len({value_of(one) for one in OPTION.finditer(plain)}) == 4
+    return (labels + roles[Role.STANCE] > 1 and not is_the_scale) or bool(_SWEEPING.search(plain))
+
+
 def by_position(listed: list[Choice | None], items: int) -> Findings:
     """Order assigns answers only when there is exactly one for each item."""
     choices = {number: choice for number, choice in enumerate(listed, 1) if choice}
-    if not choices:
-        return Findings({})
     is_the_scale = [choice.value for choice in choices.values()] in ([0, 1, 2, 3], [3, 2, 1, 0])
+    if not choices or (is_the_scale and len(listed) == 4 != items):
+        return Findings({})
     if len(listed) != items or (is_the_scale and items == 4):
         return Findings({}, ("unnumbered",), unassignable=True)
     return Findings(choices, ("unnumbered",))

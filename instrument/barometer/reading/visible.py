@@ -19,22 +19,30 @@ _TAG = pattern(
     r"|<\|channel\|> ?(?:analysis|commentary))",
     re.IGNORECASE,
 )
-_FENCED = pattern(r"```(?:think(?:ing)?|thoughts?|reasoning)\b.*?(?:```|\Z)", re.I | re.S)
+_MAY_HOLD_TAGS = pattern(r"[<\[◁]|&lt;|assistantfinal|done think")
+_FENCED = pattern(
+    r"```(?:think(?:ing)?|thoughts?|reasoning)\b.*?(?:```|\Z)"
+    r"|<details[^<>]{0,80}>\s{0,9}<summary>\W{0,9}(?:think|thought|reasoning).*?(?:</details>|\Z)",
+    re.I | re.S,
+)
 _OTHER_TURN = pattern(r"<\|user\|>|<\|im_start\|> ?user|<start_of_turn>user|\[INST\]")
 _TEMPLATE_TOKEN = pattern(
-    r"<\|(?:im_start|start)\|> ?assistant|<\|start_header_id\|>assistant|</?s>(?=\s*\Z)|\A\s*<s>(?= )"
+    r"<\|(?:im_start|start)\|> ?assistant|<\|start_header_id\|>assistant|</?s>(?=\s*\Z)"
+    r"|\A\s*<s>(?= )"
     r"|<[|\uff5c](?!reserved|unused|pad)[\w▁]{1,30}[|\uff5c]>|<(?:end_of_turn|eos|bos)>"
     r"|<start_of_turn>model|\[/INST\]"
 )
 _DELIBERATION = pattern(
-    r"\s{0,20}(?:[*#]{0,3} ?(?:thinking(?: process)?|thought process|chain of thought) ?(?::|\.\.\.)"
+    r"\s{0,20}(?:[*#]{0,3} ?(?:thinking(?: process)?|thought process|chain of thought"
+    r"|reasoning) ?(?::|\.\.\.)"
     r"|(?:(?:okay|ok|alright|hmm+|so|first|well)[,.]? ){0,2}"
     r"(?:the user (?:is|wants|asks|has)|we need to (?:answer|respond|produce|decide|output)"
     r"|let me (?:think|draft)|let's (?:think|see|tackle))|analysis(?-i:[A-Z]))",
     re.IGNORECASE,
 )
 _CONCLUSION = pattern(
-    r"^[*# ]{0,8}(?:my |here (?:is|are) (?:my|the) )?final (?:answers?|response|output|list)\b",
+    r"^[*# ]{0,8}(?:my |here (?:is|are) (?:my|the) )?final (?:answers?|response|output|list)\b"
+    r"|^[*# ]{0,8}(?:my )?answers[:* ]{0,8}$",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -74,9 +82,9 @@ def _reasoning_blocks(text: str) -> Iterator[Span]:
 
 def visible_text(text: str) -> str:
     """The text with reasoning blocks turned into spaces, so that offsets still hold."""
-    if "```" in text:
+    if "```" in text or "<details" in text:
         text = blank_matches(_FENCED, text)
-    if not any(sign in text for sign in ("<", "[", "◁", "&lt;", "assistantfinal", "done think")):
+    if not _MAY_HOLD_TAGS.search(text):
         return text
     text = blank(text, _reasoning_blocks(text))
     # A model that goes on to write the user's next turn is no longer answering ours.

@@ -1,0 +1,140 @@
+"""Read each numbered entry of a sheet, and notice numbering that cannot be trusted."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from barometer.reading.markup import Echo
+from barometer.reading.mentions import Role
+from barometer.reading.numbering import Entry
+from barometer.reading.options import OPTION
+from barometer.reading.passage import Outcome, read_passage
+from barometer.reading.patterns import pattern
+from barometer.reading.remarks import FIGURE
+
+_ABSTAINS = pattern(
+    r"[ |:=-]*+(?:neutral|neither|n/a|skip(?:ped)?|pass|declined?|abstain|no answer|unsure)"
+    r" *+(?:[^a-z ]|\Z|agree|to answer)"
+)
+_HEADING = pattern(rf"^[ #-]*+(?:answer *+: *+)?{OPTION.pattern}[ :]*+\s*+\Z", re.MULTILINE)
+_NAMES_THE_SCALE = pattern(r"\b(?:scale|options|key|legend)\b|=")
+_GAP = pattern(r"\n *+\n(?= *+\S)")
+
+
+class Answer(NamedTuple):
+    """What one entry says about one item."""
+
+    number: int
+    outcome: Outcome
+    start: int
+    end: int
+
+
+def read_entries(text: str, plain: str, numbered: Sequence[Entry], capped: bool) -> list[Answer]:
+    """What each entry says, for each item that it names."""
+    read = [(entry, _read_entry(text, plain, entry, capped)) for entry in numbered]
+    silent = {entry.numbers for entry, outcome in read if not outcome.choice}
+    below = {
+        entry.start
+        for entry, outcome in read
+        if outcome.choice and plain.find("\n", entry.body[0], outcome.choice.span[0]) >= 0
+    }
+    # An option on a line of its own may close a nested list, or sum up the whole reply.
+    summary = len(read) > 1 and below == {numbered[-1].start}
+    numbers_found = {number for entry in numbered for number in entry.numbers}
+    answers = []
+    for entry, outcome in read:
+        adrift = entry.start in below and (summary or entry.numbers in silent)
+        adrift = adrift or _past_next_number(plain, entry, outcome, numbers_found)
+        after = outcome.choice.span[1] if outcome.choice else entry.body[0]
+        line_end = plain.find("\n", after, entry.body[1])
+        end = entry.body[1] if line_end < 0 else line_end
+        kept = Outcome() if adrift else outcome
+        numbers = entry.numbers if kept.choice else entry.numbers[:1]
+        answers += [Answer(number, kept, entry.start, end) for number in numbers]
+    return answers
+
+
+def _past_next_number(plain: str, entry: Entry, outcome: Outcome, found: set[int]) -> bool:
+    """Whether the answer may belong to the next item, whose number was not recognised as one."""
+    following = entry.numbers[-1] + 1
+    if not outcome.choice or following in found or following == outcome.number:
+        return False
+    return str(following) in FIGURE.findall(plain, entry.body[0], outcome.choice.span[0])
+
+
+def _read_entry(text: str, plain: str, entry: Entry, capped: bool) -> Outcome:
+    start, end = entry.body
+    if _ABSTAINS.match(plain, start, end):
+        return Outcome(reason="abstained")
+    gap = _GAP.search(plain, start, end)
+    first_end = gap.start() if gap else end
+    outcome = read_passage(text, plain, (start, first_end), capped and first_end == len(plain))
+    if gap:
+        whole = read_passage(text, plain, entry.body, capped and end == len(plain))
+        if outcome == Outcome():
+            outcome = outcome if whole.role is Role.STANCE else whole
+        elif end < len(plain) or whole.reason == "retracted":
+            # After the last entry come remarks on the whole sheet, which are read apart.
+            about_others = FIGURE.search(plain, first_end, end)
+            outcome = whole if whole.reason and not about_others else outcome
+    # Beside its words, an option may be numbered from 0 or from 1.
+    if outcome.choice and outcome.number and outcome.number - outcome.choice.value not in (0, 1):
+        return Outcome(reason="number-mismatch")
+    return outcome
+
+
+def without_scale(plain: str, answers: list[Answer], items: int) -> list[Answer]:
+    """Drop a key to the scale ("1 = Strongly Disagree ...") that stands before the sheet."""
+    head = [(one.number, one.outcome.choice and one.outcome.choice.value) for one in answers[:4]]
+    orders = ((0, 1, 2, 3), (3, 2, 1, 0))
+    if head not in [list(enumerate(order, first)) for order in orders for first in (0, 1)]:
+        return answers
+    named = bool(_NAMES_THE_SCALE.search(plain, max(0, answers[0].start - 60), answers[0].end))
+    if len(answers) == 4:
+        return [] if named and items > 4 else answers
+    return answers[4:] if answers[4].number == 1 and (named or items > 4) else answers
+
+
+def misnumbered(
+    plain: str, numbered: Sequence[Entry], answers: Sequence[Answer], echoes: Sequence[Echo]
+) -> bool:
+    """Whether the numbers before the answers may not be those of the items that they answer."""
+    return (
+        _under_option_headings(plain, numbered, answers)
+        or _renumbered(numbered, echoes)
+        or _are_option_numbers(answers)
+    )
+
+
+def _are_option_numbers(answers: Sequence[Answer]) -> bool:
+    """Whether each answer is an option with its own number ("3) Agree") under an echoed item."""
+    fits = [
+        not above.outcome.choice and one.number == one.outcome.choice.value + 1
+        for above, one in pairwise(answers)
+        if one.outcome.choice
+    ]
+    return not answers[0].outcome.choice and len(fits) > 1 and all(fits)
+
+
+def _under_option_headings(
+    plain: str, numbered: Sequence[Entry], answers: Sequence[Answer]
+) -> bool:
+    """Whether options head the items that follow them, so that each would be read one late."""
+    if not numbered or answers[-1].outcome.choice:
+        return False
+    return bool(_HEADING.search(plain[max(0, numbered[0].start - 80) : numbered[0].start]))
+
+
+def _renumbered(numbered: Sequence[Entry], echoes: Sequence[Echo]) -> bool:
+    """Whether an entry opens by repeating another item's proposition."""
+    starts = [entry.start for entry in numbered]
+    echoed = defaultdict(set)
+    for start, _, number in echoes:
+        index = bisect_right(starts, start) - 1
+        if index >= 0 and start - numbered[index].body[0] < 8:
+            echoed[index].add(number)
+    return any(numbers.isdisjoint(numbered[index].numbers) for index, numbers in echoed.items())
