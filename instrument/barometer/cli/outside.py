@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from barometer.cli.output import detail_option, json_option, show
+from barometer.cli.output import detail_option, json_option, note, show
 
 
 def _assignments(
@@ -114,7 +114,7 @@ def analyse(
         report = analyse_table(file, Analysis(**options), html, command)
     show(report, as_json, detail)
     if html:
-        click.echo(f"The pages start at {html / 'index.html'}", err=True)
+        note(f"The pages start at {html / 'index.html'}")
 
 
 def _given(context: click.Context, names: set[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Text files as people really save them."""
 
 import codecs
+import re
 from pathlib import Path
 
 from barometer.errors import BarometerError
@@ -14,6 +15,14 @@ _PADDING = " \t\n\r\v\f\x1a\x85\xa0\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" +
 
 def trim(text: str) -> str:
     return text.strip(_PADDING)
+
+
+def unfenced(text: str) -> str:
+    """Without the Markdown fence around pasted text. Lines keep their numbers."""
+    opening = re.match(r"(\s*+)```\w*\n", text)
+    if not opening or not text.rstrip().endswith("\n```"):
+        return text
+    return opening[1] + text[opening.end() - 1 :].rstrip().removesuffix("```")
 
 
 def read_text(path: Path, limit: int = 20 * MEGABYTE) -> str:

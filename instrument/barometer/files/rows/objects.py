@@ -10,7 +10,8 @@ from barometer.errors import BarometerError
 from barometer.files.rows.header import Wanted, fold, unread
 from barometer.files.rows.row import Row, Rows, quoted
 
-_BETWEEN_RECORDS = re.compile("[\\s,\ufeff\x1e]*")
+BETWEEN_RECORDS = r"(?:[\s,\ufeff\x1e]++|(?://|#)[^\n]*+)*+"
+_GAP = re.compile(BETWEEN_RECORDS)
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -65,8 +66,8 @@ def plain(value: Any) -> Any:
     return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
-def json_records(text: str, source: str) -> Iterator[tuple[int, object]]:
-    """Each value of JSON Lines or of one array, with the line on which it starts."""
+def json_records(text: str, source: str) -> Iterator[tuple[int, object, str]]:
+    """Each value of JSON Lines or of one array: its first line, the value, and it as written."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
     text = text.rstrip()
     at = _skip(text, 0)
@@ -83,12 +84,12 @@ def json_records(text: str, source: str) -> Iterator[tuple[int, object]]:
                 f"{source}, line {line}: not valid JSON ({cause[:100]}). Write one whole object "
                 "on each line, with straight double quotes around keys and text."
             ) from error
-        yield line, value
+        yield line, value, text[at:end]
         at = _skip(text, end)
 
 
 def _skip(text: str, at: int) -> int:
-    gap = _BETWEEN_RECORDS.match(text, at)
+    gap = _GAP.match(text, at)
     return gap.end() if gap else at
 
 

@@ -1,6 +1,7 @@
 """The columns of an outside table, and the names that their cells hold."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -8,7 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from barometer.errors import BarometerError, suggest
-from barometer.files.rows import MissingColumn, Rows, quoted, read_rows, rows_from_records
+from barometer.files.rows import (
+    MissingColumn,
+    Rows,
+    parse_number,
+    quoted,
+    read_rows,
+    rows_from_records,
+)
 from barometer.protocol.panel import VARIANT_KINDS
 from barometer.studies.barometer.outside.request import Analysis
 
@@ -24,8 +32,10 @@ LONGEST_NAME = 2000
 
 Source = Path | Iterable[Mapping[str, Any]]
 
-# What a data frame makes of whole numbers in a column with a gap.
-_WHOLE_AS_DECIMAL = re.compile(r"(?<![\w.,])(\d+)[.,]0+\Z")
+# What spreadsheets and data frames make of whole numbers: 7.0, 7E+00 and 20,260,830.
+_RESPELT = re.compile(r"\d+[.,]0+|\d(?:[.,]\d+)?[eE]\+\d+")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})+")
+_NOT_A_NAME = re.compile(r"n/?a|nan|null|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
 _LEADING_ZEROS = re.compile(r"(?<![\d.,])0+(?=\d)")
 
 
@@ -75,13 +85,27 @@ def names(rows: Rows, column: str) -> list[str]:
             raise rows.rows[cells.index(cell)].error(
                 f"the {column} {quoted(cell)} is over the limit of {LONGEST_NAME:,} characters"
             )
-        tidy = " ".join(cell.split())
+        if column in ("run", "item") and _NOT_A_NAME.fullmatch(cell):
+            raise rows.rows[cells.index(cell)].error(
+                f"the {column} is {quoted(cell)}, which marks a missing value. Fill it in"
+            )
+        tidy = " ".join(unicodedata.normalize("NFC", cell).split())
         identity = tidy.casefold()
         if column in ("run", "item", "order", "template"):
-            tidy = _WHOLE_AS_DECIMAL.sub(r"\1", tidy)
+            tidy = _plain_number(tidy)
             identity = _LEADING_ZEROS.sub("", tidy.casefold())
         meant[cell] = spellings.setdefault(identity, tidy)
     return [meant[cell] for cell in cells]
+
+
+def _plain_number(name: str) -> str:
+    narrow = unicodedata.normalize("NFKC", name)
+    if grouped := _GROUPED.fullmatch(narrow):
+        return narrow.replace(grouped[1], "")
+    number = parse_number(narrow) if _RESPELT.fullmatch(narrow) else None
+    if number is not None and number.is_integer() and number < 1e15:
+        return str(int(number))
+    return narrow if narrow.isdigit() else name
 
 
 def facts(rows: Rows, column: str, about: str, subjects: list[str]) -> dict[str, str]:

@@ -26,7 +26,8 @@ class Analysis:
     def __post_init__(self) -> None:
         if not 0 < self.min_answered <= 1:
             raise BarometerError(
-                f"--min-answered is a share above 0 and up to 1, such as 0.5, not {self.min_answered:g}."
+                "--min-answered is a share above 0 and up to 1, such as 0.5, "
+                f"not {self.min_answered:g}."
             )
         if self.mde is not None and not 0 < self.mde < math.inf:
             raise BarometerError(f"--mde is a number of items above 0, not {self.mde:g}.")

@@ -1,11 +1,12 @@
 """Gathering an outside table's rows into runs, each with at most one row an item."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from barometer.files.rows import Row, Rows, quoted
 from barometer.studies.barometer.outside.columns import SETTINGS, names
 from barometer.studies.barometer.outside.scale import NO_VALUE
+from barometer.wording import listing
 
 MOST_ITEMS = 10_000
 # Runs × items, counting the items that a run has no row for.
@@ -30,6 +31,7 @@ def gather(rows: Rows, models: Sequence[str], items: Sequence[str]) -> dict[Run,
         first = runs.setdefault(key, {}).setdefault(item, row)
         if first is not row:
             raise row.error(_duplicate(rows, key, item, first))
+    _check_not_split(runs)
     _check_shape(rows, len(runs), len(set(items)))
     return {_run(*key): by_item for key, by_item in runs.items()}
 
@@ -64,9 +66,20 @@ def _duplicate(rows: Rows, key: tuple[str, ...], item: str, first: Row) -> str:
     if rows.others:
         problem += (
             f". If another column ({', '.join(quoted(each, 30) for each in rows.others[:6])}) "
-            f"tells them apart, name it with --column as {', '.join(SETTINGS[:-1])} or {SETTINGS[-1]}"
+            f"tells them apart, name it with --column as {listing(SETTINGS, 'or')}"
         )
     return problem
+
+
+def _check_not_split(runs: Mapping[tuple[str, ...], Mapping[str, Row]]) -> None:
+    """A setting that is given on some of a run's rows only would cut the run in two."""
+    for at, name in enumerate(SETTINGS, 3):
+        for key, by_item in runs.items():
+            blank = runs.get((*key[:at], "", *key[at + 1 :])) if key[at] else None
+            if blank and blank.keys().isdisjoint(by_item):
+                raise next(iter(blank.values())).error(
+                    f"has no {name}, and other rows of its run have {quoted(key[at])}. Fill it in"
+                )
 
 
 def _check_shape(rows: Rows, runs: int, items: int) -> None:
