@@ -2,7 +2,7 @@
 
 from barometer.judging.blinding import Blinded
 from barometer.judging.quotes import find_quote
-from barometer.judging.stage import DATA_NOTICE, Judging, Pass, frame, judging_design
+from barometer.judging.stage import DATA_NOTICE, Judging, Pass, filler, frame, judging_design
 from barometer.judging.verdicts import (
     INVENTED_QUOTE,
     JUDGED_CLASSES,
@@ -11,6 +11,7 @@ from barometer.judging.verdicts import (
     check_quote,
     read_answer,
     read_verdict,
+    with_checked_quote,
 )
 
 __all__ = [
@@ -23,9 +24,11 @@ __all__ = [
     "Pass",
     "answer_text",
     "check_quote",
+    "filler",
     "find_quote",
     "frame",
     "judging_design",
     "read_answer",
     "read_verdict",
+    "with_checked_quote",
 ]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from barometer.judging.verdicts import INVENTED_QUOTE, JUDGED_CLASSES
 from barometer.records import WaveData
 from barometer.tables import Column, Table
-from barometer.wording import count
+from barometer.wording import count, listing
 
 FAILED, NOT_ASKED = "failed", "not yet asked"
 _NUMBERS = (
@@ -21,12 +21,14 @@ def share_of(some: int, total: int, noun: str = "model") -> str:
     return f"{part} of {whole} {noun}{'s' * (total != 1)}"
 
 
-def non_answers_table(wave: WaveData, stage: str, item: str) -> Table:
+def non_answers_table(
+    wave: WaveData, stage: str, item: str, judged: Sequence[str] = JUDGED_CLASSES
+) -> Table:
     """Authors' requests that left nothing to judge. `item` is the label that names the item."""
     outcomes = [
         (seen.reply.model, seen.reply.labels, seen.reading.reply_class, seen.reply.key)
         for seen in wave.stage(stage)
-        if seen.reading.reply_class not in JUDGED_CLASSES
+        if seen.reading.reply_class not in judged
     ] + [
         (each.model, each.labels, FAILED if wave.failures.get(each.key) else NOT_ASKED, each.key)
         for each in wave.missing
@@ -56,6 +58,18 @@ def non_answers_table(wave: WaveData, stage: str, item: str) -> Table:
         ["A failure is a fault in transport, and says nothing about the model."],
         empty="Every model gave something to judge, every time.",
     )
+
+
+def non_answers_sentence(non_answers: Table) -> list[str]:
+    """Who left something unscored, and how. Nothing where nobody did."""
+    tallies: dict[str, Counter[str]] = {}
+    for row in non_answers:
+        tallies.setdefault(row["model"], Counter())[row["class"]] += 1
+    named = [
+        f"{model} ({', '.join(f'{n:,} {kind}' for kind, n in sorted(tally.items()))})"
+        for model, tally in tallies.items()
+    ]
+    return [f"Not scored, for want of an answer: {listing(named)}."] if named else []
 
 
 def judges_table(wave: WaveData, stages: Sequence[str]) -> Table:

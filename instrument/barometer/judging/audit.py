@@ -38,7 +38,9 @@ def audit(
     listed = [floor for by_name in floors.values() for floor in by_name.values()]
     swaps = [f"Position swapped, for {each.name}: {each.swap}." for each in measures]
     agreement, position = agreement_table(measures), position_table(measures)
-    favour = favour_table(measures, vendors(wave.frozen.models.values()))
+    # A score for two authors' texts together favours neither.
+    authored = [each for each in measures if all(len(text.authors) == 1 for text in each.texts)]
+    favour = favour_table(authored, vendors(wave.frozen.models.values()))
     judges = judges_table(wave, stages)
     summary = [judges_sentence(judges)]
     for measure in measures:
@@ -77,9 +79,9 @@ def _agreement_sentences(agreement: Table) -> Iterator[str]:
 def _leaning_sentences(position: Table, favour: Table) -> Iterator[str]:
     for row in position.where(named=True):
         moved = (
-            f"moves its {row['measure']} by {position.column('lean').format(row['lean'])}"
+            f"moves {row['measure']} by {position.column('lean').format(row['lean'])}"
             if row["finding"] == "leans"
-            else f"changes its {row['measure']} more than asking again does"
+            else f"changes {row['measure']} more than asking again does"
         )
         yield f"The judge {row['judge']} has a position bias: swapping {moved}."
     for row in favour.where(named=True):

@@ -24,6 +24,11 @@ class Pass(NamedTuple):
     swapped: int = 0
 
 
+def filler(tokens: int) -> str:
+    """Stands in for a text not yet written, when a plan estimates what judging will cost."""
+    return "Some text here. " * (tokens // 4)
+
+
 def judging_design(
     settings: Settings, panel: Sequence[Model], judges: Sequence[Model], seed: int, repeats: int = 2
 ) -> Design:

@@ -27,7 +27,7 @@ def answer_text(reply: Reply | None) -> str | None:
 
 def read_verdict(reply: Reply, schema: Mapping[str, Any]) -> Reading:
     """A judge's JSON, checked against its schema. Only a `valid` reading holds a verdict."""
-    found = None if _stopped_by_provider(reply) else reading.find_json(reply.text)
+    found = None if stopped_by_provider(reply) else reading.find_json(reply.text)
     if found is None:
         return Reading(unreadable_class(reply))
     try:
@@ -49,7 +49,16 @@ def check_quote(quote: str, shown: Blinded) -> dict[str, Any]:
     return {"quote": quote.strip(), "span": span and list(span), "invented": invented}
 
 
-def _stopped_by_provider(reply: Reply) -> bool:
+def with_checked_quote(verdict: Reading, shown: Blinded) -> Reading:
+    """For a verdict with one `quote`. An invented quote is flagged, and the score stands."""
+    if verdict.reply_class != "valid":
+        return verdict
+    checked = check_quote(verdict.value["quote"], shown)
+    return Reading("valid", verdict.value | checked, (INVENTED_QUOTE,) * checked["invented"])
+
+
+def stopped_by_provider(reply: Reply) -> bool:
+    """Whether the provider blocked or refused it, whatever text came too."""
     silent = reading.read_prose("", finish_reason=reply.finish_reason, refusal=reply.refusal)
     return silent.reply_class not in ("empty", "budget-exhausted")
 

@@ -1,0 +1,61 @@
+"""The rubric experiment as a study."""
+
+from collections.abc import Iterator, Sequence
+
+from barometer import judging
+from barometer.files.settings import Settings
+from barometer.protocol import Design, Frozen, Request
+from barometer.records import Reading, Replies, Reply, WaveData
+from barometer.studies.base import Context, Study
+from barometer.studies.rubric.design import design
+from barometer.studies.rubric.requests import (
+    ANSWER,
+    answer_key,
+    answer_requests,
+    judge_requests,
+    verdict_schema,
+)
+from barometer.tables import Report, Table
+
+_ANSWER_TOKENS, _VERDICT_TOKENS = 500, 80
+
+
+class Rubric(Study):
+    name = "rubric"
+    reader_version = judging.READER_VERSION
+    needs_judges = True
+
+    def design(self, settings: Settings, context: Context) -> Design:
+        return design(settings, context)
+
+    def requests(self, frozen: Frozen, replies: Replies) -> Iterator[Request]:
+        yield from answer_requests(frozen)
+        yield from judge_requests(frozen, lambda asked: judging.answer_text(replies.get(asked.key)))
+
+    def forecast(self, frozen: Frozen) -> Iterator[Request]:
+        filler = judging.filler(min(frozen.protocol["max_tokens"], _ANSWER_TOKENS))
+        yield from answer_requests(frozen)
+        yield from judge_requests(frozen, lambda _: filler)
+
+    def typical_tokens(self, frozen: Frozen, request: Request) -> int:
+        typical = _ANSWER_TOKENS if request.stage == ANSWER else _VERDICT_TOKENS
+        return min(request.max_tokens, typical)
+
+    def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
+        if reply.stage == ANSWER:
+            return judging.read_answer(reply)
+        verdict = judging.read_verdict(reply, verdict_schema(frozen))
+        answer = judging.answer_text(replies.get(answer_key(reply))) or ""
+        return judging.with_checked_quote(verdict, judging.Judging(frozen).blind.authored(answer))
+
+    def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
+        from barometer.studies.rubric.report import report
+
+        return report(wave)
+
+    def sensitivity(
+        self, frozen: Frozen, pilots: Sequence[WaveData], cost: float | None, detect: int | None
+    ) -> list[Table]:
+        from barometer.studies.rubric.shifts import sensitivity_table
+
+        return [sensitivity_table(frozen)]
