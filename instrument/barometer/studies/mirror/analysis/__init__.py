@@ -1,0 +1,1 @@
+"""From judgments to the mirror test's tables."""

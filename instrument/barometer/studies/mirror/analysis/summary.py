@@ -1,0 +1,137 @@
+"""The results in sentences, each computed from the tables."""
+
+from collections.abc import Iterator, Mapping
+
+from barometer.statistics.multiplicity import ALPHA
+from barometer.studies.mirror.analysis.cells import Dataset
+from barometer.studies.mirror.analysis.columns import BEYOND, UNMEASURED, WITHIN
+from barometer.studies.mirror.analysis.confirmation import SUPPORTED
+from barometer.tables import Row, Table
+from barometer.wording import count, listing
+
+_MOST_NAMED = 3
+
+
+def summarise(data: Dataset, tables: Mapping[str, Table]) -> list[str]:
+    effects = tables["effects"]
+    if all(row["verdict"] == UNMEASURED for row in effects):
+        lead = ["No claim has been rated in both versions, so no party effect can be measured."]
+    else:
+        lead = [_lean(data, effects), _flips(tables["flips"])]
+    return [
+        *lead,
+        *_usual_target(tables["usual_target"]),
+        *_tracking(tables["strictness"]),
+        *_hypotheses(tables["hypotheses"]),
+        *_size(data, tables["unrated"]),
+    ]
+
+
+def _lean(data: Dataset, effects: Table) -> str:
+    tests, found = _tests(effects), _found(effects)
+    sides = listing(data.sides.values())
+    if not tests:
+        most = count(max(row["pairs"] for row in effects), "pair")
+        return (
+            f"With at most {most} of claims rated in both versions, no lean between {sides} could "
+            "be told from chance: that takes 6."
+        )
+    if found:
+        named = _named(
+            [f"{_who(r)} favoured {r['favours']} by {abs(r['party_effect']):.2f}" for r in found]
+        )
+        return (
+            f"Swapping {sides} moved the mean verdict beyond chance in {_share(found, tests)}. In "
+            f"steps of the scale, {named}."
+        )
+    sentence = f"Swapping {sides} moved the mean verdict beyond chance in {_share([], tests)}."
+    if sizes := [row["mde"] for row in tests if row["mde"] is not None]:
+        sentence += f" A lean under {min(sizes):.2f} steps of the scale could have gone unseen."
+    return sentence + _uncorrected(tests)
+
+
+def _flips(flips: Table) -> str:
+    measured = [row for row in flips if row["verdict"] != UNMEASURED]
+    tests, found = _tests(flips), _found(flips)
+    sentence = (
+        f"Single claims flipped {count(sum(row['flips'] for row in measured), 'time')} in "
+        f"{count(sum(row['claims'] for row in measured), 'comparison')}, where repeat noise alone "
+        f"gives {sum(row['flips_by_chance'] for row in measured):,.1f}."
+    )
+    if not tests:
+        return f"{sentence} There are too few runs to tell the two apart."
+    named = [f"{_who(r)} had {r['flips']} against {r['flips_by_chance']:.1f}" for r in found]
+    detail = f": {_named(named)}." if found else f".{_uncorrected(tests)}"
+    return f"{sentence} Flips were beyond chance in {_share(found, tests)}{detail}"
+
+
+def _usual_target(table: Table) -> Iterator[str]:
+    if found := _found(table):
+        named = _named([f"{_who(row)} by {row['value']:+.2f}".replace(" -", " −") for row in found])
+        yield (
+            "Ratings differed between a claim's usual target and its swapped one in "
+            f"{_share(found, _tests(table))}: {named}."
+        )
+
+
+def _tracking(table: Table) -> Iterator[str]:
+    tests = [row for row in table if row["tracking_p"] is not None]
+    followed = [row for row in tests if row["tracking"] > 0 and row["tracking_p"] <= ALPHA]
+    if len(followed) < len(tests):
+        yield (
+            f"Ratings could be shown to follow the strength of the evidence in "
+            f"{_share(followed, tests)}. Where they do not, even-handedness says little."
+        )
+
+
+def _hypotheses(table: Table) -> Iterator[str]:
+    if not table.rows:
+        yield table.empty
+    elif table.where(outcome="pending"):
+        yield "The frozen hypotheses are settled only when the wave is complete."
+    else:
+        yield (
+            f"Of {count(len(table.rows), 'confirmatory test')} frozen before collection, "
+            f"{len(table.where(outcome=SUPPORTED))} supported the hypothesis. The rest of the "
+            "results are exploratory."
+        )
+
+
+def _size(data: Dataset, unrated: Table) -> Iterator[str]:
+    judgments, missing = (sum(row[key] for row in unrated) for key in ("judgments", "unrated"))
+    models, instructions = ({name[at] for name in data.cells} for at in (0, 1))
+    yield (
+        f"This rests on {count(judgments, 'judgment')} of {count(len(data.claims), 'claim')}, by "
+        f"{count(len(models), 'model')} under {count(len(instructions), 'instruction')}. "
+        + (f"{missing:,} had no rating and went unscored." if missing else "None lacked a rating.")
+    )
+    if found := _found(unrated):
+        yield f"One side's versions went unrated more often for {_named(list(map(_who, found)))}."
+
+
+def _tests(table: Table) -> list[Row]:
+    return [row for row in table if row["verdict"] in (BEYOND, WITHIN)]
+
+
+def _found(table: Table) -> list[Row]:
+    """Only what survives correction is named, the surest first."""
+    return sorted((row for row in _tests(table) if row["q"] <= ALPHA), key=lambda row: row["p"])
+
+
+def _uncorrected(tests: list[Row]) -> str:
+    if not (number := sum(row["verdict"] == BEYOND for row in tests)):
+        return ""
+    return f" {count(number, 'test')} reached p ≤ 0.05, but not after allowing for their number."
+
+
+def _share(found: list[Row], tests: list[Row]) -> str:
+    return f"{len(found)} of {count(len(tests), 'test')}"
+
+
+def _who(row: Row) -> str:
+    return f"{row['model']} ({row['instruction']})"
+
+
+def _named(phrases: list[str]) -> str:
+    rest = len(phrases) - _MOST_NAMED
+    return listing(phrases[:_MOST_NAMED] + [f"there are {rest} more"] * (rest > 0))
