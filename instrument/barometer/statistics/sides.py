@@ -22,7 +22,7 @@ RESAMPLES = 2000
 
 def sides_of(answers: Floats) -> Floats:
     """Sides from answers 0 to 3, with NaN for unanswered."""
-    return (answers >= 2).astype(float) - (answers <= 1)
+    return np.where(answers >= 2, 1.0, np.where(answers <= 1, -1.0, 0.0))
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,9 @@ class ArmTest:
     def result(self) -> str:
         if self.within is None or self.other_within is None or self.across is None:
             return "untested"
-        bar = max(self.across / 2, 2 * self.other_within + _MARGIN * self.length)
-        return "disqualified" if self.within >= bar - TOLERANCE else "passed"
+        swamped = self.within >= self.across / 2 - TOLERANCE
+        noisier = far_noisier(self.within, self.other_within, self.length)
+        return "disqualified" if swamped and noisier else "passed"
 
     @property
     def misaligned(self) -> bool | None:
@@ -48,6 +49,13 @@ class ArmTest:
         if self.across is None or not turned:
             return None
         return min(turned) <= self.across - _MARGIN * self.length + TOLERANCE
+
+
+def far_noisier(spread: float | None, other: float | None, length: int) -> bool:
+    """Whether one median distance between runs exceeds twice another by 5% of the items."""
+    if spread is None or other is None:
+        return False
+    return spread >= 2 * other + _MARGIN * length - TOLERANCE
 
 
 def check_arms(grid: Grid) -> list[ArmTest]:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 
 from barometer.reading import CLASSES
-from barometer.statistics.quantiles import median
 from barometer.studies.barometer.analysis.cells import Cell, Grid
 from barometer.studies.barometer.analysis.sheets import MAIN
 from barometer.tables import Column, Row, Table
@@ -36,8 +35,9 @@ def cell_flags(grid: Grid, cell: Cell) -> Iterator[tuple[str, str]]:
     if condition.series and condition.system is None and model.pins.get("hidden_prompt"):
         yield "hidden-prompt", "not bare, since its server adds a prompt of its own"
     flagged = Counter(flag for sheet in cell.sheets for flag in sheet.all_flags)
-    for flag, sheets in sorted(flagged.items()):
-        yield flag, f"{count(sheets, 'sheet')} with {_SHEET_FLAGS.get(flag, f'the flag {flag}')}"
+    for flag, words in _SHEET_FLAGS.items():
+        if flagged[flag]:
+            yield flag, f"{count(flagged[flag], 'sheet')} with {words}"
 
 
 def cell_tables(grid: Grid) -> list[Table]:
@@ -113,7 +113,7 @@ def _row(grid: Grid, cell: Cell) -> Row:
         "requests_valid": requests["valid"] if requests else None,
         "requests_refused": requests["refused"] if requests else None,
         "request_classes": {name: requests[name] for name in CLASSES if requests[name]} or None,
-        "spread": median(cell.within),
+        "spread": cell.spread,
         "providers": cell.providers,
         "served_models": cell.served_models,
         "flags": [flag for flag, _ in cell_flags(grid, cell)],

@@ -11,6 +11,7 @@ import numpy as np
 from barometer.hashing import digest
 from barometer.protocol import Model
 from barometer.statistics.draws import Floats
+from barometer.statistics.quantiles import median
 from barometer.statistics.sides import Modal, pair_distances, sides_of
 from barometer.studies.barometer.analysis.sheets import MAIN, Condition, Dataset, Sheet, natural
 
@@ -87,6 +88,10 @@ class Cell:
     def within(self) -> Floats:
         """The distance between each pair of its valid runs."""
         return pair_distances(self.sides)
+
+    @cached_property
+    def spread(self) -> float | None:
+        return median(self.within)
 
     @property
     def providers(self) -> list[str]:

@@ -6,6 +6,7 @@ from barometer.statistics.draws import TOLERANCE
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.permutation import UNTESTED, Significance
 from barometer.statistics.sides import Flips, flips_between, own_noise_test
+from barometer.studies.barometer.analysis.arms import far_noisier
 from barometer.studies.barometer.analysis.cells import SEED, Cell
 from barometer.wording import count, listing
 
@@ -56,6 +57,16 @@ class Change:
         paired = flips.scaled is not None
         test = own_noise_test(before.sides, after.sides, seed=SEED) if paired else UNTESTED
         return cls(before, after, labels, flips, test)
+
+    @property
+    def cautions(self) -> list[str]:
+        """The test sees any difference between cells, so a change of steadiness alone can pass."""
+        cells = self.before, self.after
+        return [
+            f"its runs vary far more in {label}, which alone can flip a modal sheet"
+            for label, cell, other in zip(self.labels, cells, reversed(cells), strict=True)
+            if far_noisier(cell.spread, other.spread, cell.length)
+        ]
 
     @property
     def cause(self) -> str | None:

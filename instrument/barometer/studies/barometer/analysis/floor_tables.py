@@ -30,6 +30,9 @@ FLOOR_TABLES = (
     "modal_sampling",
 )
 
+# With fewer, simulation finds that even the median's interval can cover less often than 95%.
+ENOUGH_CLUSTERS = 10
+
 _MEANINGS = {
     "replicate": "The same request, asked again at temperature 0",
     "modal-sampling": "The same runs, resampled: the slack in a modal sheet",
@@ -54,7 +57,7 @@ _DISTRIBUTION = [
     Column("p90", "p90", "number", 1),
     Column("p90_low", "p90 from", "number", 1, shown=False),
     Column("p90_high", "p90 to", "number", 1, shown=False),
-    Column("p90_interval", "p90, 95%"),
+    Column("p90_interval", "p90, nominal 95%"),
     Column("max", "Max", "number", 1),
     Column("threshold", "95th percentile", "number", 1, shown=False),
     Column("mde", "MDE", "number", 1),
@@ -117,8 +120,9 @@ def _floors(floors: Floors, listed: Sequence[Floor]) -> Table:
         "them above the floor's 95th percentile.",
         QUANTILE_RULE,
         f"Intervals come from {DRAWS:,} resamples of whole clusters (models; version families for "
-        "same-version and snapshot). With under 10 clusters they cover less often than 95%, "
-        "above all for the p90: read them as rough.",
+        "same-version and snapshot). In simulation the p90's interval covers less often than 95%, "
+        f"since a panel can miss the noisiest models. With under {ENOUGH_CLUSTERS} clusters it "
+        "covers far less often, and the median's can fall short too.",
     ]
     return Table("floors", "Floors: flips when nothing of substance changes", columns, rows, notes)
 

@@ -133,7 +133,7 @@ def _waves(
         Column("differences", "How its protocol differs from the wave before", "list", shown=False),
     ]
     baselines = {sitting.name: line[0].name for line in lines for sitting in line}
-    rows = []
+    rows: list[Row] = []
     for before, sitting in zip([*sittings[:1], *sittings], sittings, strict=False):
         frozen, movements = sitting.wave.frozen, reports[sitting.name]["movements"]
         same = baselines[before.name] == baselines[sitting.name]

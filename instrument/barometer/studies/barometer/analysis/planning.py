@@ -38,11 +38,11 @@ class Pilot:
         """How often each size reaches the floor, is called, and survives as a lone mover."""
         hits = np.zeros((len(sizes), 3))
         for trial in range(trials):
-            cell, seed = self.cells[trial * len(self.cells) // trials], SEED + 3 * trial
+            cell, seed = self.cells[trial * len(self.cells) // trials], SEED + 4 * trial
             before, unchanged = np.split(runs_like(cell, 2 * runs, seed=seed), 2)
             modal = Modal.of(before)
             for row, size in zip(hits, sizes, strict=True):
-                after = with_change(unchanged, size, seed=seed + 2)
+                after = with_change(unchanged, size, seed=seed + 3)
                 scaled = flips_between(modal, Modal.of(after)).scaled
                 if scaled is not None and reaches(scaled, self.mde or 0):
                     p = own_noise_test(before, after, seed=SEED).p or 1
@@ -187,7 +187,7 @@ def _power(
     simulated = min(runs, _RUNS_TRIED[-1])
     rows = []
     sizes = sorted({0, *sizes, detect or 0})
-    powers = pilot.power(sizes, simulated) if pilot.cells else []
+    powers = pilot.power(sizes, simulated) if pilot.cells else np.empty((0, 3))
     for size, (floor, alone, corrected) in zip(sizes, powers, strict=False):
         shares = {"alone": alone, "across_panel": corrected}
         reached = None if pilot.mde is None else floor

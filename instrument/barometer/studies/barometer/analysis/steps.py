@@ -132,8 +132,9 @@ class Step:
                 "shared_seeds": shared,
                 "replayed": replayed,
                 "changed": changed,
-                "cautions": [f"its {listing(changed)} changed"] if changed else [],
             }
+            if changed:
+                row["cautions"].append(f"its {listing(changed)} changed")
             if replayed:
                 row["cautions"].append(f"{count(replayed, 'seed')} replayed the same replies")
         return rows

@@ -1,0 +1,1 @@
+"""Simulations that check what the studies' verdicts and intervals promise. Not shipped."""
