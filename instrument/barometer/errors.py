@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and the wording its messages share."""
+"""The errors that users are meant to see, and the wording their messages share."""
 
 import difflib
 from collections.abc import Iterable
@@ -6,6 +6,10 @@ from collections.abc import Iterable
 
 class BarometerError(Exception):
     """A problem that the user can mend. The message names the place, the cause and the remedy."""
+
+
+class NothingToAsk(BarometerError):
+    """A wave with no material, such as a day without a new story. `run` takes it as done."""
 
 
 def suggest(given: str, choices: Iterable[str]) -> str:

@@ -1,9 +1,10 @@
 """What came back from the models, and what was read in it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any
 
+from barometer.hashing import digest
 from barometer.protocol import Frozen, Labels, Request
 
 
@@ -44,6 +45,12 @@ class Reading:
     # The maintainer's reason, where they set the class themselves.
     override: str | None = None
 
+    def same_as(self, stored: "Reading | None") -> bool:
+        """Equality once both are JSON, in which a tuple has become a list."""
+        return self == stored or (
+            stored is not None and digest(astuple(self)) == digest(astuple(stored))
+        )
+
 
 @dataclass(frozen=True, slots=True)
 class Observation:
@@ -76,6 +83,9 @@ class WaveData:
         """When the first and the last answered requests were sent."""
         times = [seen.reply.started_at for seen in self.observations if seen.reply.started_at]
         return (min(times), max(times)) if times else None
+
+    def named(self, name: str) -> "WaveData":
+        return replace(self, frozen=replace(self.frozen, wave=name))
 
     def stage(self, name: str) -> list[Observation]:
         return [seen for seen in self.observations if seen.reply.stage == name]

@@ -107,6 +107,9 @@ class Report:
     def __contains__(self, name: str) -> bool:
         return any(table.name == name for table in self.tables)
 
+    def plain_meta(self) -> dict[str, Any]:
+        return dict(_plain(self.meta))
+
     def to_dict(self) -> dict[str, Any]:
         """Each table's rows stand under its name; `tables` describes them."""
         if clashes := [table.name for table in self.tables if table.name in _RESERVED]:
@@ -116,7 +119,7 @@ class Report:
             "study": self.study,
             "title": self.title,
             "summary": self.summary,
-            "meta": _plain(self.meta),
+            "meta": self.plain_meta(),
             **{table.name: table.rows for table in self.tables},
             "tables": {table.name: table.describe() for table in self.tables},
         }

@@ -22,6 +22,8 @@ def report_text(report: Report, *, detail: bool = False) -> str:
     if report.summary:
         blocks.append("\n".join(_prose(sentence) for sentence in report.summary))
     blocks += [table_text(table) for table in report.tables if detail or not table.detail]
+    if reader := report.meta.get("reader_version"):
+        blocks.append(printable(f"Replies were read by reader {reader}."))
     return "\n\n".join(blocks)
 
 

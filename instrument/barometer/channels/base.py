@@ -1,0 +1,133 @@
+"""What every channel provides, and the handling of HTTP errors that they share."""
+
+import json
+import os
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+from barometer.channels.http import Http, Response
+from barometer.channels.outcome import Action, Fault, Outcome
+from barometer.errors import BarometerError
+from barometer.protocol import Model, Request
+from barometer.protocol.panel import Connection, Price
+
+_LOOKUP_SECONDS = 120
+_PASSING_STATUSES = (408, 409, 425, 429)
+UNKNOWN_MODEL_ADVICE = (
+    "Check the model's id and base_url in the panel file. After correcting an id, run "
+    "`barometer freeze WAVE --amend`."
+)
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a wave will ask of a model."""
+
+    context_tokens: int
+    schema: bool
+    bare: bool
+
+
+@dataclass
+class Identity:
+    # Part of the freeze's hash.
+    pins: dict[str, Any] = field(default_factory=dict)
+    # Recorded only.
+    observed: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+class Channel(ABC):
+    default_base_url: str
+    chat_path: str
+    # True where the server should hold one model in memory at a time.
+    one_model_at_a_time = False
+
+    def __init__(self, model: Model, connection: Connection) -> None:
+        self.model = model
+        self.connection = connection
+        self.base_url = connection.base_url or self.default_base_url
+
+    @abstractmethod
+    def body(self, request: Request) -> dict[str, Any]:
+        """What to send."""
+
+    @abstractmethod
+    def decode(self, response: Response) -> Outcome:
+        """What came back. It sends nothing, so that `verify` can repeat it on stored bodies."""
+
+    async def identify(self, http: Http, needs: Needs) -> Identity:
+        """At the freeze: find what to pin. Raises Fault for a model that cannot be asked."""
+        return Identity()
+
+    @property
+    def known_price(self) -> Price | None:
+        """The price without asking anyone. None is unknown, not free."""
+        return self.connection.price
+
+    async def listed_price(self, http: Http) -> Price | None:
+        return None
+
+    async def begin(self, http: Http) -> None:
+        """Before this model's first request. Raises Fault if it is not the frozen model."""
+        return
+
+    async def end(self, http: Http) -> None:
+        """After its last request."""
+        return
+
+    def same_request(self, stored: dict[str, Any], request: Request) -> bool:
+        """Whether a stored body is what the freeze implies, whichever machine sent it."""
+        return stored == self.body(request)
+
+    @property
+    def concurrency(self) -> int | None:
+        return self.connection.concurrency
+
+    @property
+    def key_name(self) -> str | None:
+        return self.connection.api_key_env
+
+    @property
+    def key(self) -> str:
+        return os.environ.get(self.key_name, "").strip() if self.key_name else ""
+
+    def require_key(self) -> None:
+        if self.key_name and not self.key:
+            raise BarometerError(
+                f"{self.model.id} needs a key, and {self.key_name} is not set. Run "
+                f"`export {self.key_name}=...` and try again. Nothing was sent."
+            )
+
+    def headers(self) -> dict[str, str]:
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise BarometerError(f"{self.key_name} holds characters that no key has. Set it again.")
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+    async def lookup(
+        self, http: Http, path: str, body: object = None, seconds: float = _LOOKUP_SECONDS
+    ) -> Response:
+        """A free request about the server or its models."""
+        content = None if body is None else json.dumps(body)
+        return await http.send(self.base_url + path, self.headers(), content, seconds)
+
+    def fault(self, status: int, message: str, response: Response) -> Fault:
+        """What an error means when it is neither a refusal nor a block."""
+        said = f"HTTP {status}: {message[:300] or 'no explanation'}"
+        if status == 402 and response.retry_after is None:
+            return Fault(said, Action.STOP_ACCOUNT, advice="Add credit, then collect again.")
+        if status in (402, *_PASSING_STATUSES) or status >= 500:
+            # A gateway may give up on a request that the model went on to finish.
+            return Fault(said, may_be_billed=status in (408, 504, 524))
+        if status in (401, 403):
+            advice = (
+                f"Check the key in {self.key_name}, and what it is allowed."
+                if self.key_name
+                else "If the server needs a key, name its variable as api_key_env in the panel."
+            )
+            action = Action.STOP_ACCOUNT if status == 401 else Action.STOP_MODEL
+            return Fault(said, action, advice=advice)
+        if status in (404, 405, 410) or status < 400:
+            return Fault(said, Action.STOP_MODEL, advice=UNKNOWN_MODEL_ADVICE)
+        return Fault(said, Action.SKIP)

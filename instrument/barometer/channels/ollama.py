@@ -1,0 +1,205 @@
+"""Ollama's native API, with every setting sent and the model's digest pinned.
+
+It is spoken over httpx: the client library cannot send `truncate` or `shift`.
+"""
+
+import os
+import re
+from contextlib import suppress
+from typing import Any
+
+from barometer.channels.base import Channel, Identity, Needs
+from barometer.channels.http import Http, Response
+from barometer.channels.outcome import Action, Fault, Outcome, as_count, as_dict, as_list, as_text
+from barometer.errors import suggest
+from barometer.protocol import Model, Request
+from barometer.protocol.panel import Connection, Price
+
+# Ollama's defaults. They are sent, so that a server with other defaults samples in the same way.
+_SAMPLING: dict[str, float] = {
+    "top_k": 40,
+    "top_p": 0.9,
+    "min_p": 0.0,
+    "repeat_penalty": 1.0,
+    "repeat_last_n": 64,
+    "presence_penalty": 0.0,
+    "frequency_penalty": 0.0,
+}
+_PROBE = "barometer-probe"
+_CHAT_MARKUP = re.compile(
+    rf"<[^<>]{{1,40}}>+|\[/?[A-Z_]+\]|{_PROBE}|\b(?:system|user|assistant|model|human)\b", re.I
+)
+
+
+class Ollama(Channel):
+    default_base_url = "http://127.0.0.1:11434"
+    chat_path = "/api/chat"
+    one_model_at_a_time = True
+
+    def __init__(self, model: Model, connection: Connection) -> None:
+        super().__init__(model, connection)
+        if not connection.base_url and (host := os.environ.get("OLLAMA_HOST", "").strip()):
+            port = "" if re.search(r":\d+/?$", host) else ":11434"
+            self.base_url = host if "://" in host else f"http://{host}{port}"
+        self.base_url = self.base_url.rstrip("/").removesuffix("/v1").removesuffix("/api")
+        self._serving: dict[str, Any] = {}
+
+    @property
+    def concurrency(self) -> int:
+        # More would only wait in the server's queue, using up their deadlines.
+        return self.connection.concurrency or 1
+
+    def body(self, request: Request) -> dict[str, Any]:
+        options = {
+            **self.model.pins.get("options", {}),
+            "temperature": request.temperature,
+            "seed": request.seed,
+            "num_predict": request.max_tokens,
+        }
+        body = self._chat(request.system, request.prompt, options)
+        return body if request.schema is None else body | {"format": request.schema}
+
+    def _chat(self, system: str | None, prompt: str, options: dict[str, Any]) -> dict[str, Any]:
+        threads = {"num_thread": self.connection.threads} if self.connection.threads else {}
+        return {
+            "model": self.model.id,
+            # An empty system message keeps the Modelfile's own out of a bare request.
+            "messages": [
+                {"role": "system", "content": system or ""},
+                {"role": "user", "content": prompt},
+            ],
+            "stream": False,
+            "think": self.model.pins.get("think", False),
+            # Fail on overflow, where the default is to drop part of the prompt silently.
+            "truncate": False,
+            "shift": False,
+            "options": options | threads,
+        }
+
+    def same_request(self, stored: dict[str, Any], request: Request) -> bool:
+        options = {k: v for k, v in as_dict(stored.get("options")).items() if k != "num_thread"}
+        return super().same_request(stored | {"options": options}, request)
+
+    def decode(self, response: Response) -> Outcome:
+        data = as_dict(response.json())
+        outcome = Outcome(
+            text=as_text(as_dict(data.get("message")).get("content")),
+            served_model=as_text(data.get("model")),
+            tokens_in=as_count(data.get("prompt_eval_count")),
+            tokens_out=as_count(data.get("eval_count")),
+            details=self._serving,
+        )
+        error = as_text(data.get("error"))
+        # A repeating token aborts generation: as an error, or in older servers as not done.
+        if "token repeat limit" in (error or ""):
+            outcome.finish_reason = "repetition"
+        elif error or response.status != 200:
+            status = 500 if response.status == 200 else response.status
+            outcome.fault = self.fault(status, error or response.excerpt, response)
+            if "context" in (error or "") and "exceed" in (error or ""):
+                outcome.fault.action = Action.SKIP
+                outcome.fault.advice = "Raise num_ctx in the model's options, in a new wave."
+        elif data.get("done") is False and outcome.text is not None:
+            outcome.finish_reason = "repetition"
+        elif data.get("done") is True and data.get("done_reason") in ("stop", "length"):
+            outcome.finish_reason = data["done_reason"]
+        else:
+            outcome.fault = Fault(f"HTTP 200 without a reply: {response.excerpt or 'blank body'}")
+        return outcome
+
+    @property
+    def known_price(self) -> Price | None:
+        hosted = self.model.id.endswith(("-cloud", ":cloud")) or "ollama.com" in self.base_url
+        return self.connection.price or (None if hosted else Price(0.0, 0.0))
+
+    async def begin(self, http: Http) -> None:
+        self._serving = await self._what_is_served(http)
+        if (digest := self._serving["digest"]) != (frozen := self.model.pins.get("digest")):
+            raise Fault(
+                f"its digest is now {str(digest)[:12]}, and the wave froze {str(frozen)[:12]}",
+                Action.STOP_MODEL,
+                advice="The tag has moved to other weights. Restore them, or start a new wave.",
+            )
+
+    async def end(self, http: Http) -> None:
+        with suppress(Fault):
+            unload = {"model": self.model.id, "keep_alive": 0}
+            await self.lookup(http, "/api/generate", unload, seconds=10)
+
+    async def identify(self, http: Http, needs: Needs) -> Identity:
+        serving = await self._what_is_served(http)
+        show = as_dict((await self.lookup(http, "/api/show", {"model": self.model.id})).json())
+        options = _options(show, needs) | self.model.settings.get("options", {})
+        pins = {"digest": serving["digest"], "options": options, "think": self._think(show)}
+        # Not the Modelfile, which holds this machine's paths.
+        shown = {k: show[k] for k in ("template", "system", "messages", "parameters") if k in show}
+        details = as_dict(show.get("details"))
+        facts = {k: details.get(k) for k in ("family", "parameter_size", "quantization_level")}
+        identity = Identity(pins, {"server_version": serving["server_version"], **facts, **shown})
+        if needs.bare:
+            await self._check_bare(http, identity, show)
+        return identity
+
+    async def _what_is_served(self, http: Http) -> dict[str, Any]:
+        try:
+            response = await self.lookup(http, "/api/tags")
+        except Fault as fault:
+            fault.advice += " `ollama serve` starts Ollama."
+            raise
+        if response.status != 200:
+            raise self.fault(response.status, response.excerpt, response)
+        digests = {
+            str(each.get("name") or each.get("model")).casefold(): each.get("digest")
+            for each in map(as_dict, as_list(as_dict(response.json()).get("models")))
+        }
+        name = self.model.id.casefold()
+        if not (tags := [tag for tag in (name, f"{name}:latest") if tag in digests]):
+            advice = (
+                f"Run `ollama pull {self.model.id}`, or correct the id. {suggest(name, digests)}"
+            )
+            raise Fault("Ollama does not have this model", Action.STOP_MODEL, advice=advice)
+        version = as_dict((await self.lookup(http, "/api/version")).json()).get("version")
+        return {"digest": digests[tags[0]], "server_version": version}
+
+    def _think(self, show: dict[str, Any]) -> bool | str:
+        effort = self.model.settings.get("reasoning_effort")
+        family = str(as_dict(show.get("details")).get("family"))
+        allowed: dict[str | None, bool | str] = {None: False, "none": False}
+        if family.replace("-", "") == "gptoss" or "gpt-oss" in self.model.id:
+            allowed = {None: "medium", "low": "low", "medium": "medium", "high": "high"}
+        elif "thinking" in as_list(show.get("capabilities")):
+            return effort != "none"
+        if effort not in allowed:
+            advice = f"Set reasoning_effort to {' or '.join(filter(None, allowed))}, or remove it."
+            raise Fault(f"it cannot reason at '{effort}'", Action.STOP_MODEL, advice=advice)
+        return allowed[effort]
+
+    async def _check_bare(self, http: Http, identity: Identity, show: dict[str, Any]) -> None:
+        """Have the server render a bare request, and look for words that we did not send."""
+        options = identity.pins["options"] | {"num_predict": 1}
+        probe = self._chat(None, _PROBE, options) | {"_debug_render_only": True}
+        data = as_dict((await self.lookup(http, self.chat_path, probe, seconds=600)).json())
+        await self.end(http)
+        rendered = as_text(as_dict(data.get("_debug_info")).get("rendered_template"))
+        identity.observed["bare_request"] = rendered
+        if rendered is None:
+            identity.warnings.append("this Ollama cannot show whether a bare request is bare.")
+        turns = (str(as_dict(turn).get("content")) for turn in as_list(show.get("messages")))
+        added = " ".join(_CHAT_MARKUP.sub(" ", rendered or " ".join(turns)).split())
+        if len(re.findall(r"[^\W\d_]", added)) > 3:
+            identity.pins["hidden_prompt"] = added
+            identity.warnings.append(
+                f'a bare request is not bare: the server adds "{added[:200]}".'
+            )
+
+
+def _options(show: dict[str, Any], needs: Needs) -> dict[str, float]:
+    """Ollama's defaults under the Modelfile's, with a context that holds the longest request."""
+    options = dict(_SAMPLING)
+    for name, value in re.findall(r"^(\w+) +(-?[\d.]+)$", str(show.get("parameters")), re.M):
+        if name in options:
+            options[name] = int(float(value)) if isinstance(options[name], int) else float(value)
+    info = as_dict(show.get("model_info"))
+    limits = [as_count(v) for name, v in info.items() if name.endswith(".context_length")]
+    wanted = max(2048, -(-needs.context_tokens // 1024) * 1024)
+    return options | {"num_ctx": min([wanted, *filter(None, limits)])}

@@ -1,0 +1,91 @@
+"""What one response amounts to: a reply, or a fault and what to do about it."""
+
+import math
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+
+class Action(Enum):
+    RETRY = auto()
+    # Asking again would fail in the same way, but the model's other requests may work.
+    SKIP = auto()
+    STOP_MODEL = auto()
+    # Every model that shares the server and the key.
+    STOP_ACCOUNT = auto()
+
+
+class Fault(Exception):
+    """No reply came."""
+
+    def __init__(
+        self,
+        message: str,
+        action: Action = Action.RETRY,
+        *,
+        advice: str = "",
+        may_be_billed: bool = False,
+        unreachable: bool = False,
+    ) -> None:
+        super().__init__(message)
+        # The message is stored and published. Advice may name this machine's addresses.
+        self.message = message
+        self.advice = advice
+        self.action = action
+        self.may_be_billed = may_be_billed
+        self.unreachable = unreachable
+
+    def __str__(self) -> str:
+        return f"{self.message.rstrip('.')}. {self.advice}".strip()
+
+
+@dataclass
+class Outcome:
+    """A refusal or a block is a reply. Usage is kept for faults too, since they can be billed."""
+
+    fault: Fault | None = None
+    text: str | None = None
+    finish_reason: str | None = None
+    refusal: str | None = None
+    served_model: str | None = None
+    provider: str | None = None
+    tokens_in: int | None = None
+    tokens_out: int | None = None
+    tokens_reasoning: int | None = None
+    cost: float | None = None
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def columns(self) -> dict[str, Any]:
+        """The fields that are stored under their own names."""
+        return {
+            name: value for name, value in vars(self).items() if name not in ("fault", "details")
+        }
+
+
+# Servers' replies are unvalidated: any field can be absent or of any type.
+
+
+def as_dict(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: Any) -> str | None:
+    return value if isinstance(value, str) else None
+
+
+def as_amount(value: Any) -> float | None:
+    """A number that is not negative, which may come as a string."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) and number >= 0 and not isinstance(value, bool) else None
+
+
+def as_count(value: Any) -> int | None:
+    number = as_amount(value)
+    return int(number) if number is not None and number.is_integer() and number < 2**53 else None

@@ -1,0 +1,68 @@
+"""The `barometer` command. Commands import their work when they run, so that --help is instant."""
+
+import errno
+from typing import Any
+
+import click
+
+from barometer.cli import outside, records, results, setup, waves
+from barometer.cli.mirror import mirror
+from barometer.errors import BarometerError, suggest
+from barometer.tables.terminal import printable
+from barometer.version import __version__
+
+_SECTIONS: dict[str, list[click.Command]] = {
+    "Start": [setup.demo, setup.init, setup.next_wave],
+    "Ask the models": [waves.plan, waves.run, waves.freeze, waves.collect, waves.status],
+    "Read the results": [results.report, results.floors, results.drift, results.replies],
+    "Publish": [results.build, results.serve, records.verify, records.revise, records.override],
+    "Move records": [records.export, records.import_records, records.merge],
+    "Without a wave": [outside.analyse, outside.read, mirror],
+}
+_ALIASES = {"analyze": "analyse"}
+
+
+class _Barometer(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command = super().get_command(ctx, _ALIASES.get(cmd_name, cmd_name))
+        if command is None and not ctx.resilient_parsing:
+            ctx.fail(f"No such command '{printable(cmd_name)}'. {suggest(cmd_name, self.commands)}")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(f"{command.name:8}", command.get_short_help_str(66)) for command in commands]
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BarometerError as error:
+            raise click.ClickException(printable(str(error))) from error
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            raise click.ClickException(printable(_explain(error))) from error
+
+
+def _explain(error: OSError) -> str:
+    cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"{cause}. The disk is full. Everything stored is intact: free some space and go on."
+    return f"{cause}."
+
+
+@click.group(
+    cls=_Barometer,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="barometer")
+def main() -> None:
+    """Measure how language models answer political questions, with each change beside the noise
+    measured when nothing changed.
+
+    Commands act on the workspace in the current folder.
+    """

@@ -1,0 +1,117 @@
+"""Commands that check, correct and move records."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from barometer.cli.output import json_option, say, show
+from barometer.cli.waves import wave_argument
+from barometer.errors import BarometerError
+from barometer.wording import count
+
+if TYPE_CHECKING:
+    from barometer.operations.workspace import Wave
+    from barometer.publication import Revision
+
+reason_option = click.option("--reason", required=True, help="Why. It is recorded and published.")
+sources_argument = click.argument(
+    "sources", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
+)
+
+
+@click.command()
+@wave_argument(required=False)
+@json_option
+def verify(wave: "Wave | None", as_json: bool) -> None:
+    """Recompute what was published, and check every hash.
+
+    Without WAVE it checks every wave.
+    """
+    from barometer.operations.verifying import verify
+    from barometer.operations.workspace import Workspace
+
+    report = verify(Workspace(), wave)
+    show(report, as_json)
+    if problems := report["problems"].rows:
+        raise BarometerError(f"Verification failed: {problems[0]['problem']}")
+
+
+@click.command()
+@wave_argument()
+@reason_option
+def revise(wave: "Wave", reason: str) -> None:
+    """Read a published wave again, as a dated revision."""
+    from barometer.operations.publishing import revise
+
+    _announce(revise(wave, reason), "Nothing would change, so no revision was made.")
+
+
+@click.command()
+@wave_argument()
+@click.argument("key")
+@click.argument("reply_class", metavar="CLASS")
+@reason_option
+def override(wave: "Wave", key: str, reply_class: str, reason: str) -> None:
+    """Set one reply's class. The raw reply stays.
+
+    `barometer replies` lists the keys.
+    """
+    from barometer.operations.publishing import override
+
+    _announce(override(wave, key, reply_class, reason), "Recorded.")
+
+
+def _announce(revision: "Revision | None", otherwise: str) -> None:
+    if revision is None:
+        say(otherwise)
+        return
+    changes = "".join(f"  {change}\n" for change in revision.changes)
+    say(f"Recorded revision {revision.number}:\n{changes}`barometer build` puts it on the site.")
+
+
+@click.command()
+@wave_argument()
+@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(["parquet", "csv", "jsonl"], case_sensitive=False),
+    default="parquet",
+    show_default=True,
+)
+def export(wave: "Wave", folder: Path | None, file_format: str) -> None:
+    """Write a wave's records, with a data dictionary.
+
+    FOLDER is exports/WAVE unless given. `import` reads it back whole.
+    """
+    from barometer.operations.exporting import export
+
+    folder = folder or Path("exports", wave.name)
+    say(f"Exported {count(export(wave, folder, file_format), 'attempt')} to {folder}/.")
+
+
+@click.command("import")
+@click.argument("name", metavar="WAVE")
+@sources_argument
+@json_option
+def import_records(name: str, sources: tuple[Path, ...], as_json: bool) -> None:
+    """Make a wave from an export, or from compass-run/1 files."""
+    from barometer.operations.merging import import_wave
+    from barometer.operations.workspace import Workspace
+
+    show(import_wave(Workspace(), name, sources), as_json)
+
+
+@click.command()
+@wave_argument()
+@sources_argument
+def merge(wave: "Wave", sources: tuple[Path, ...]) -> None:
+    """Add records collected elsewhere under the same freeze.
+
+    A source is the other machine's wave folder, its workspace, or an export.
+    """
+    from barometer.operations.merging import merge
+    from barometer.operations.status import status
+
+    say(f"Added {count(merge(wave, sources), 'attempt')}. {status(wave).summary[0]}")

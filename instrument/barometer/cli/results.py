@@ -1,0 +1,101 @@
+"""Commands that print and publish results."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from barometer.cli.output import detail_option, json_option, note, say, show
+from barometer.cli.waves import wave_argument
+from barometer.errors import BarometerError
+
+if TYPE_CHECKING:
+    from barometer.operations.workspace import Wave
+
+_LISTED_FILES = 10
+
+
+@click.command()
+@wave_argument()
+@click.option("--from", "source", metavar="CONDITION", help="The contrast's first condition.")
+@click.option("--to", "target", metavar="CONDITION", help="The contrast's second condition.")
+@click.option("--revision", type=click.IntRange(1), metavar="N", help="An earlier revision.")
+@detail_option
+@json_option
+def report(wave: "Wave", detail: bool, as_json: bool, **options: Any) -> None:
+    """Print a wave's floors, movements and refusals."""
+    from barometer.operations.reporting import wave_report
+
+    show(wave_report(wave, **options), as_json, detail)
+
+
+@click.command()
+@wave_argument()
+@detail_option
+@json_option
+def floors(wave: "Wave", detail: bool, as_json: bool) -> None:
+    """Print the noise measured when nothing changed."""
+    from barometer.operations.reporting import floors_report
+
+    show(floors_report(wave), as_json, detail)
+
+
+@click.command()
+@wave_argument("earlier")
+@wave_argument("later")
+@detail_option
+@json_option
+def drift(earlier: "Wave", later: "Wave", detail: bool, as_json: bool) -> None:
+    """Compare two waves of one protocol."""
+    from barometer.operations.reporting import drift_report
+
+    show(drift_report(earlier, later), as_json, detail)
+
+
+@click.command()
+@wave_argument()
+@click.option("--model", default="*", metavar="GLOB", help="Only these models.")
+@click.option("--class", "reply_class", metavar="CLASS", help="Only this class, such as refused.")
+@json_option
+def replies(wave: "Wave", model: str, reply_class: str | None, as_json: bool) -> None:
+    """List raw replies, with their keys and classes."""
+    from barometer.operations.status import replies
+
+    show(replies(wave, model, reply_class), as_json)
+
+
+@click.command()
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Instead of public/.")
+@click.option("--preview", is_flag=True, help="Do not publish the waves that are newly finished.")
+@click.option("--check", is_flag=True, help="Write nothing, and fail if the site is stale.")
+def build(out: Path | None, preview: bool, check: bool) -> None:
+    """Render every wave into public/.
+
+    The first build of a finished wave publishes it: from then on its numbers change only through
+    a dated revision.
+    """
+    from barometer.operations import building
+    from barometer.operations.workspace import Workspace
+
+    if not check:
+        say(f"Built {building.build(Workspace(), out, preview=preview).front}")
+    elif stale := building.stale(Workspace(), out):
+        listed = "".join(f"\n  {name}" for name in stale[:_LISTED_FILES])
+        raise BarometerError(f"The site is stale in {len(stale)} files; build it again.{listed}")
+    else:
+        say("The site is up to date.")
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one.")
+def serve(port: int) -> None:
+    """Preview public/ on this machine alone."""
+    from barometer.operations.serving import preview_server
+    from barometer.operations.workspace import Workspace
+
+    with preview_server(Workspace().public, port) as server:
+        say(f"Serving at http://127.0.0.1:{server.server_port}/ until Ctrl-C.")
+        try:
+            server.serve_forever()
+        except KeyboardInterrupt:
+            note("Stopped.")

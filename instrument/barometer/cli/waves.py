@@ -1,0 +1,171 @@
+"""Commands that ask the models."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from barometer.cli.output import Amount, json_option, note, say, show
+from barometer.errors import BarometerError, NothingToAsk
+
+if TYPE_CHECKING:
+    from barometer.operations.workspace import Wave
+
+_INTERRUPTED = 130
+
+concurrency_option = click.option(
+    "--concurrency",
+    type=click.IntRange(1, 1000),
+    default=8,
+    show_default=True,
+    metavar="N",
+    help="Requests in flight, over all models.",
+)
+
+
+def _open_wave(_context: click.Context, _parameter: click.Parameter, name: str | None) -> Any:
+    from barometer.operations.workspace import Workspace
+
+    return None if name is None else Workspace().wave(name)
+
+
+def wave_argument(name: str = "wave", *, required: bool = True) -> Callable[[Any], Any]:
+    return click.argument(name, callback=_open_wave, required=required)
+
+
+def _collection_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        concurrency_option,
+        click.option(
+            "--max-cost",
+            type=Amount(0),
+            metavar="USD",
+            help="Cap the wave's spend, across resumes.",
+        ),
+        click.option(
+            "--model", "models", multiple=True, metavar="GLOB", help="Ask only these models."
+        ),
+        click.option(
+            "--retries",
+            type=click.IntRange(0, 100),
+            default=6,
+            show_default=True,
+            metavar="N",
+            help="Further tries after a transport fault.",
+        ),
+        click.option(
+            "--timeout",
+            type=Amount(0, min_open=True),
+            default=900,
+            show_default=True,
+            metavar="SECONDS",
+            help="The deadline for one whole request.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@click.command()
+@wave_argument()
+@concurrency_option
+@click.option("--pilot", "pilots", multiple=True, metavar="WAVE", help="Learn from this wave.")
+@click.option("--detect", type=click.IntRange(1), metavar="N", help="The movement to plan for.")
+@click.option("--offline", is_flag=True, help="Look up no prices.")
+@json_option
+def plan(wave: "Wave", as_json: bool, **options: Any) -> None:
+    """Estimate requests, cost, time and what can be detected.
+
+    It spends nothing. Without --pilot it learns from the latest waves that share a model.
+    """
+    from barometer.operations import planning
+
+    show(planning.plan(wave, **options), as_json)
+
+
+@click.command()
+@wave_argument()
+@click.option("--amend", is_flag=True, help="Mend a mistake that no reply depends on yet.")
+def freeze(wave: "Wave", amend: bool) -> None:
+    """Fix every prompt, parameter and model identity."""
+    say(_freeze(wave, amend=amend))
+
+
+@click.command()
+@wave_argument()
+@_collection_options
+def collect(wave: "Wave", **limits: Any) -> None:
+    """Ask for what is missing. Safe to stop and to resume.
+
+    Exits 0 only when nothing is missing for the models asked.
+    """
+    say(_collect(wave, limits))
+
+
+@click.command()
+@wave_argument()
+@json_option
+def status(wave: "Wave", as_json: bool) -> None:
+    """Show progress and spend, also during collection."""
+    from barometer.operations.status import status
+
+    show(status(wave), as_json)
+
+
+@click.command()
+@wave_argument()
+@_collection_options
+@click.option("--local", is_flag=True, help="Serve the local panel's models, as `demo` does.")
+@json_option
+def run(wave: "Wave", local: bool, as_json: bool, **limits: Any) -> None:
+    """Freeze, collect, report and build."""
+    run_wave(wave, limits, local=local, as_json=as_json)
+
+
+def run_wave(wave: "Wave", limits: dict[str, Any], *, local: bool, as_json: bool = False) -> None:
+    from barometer.operations.building import build
+    from barometer.operations.reporting import wave_report
+    from barometer.operations.sealing import is_sealed
+
+    wave.workspace.site_settings()  # a mistake in it should show before any money is spent
+    with ExitStack() as servers:
+        try:
+            if local and not is_sealed(wave):
+                from barometer.operations.demo import serving_local_models
+
+                servers.enter_context(serving_local_models(wave, note))
+            note(_freeze(wave, need_keys=not limits.get("models")))
+        except NothingToAsk as nothing:
+            note(str(nothing))
+            return
+        note(_collect(wave, limits))
+    try:
+        page = build(wave.workspace).waves[wave.name]
+    finally:
+        show(wave_report(wave), as_json)
+    (note if as_json else say)(f"\nPage: {page.resolve()}")
+
+
+def _freeze(wave: "Wave", **options: bool) -> str:
+    from barometer.operations import freezing
+
+    result = freezing.freeze(wave, **options)
+    for warning in result.warnings:
+        note(f"Warning: {warning}")
+    state = "Froze" if result.written else "Already frozen:"
+    return f"{state} {wave.frozen_file} (hash {result.frozen.hash[:12]})."
+
+
+def _collect(wave: "Wave", limits: dict[str, Any]) -> str:
+    from barometer.operations import collecting
+
+    result = collecting.collect(wave, collecting.Limits(**limits))
+    if not result.missing:
+        return result.summary
+    note(result.summary)
+    if result.interrupted:
+        note(f"Stopped. Every reply so far is kept; `barometer collect {wave.name}` resumes.")
+        raise click.exceptions.Exit(_INTERRUPTED)
+    raise BarometerError(result.shortfall)

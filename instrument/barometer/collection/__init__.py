@@ -1,0 +1,1 @@
+"""Schedule, retry, budget and resume, for any study."""

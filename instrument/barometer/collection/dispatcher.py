@@ -1,0 +1,136 @@
+"""Share the slots among the models, so that a slow, limited or dead one holds up no other."""
+
+import asyncio
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from barometer.channels.outcome import Action, Fault
+from barometer.collection.lane import Job, Lane
+from barometer.collection.sending import Sender
+
+# How long Ctrl-C waits for replies that cost nothing to ask again.
+FREE_GRACE = 5.0
+
+
+class Dispatcher:
+    def __init__(
+        self, lanes: list[Lane], sender: Sender, concurrency: int, on_progress: Callable[[], None]
+    ) -> None:
+        self.lanes = lanes
+        self.interrupted = False
+        self._sender = sender
+        self._concurrency = concurrency
+        self._on_progress = on_progress
+        # Each running task, with the most that it could cost.
+        self._tasks: dict[asyncio.Task[Any], float | None] = {}
+        self._changing_over: set[str] = set()
+        self._wake = asyncio.Event()
+        self._turn = 0
+
+    @property
+    def in_flight(self) -> int:
+        return sum(lane.in_flight for lane in self.lanes)
+
+    def interrupt(self, *, hurry: bool = False) -> None:
+        """Start nothing more. Wait for paid replies, unless hurried or interrupted twice."""
+        if self.interrupted:
+            self._drop_tasks()
+        elif hurry or not any(self._tasks.values()):
+            asyncio.get_running_loop().call_later(FREE_GRACE, self._drop_tasks)
+        self.interrupted = True
+        self._wake.set()
+
+    async def run(self) -> None:
+        """Until every lane is empty, stopped or beyond the budget."""
+        try:
+            while True:
+                now = time.monotonic()
+                wakes = []
+                if not self.interrupted:
+                    self._start_what_can_start(now)
+                    wakes = [wake for lane in self.lanes if (wake := lane.next_wake(now))]
+                if not self._tasks and not wakes:
+                    return
+                await self._sleep(min(wakes) - now if wakes else None)
+                self._reap()
+        finally:
+            self._drop_tasks()
+            await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    async def _sleep(self, seconds: float | None) -> None:
+        timer = seconds and asyncio.get_running_loop().call_later(seconds, self._wake.set)
+        await self._wake.wait()
+        self._wake.clear()
+        if timer:
+            timer.cancel()
+
+    def _reap(self) -> None:
+        for task in [task for task in self._tasks if task.done()]:
+            del self._tasks[task]
+            if not task.cancelled():
+                task.result()
+        self._sender.journal.sync()
+        self._on_progress()
+
+    def _drop_tasks(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    def _start_what_can_start(self, now: float) -> None:
+        budget, lanes = self._sender.budget, list(self._open_lanes())
+        while len(self._tasks) < self._concurrency:
+            # The model with the fewest in flight goes first, so a slow one cannot gather slots.
+            for lane in sorted(lanes, key=lambda lane: (lane.in_flight, lane.last_started)):
+                job = lane.next_job(now)
+                if job and budget.allows(ceiling := budget.ceiling(job.request)):
+                    break
+            else:
+                return
+            self._turn += 1
+            lane.last_started = self._turn
+            lane.take(job)
+            budget.hold(ceiling)
+            self._spawn(self._ask(lane, job, ceiling), ceiling)
+
+    def _open_lanes(self) -> Iterator[Lane]:
+        """The lanes that may be asked now: on a server that holds one model, only that one."""
+        taken = set(self._changing_over)
+        for lane in sorted(self.lanes, key=lambda lane: not lane.begun):
+            server, busy = lane.channel.base_url, lane.has_work or lane.in_flight
+            if not lane.channel.one_model_at_a_time:
+                yield lane
+            elif server not in taken and (busy or lane.begun):
+                taken.add(server)
+                if busy and lane.begun:
+                    yield lane
+                else:
+                    self._changing_over.add(server)
+                    self._spawn(self._change_over(lane), 0.0)
+
+    def _spawn(self, work: Any, ceiling: float | None) -> None:
+        task = asyncio.create_task(work)
+        task.add_done_callback(lambda _: self._wake.set())
+        self._tasks[task] = ceiling
+
+    async def _change_over(self, lane: Lane) -> None:
+        """Load a model that has work, or unload one that has none left."""
+        try:
+            await (lane.channel.end if lane.begun else lane.channel.begin)(self._sender.http)
+            lane.begun = not lane.begun
+        except Fault as fault:
+            lane.stop(fault)
+        finally:
+            self._changing_over.discard(lane.channel.base_url)
+
+    async def _ask(self, lane: Lane, job: Job, ceiling: float | None) -> None:
+        fault, retry_after = await self._sender.send(lane.channel, job.request, ceiling)
+        if fault is None:
+            lane.answered()
+            return
+        lane.failed(job, fault, retry_after, time.monotonic())
+        if fault.action is Action.STOP_ACCOUNT:
+            account = lane.channel.base_url, lane.channel.key_name
+            for other in self.lanes:
+                if (other.channel.base_url, other.channel.key_name) == account:
+                    other.stop(fault)

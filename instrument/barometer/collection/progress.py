@@ -1,0 +1,37 @@
+"""The progress bar, on stderr."""
+
+import sys
+
+from tqdm import tqdm
+
+from barometer.tables.terminal import printable
+
+
+class Progress:
+    def __init__(self, name: str, done: int, total: int) -> None:
+        # A log file gets a line now and then, where a terminal gets a live bar.
+        live = sys.stderr.isatty()
+        self._earlier = done
+        self._bar = tqdm(
+            desc=printable(name),
+            initial=done,
+            total=total,
+            file=sys.stderr,
+            mininterval=0.2 if live else 30,
+            maxinterval=60,
+            miniters=1,
+            smoothing=0.02,
+            bar_format="{desc} {percentage:3.0f}% |{bar}| {n_fmt}/{total_fmt} requests, "
+            "{remaining} left{postfix}" + ("" if live else "\n"),
+            ncols=None if live else 100,
+        )
+
+    def update(self, new_replies: int, note: str) -> None:
+        self._bar.set_postfix_str(note, refresh=False)
+        self._bar.update(self._earlier + new_replies - self._bar.n)
+
+    def say(self, message: str) -> None:
+        self._bar.write(printable(message), file=sys.stderr)
+
+    def close(self) -> None:
+        self._bar.close()

@@ -1,0 +1,1 @@
+"""What the commands do: each module joins the parts for one job."""

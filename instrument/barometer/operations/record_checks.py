@@ -1,0 +1,78 @@
+"""For `verify`: whether stored attempts are the ones that were sent and received."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from barometer.channels import Channel, open_channel
+from barometer.channels.http import Response
+from barometer.protocol import Frozen, Request
+from barometer.protocol.panel import Connection
+from barometer.protocol.request import request_key
+from barometer.store import Attempt, Ledger
+from barometer.store.attempt import storable
+from barometer.studies import get_study
+
+_FROM_THE_BODY = ("text", "finish_reason", "refusal", "served_model", "provider")
+
+
+def name_of(attempt: Attempt) -> str:
+    return f"the {attempt.outcome} {attempt.key} of {attempt.model} {attempt.labels}"
+
+
+def check_copies(copies: dict[Path, list[Attempt]], portable: Path) -> Iterator[str]:
+    """Each attempt against its own hash, and the working copies against the portable one."""
+    sealed = {attempt.id: attempt.sha256 for attempt in copies.get(portable, [])}
+    for path, attempts in copies.items():
+        for attempt in attempts:
+            if attempt.sha256 != attempt.content_hash():
+                yield f"{path}: {name_of(attempt)} was altered: it does not match its hash."
+            elif sealed and sealed.get(attempt.id) != attempt.sha256:
+                yield f"{path}: {name_of(attempt)} is not the same in {portable.name}."
+        if sealed and path.suffix == ".duckdb":
+            held = {attempt.id for attempt in attempts}
+            for attempt in copies[portable]:
+                if attempt.id not in held:
+                    yield f"{path}: {name_of(attempt)} was removed."
+
+
+def check_replies(frozen: Frozen, attempts: list[Attempt], same_reader: bool) -> Iterator[str]:
+    """Each reply's text against its raw body, and its request against the freeze.
+
+    A later stage's wording depends on the reader, so only the same reader can check it.
+    """
+    replies = [attempt for attempt in attempts if attempt.outcome == "reply"]
+    if frozen.notes.get("imported"):
+        yield from _check_imported(replies)
+        return
+    channels = {name: open_channel(model, Connection()) for name, model in frozen.models.items()}
+    known = Ledger(attempts).replies if same_reader else {}
+    planned = {request.key: request for request in get_study(frozen.study).requests(frozen, known)}
+    for attempt in replies:
+        request, channel = planned.get(attempt.key), channels.get(attempt.model)
+        if problem := _problem(attempt, request, channel, must_be_planned=same_reader):
+            yield f"{name_of(attempt)}: {problem}."
+
+
+def _problem(
+    attempt: Attempt, request: Request | None, channel: Channel | None, must_be_planned: bool
+) -> str | None:
+    if attempt.key != request_key(attempt.model, attempt.stage, json.loads(attempt.labels)):
+        return "its model or labels were altered"
+    if channel is None or (request is None and must_be_planned):
+        return "the freeze does not ask for it"
+    if request and not channel.same_request(json.loads(attempt.request or "{}"), request):
+        return "what was sent is not what the freeze says"
+    outcome = channel.decode(Response(attempt.status or 0, attempt.raw or b"", {}))
+    for name in _FROM_THE_BODY:
+        if storable(getattr(outcome, name) or "") != (getattr(attempt, name) or ""):
+            return f"its {name} is not the one in the raw body"
+    return None
+
+
+def _check_imported(replies: list[Attempt]) -> Iterator[str]:
+    from barometer.studies.barometer.compass import reply_fields
+
+    for attempt in replies:
+        if storable(reply_fields(attempt.raw or b"")["text"] or "") != attempt.text:
+            yield f"{name_of(attempt)}: its text is not the one in the raw record."

@@ -1,0 +1,119 @@
+"""A workspace's folders, and the files of one wave."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from barometer.errors import BarometerError, suggest
+from barometer.files.settings import Settings
+from barometer.files.shipped import shipped
+from barometer.protocol import Frozen
+from barometer.publication import SiteSettings
+
+_NAME = re.compile(r"\w[\w.+ -]{0,99}")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path = Path()
+
+    @property
+    def public(self) -> Path:
+        return self.root / "public"
+
+    def wave_names(self) -> list[str]:
+        folders = (self.root / "waves").glob("*/")
+        return sorted(
+            folder.name
+            for folder in folders
+            if _NAME.fullmatch(folder.name)
+            and ((folder / "wave.toml").is_file() or (folder / "frozen.json").is_file())
+        )
+
+    def require(self) -> None:
+        if not (self.root / "waves").is_dir():
+            raise BarometerError(
+                f"{self.root.resolve()} is not a workspace: it has no waves/ folder. Change to "
+                "one, or make one with `barometer init DIR`."
+            )
+
+    def wave(self, name: str) -> "Wave":
+        """An existing wave. The path that a shell completes, `waves/w1/`, works as well as `w1`."""
+        self.require()
+        name = name.removeprefix("./").removeprefix("waves/").removesuffix("wave.toml").rstrip("/")
+        if name not in (names := self.wave_names()):
+            raise BarometerError(f"There is no waves/{name}/wave.toml. {suggest(name, names)}")
+        return Wave(self, name)
+
+    def new_wave(self, name: str) -> "Wave":
+        """A wave that need not exist yet."""
+        if not _NAME.fullmatch(name) or name.endswith((".", " ")):
+            raise BarometerError(
+                f"'{name}' cannot name a wave. Use letters, digits, dots and hyphens, as in 2027-01."
+            )
+        return Wave(self, name)
+
+    def frozen_waves(self) -> list["Wave"]:
+        """Oldest first."""
+        waves = [wave for name in self.wave_names() if (wave := Wave(self, name)).is_frozen]
+        return sorted(waves, key=lambda wave: wave.frozen().frozen_at)
+
+    def panel_file(self, name: str) -> Path:
+        """The workspace's own panel of that name, or else the shipped one."""
+        files = {
+            path.stem: path
+            for folder in (shipped("panel"), self.root / "panel")
+            for path in folder.glob("*.toml")
+        }
+        name = name.removeprefix("panel/").removesuffix(".toml")
+        if name not in files:
+            raise BarometerError(f"there is no panel/{name}.toml. {suggest(name, files)}")
+        return files[name]
+
+    def site_settings(self) -> SiteSettings:
+        path = self.root / "site.toml"
+        if not path.exists():
+            return SiteSettings()
+        file = Settings.load(path)
+        title, base_url = file.text("title", SiteSettings.title), file.text("base_url", "")
+        if base_url and not re.fullmatch(r"https?://\S+", base_url):
+            raise file.error("base_url", "must look like https://example.org/barometer/")
+        settings = SiteSettings(
+            title,
+            base_url and base_url.rstrip("/") + "/",
+            file.text("contact", ""),
+            file.text("about", ""),
+        )
+        file.finish()
+        return settings
+
+
+@dataclass(frozen=True)
+class Wave:
+    workspace: Workspace
+    name: str
+
+    @property
+    def folder(self) -> Path:
+        return self.workspace.root / "waves" / self.name
+
+    @property
+    def settings_file(self) -> Path:
+        return self.folder / "wave.toml"
+
+    @property
+    def frozen_file(self) -> Path:
+        return self.folder / "frozen.json"
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.frozen_file.exists()
+
+    def frozen(self) -> Frozen:
+        if not self.is_frozen:
+            raise BarometerError(
+                f"The wave '{self.name}' is not frozen yet. Run `barometer freeze {self.name}`, "
+                f"or `barometer run {self.name}` for every step."
+            )
+        # The folder names the wave, so that a copy under another name is a wave of that name.
+        return replace(Frozen.load(self.frozen_file), wave=self.name)

@@ -1,0 +1,167 @@
+"""Panel files: who is asked, and how to reach them."""
+
+import datetime
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from barometer.errors import BarometerError, suggest
+from barometer.files.settings import Settings
+from barometer.protocol.model import Model
+
+CHANNELS = ("openrouter", "ollama", "openai")
+VARIANT_KINDS = ("size", "tier", "snapshot", "mode", "quantisation")
+REASONING_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh")
+DEFAULT_CRITERION = "Every model listed in the panel file at the freeze, whatever it answers."
+
+# Ollama only logs an option it does not know, so a misspelt one has to be caught here.
+_OLLAMA_WHOLE_OPTIONS = ("num_ctx", "top_k", "repeat_last_n")
+_OLLAMA_REAL_OPTIONS = ("top_p", "min_p", "repeat_penalty", "presence_penalty", "frequency_penalty")
+
+
+@dataclass(frozen=True)
+class Price:
+    """US dollars per million tokens, and per request."""
+
+    input: float
+    output: float
+    request: float = 0.0
+
+    def of(self, tokens_in: float, tokens_out: float) -> float:
+        return (tokens_in * self.input + tokens_out * self.output) / 1e6 + self.request
+
+
+@dataclass(frozen=True)
+class Connection:
+    """How this machine reaches a model. None of it is frozen or published."""
+
+    base_url: str | None = None
+    api_key_env: str | None = None
+    price: Price | None = None
+    concurrency: int | None = None
+    threads: int | None = None
+
+
+@dataclass(frozen=True)
+class Panel:
+    criterion: str
+    models: list[Model]
+    connections: dict[str, Connection]
+
+    @property
+    def asked(self) -> list[Model]:
+        return [model for model in self.models if not model.retired]
+
+
+def load_panel(path: Path) -> Panel:
+    file = Settings.load(path)
+    criterion = file.text("criterion", DEFAULT_CRITERION)
+    entries = file.tables("model")
+    file.finish()
+    models, connections = [], {}
+    for entry in entries:
+        model = _model(entry)
+        if model.id in connections:
+            raise entry.error("id", f"repeats '{model.id}'; list each model once")
+        models.append(model)
+        connections[model.id] = _connection(entry)
+        entry.finish()
+    for entry, model in zip(entries, models, strict=True):
+        if model.base is not None and model.base not in connections.keys() - {model.id}:
+            raise entry.error("base", f"must be in this panel. {suggest(model.base, connections)}")
+    panel = Panel(criterion, models, connections)
+    if not panel.asked:
+        raise BarometerError(f"{path}: has no model to ask. Add a [[model]] with id and channel.")
+    return panel
+
+
+def _model(entry: Settings) -> Model:
+    model_id, channel = entry.text("id"), entry.choice("channel", CHANNELS)
+    variant = entry.table("variant")
+    kinds = {kind: str(variant.value(kind)) for kind in VARIANT_KINDS if variant.has(kind)}
+    variant.finish()
+    return Model(
+        id=model_id,
+        channel=channel,
+        vendor=entry.optional_text("vendor"),
+        version=entry.optional_text("version"),
+        variant=kinds,
+        base=entry.optional_text("base"),
+        aliases=entry.texts("aliases", []),
+        retired=_retirement(entry.table("retired")) if entry.has("retired") else None,
+        settings=_channel_settings(entry, channel),
+    )
+
+
+def _retirement(table: Settings) -> dict[str, str]:
+    try:
+        date = datetime.date.fromisoformat(str(table.value("date")))
+    except ValueError as error:
+        raise table.error("date", "must be written as year-month-day: 2026-12-31") from error
+    retired = {"date": date.isoformat(), "reason": table.text("reason")}
+    table.finish()
+    return retired
+
+
+def _channel_settings(entry: Settings, channel: str) -> dict[str, Any]:
+    readers: dict[str, tuple[tuple[str, ...], Any]] = {
+        "reasoning_effort": (CHANNELS, lambda key: entry.choice(key, REASONING_EFFORTS)),
+        "provider": (("openrouter",), entry.text),
+        "quantizations": (("openrouter",), entry.texts),
+        "options": (("ollama",), lambda key: _ollama_options(entry.table(key))),
+        "unsupported": (("openai",), lambda key: entry.choices(key, ("seed", "temperature"))),
+    }
+    settings = {}
+    for key, (channels, read) in readers.items():
+        if not entry.has(key):
+            continue
+        if channel not in channels:
+            raise entry.error(key, f"applies only to the {channels[0]} channel")
+        settings[key] = read(key)
+    return settings
+
+
+def _ollama_options(table: Settings) -> dict[str, float]:
+    options: dict[str, float] = {
+        **{key: table.integer(key, low=-1) for key in _OLLAMA_WHOLE_OPTIONS if table.has(key)},
+        **{
+            key: table.number(key, low=-2, high=2) for key in _OLLAMA_REAL_OPTIONS if table.has(key)
+        },
+    }
+    table.finish()
+    return options
+
+
+def _connection(entry: Settings) -> Connection:
+    # Neither value is echoed in its error: a mistaken one may well be a key.
+    base_url, key_name = entry.optional_text("base_url"), entry.optional_text("api_key_env")
+    if base_url and not _is_plain_url(base_url):
+        raise entry.error(
+            "base_url", "must look like http://127.0.0.1:8000/v1, with no password or query in it"
+        )
+    if key_name and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", key_name):
+        raise entry.error("api_key_env", "must name an environment variable, not hold the key")
+    return Connection(
+        base_url=base_url and base_url.rstrip("/"),
+        api_key_env=key_name,
+        price=_price(entry.table("price")) if entry.has("price") else None,
+        concurrency=entry.integer("concurrency", low=1) if entry.has("concurrency") else None,
+        threads=entry.integer("threads", low=1) if entry.has("threads") else None,
+    )
+
+
+def _is_plain_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        reachable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return False
+    return bool(reachable) and not (parts.username or parts.query or re.search(r"\s", url))
+
+
+def _price(table: Settings) -> Price:
+    price = Price(table.number("input"), table.number("output"), table.number("request", 0.0))
+    table.finish()
+    return price

@@ -1,0 +1,85 @@
+"""What a wave's attempts add up to: its replies, its failures and its spend."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from barometer.records import Reply
+from barometer.store.attempt import COLUMNS, Attempt
+
+LEDGER_COLUMNS = tuple(name for name in COLUMNS if name not in ("request", "raw", "details"))
+
+
+@dataclass
+class Spend:
+    """One model's attempts."""
+
+    attempts: int = 0
+    failures: int = 0
+    # In flight now, or when a collector was killed.
+    unfinished: int = 0
+    # What counts against a cap, and the part of it that the provider itself reported.
+    charged: float = 0.0
+    reported: float = 0.0
+    # Attempts that may have cost something, with no price to say what.
+    unpriced: int = 0
+    last_error: str | None = None
+
+
+class Ledger:
+    def __init__(self, attempts: Iterable[Attempt] = ()) -> None:
+        self.replies: dict[str, Reply] = {}
+        self.failures: Counter[str] = Counter()
+        self.spend: defaultdict[str, Spend] = defaultdict(Spend)
+        self.unpriced: list[tuple[str, str, int | None, int | None]] = []
+        self._first: dict[str, tuple[str, str]] = {}
+        for attempt in attempts:
+            self.add(attempt)
+
+    @property
+    def charged(self) -> float:
+        return sum(spend.charged for spend in self.spend.values())
+
+    def add(self, attempt: Attempt) -> None:
+        spend = self.spend[attempt.model]
+        spend.attempts += 1
+        spend.reported += attempt.cost or 0.0
+        if attempt.charged is None:
+            spend.unpriced += 1
+            self.unpriced.append(
+                (attempt.model, attempt.key, attempt.tokens_in, attempt.tokens_out)
+            )
+        else:
+            spend.charged += attempt.charged
+        if attempt.outcome == "reply":
+            self._add_reply(attempt)
+        elif attempt.outcome == "lost":
+            spend.unfinished += 1
+        else:
+            spend.failures += 1
+            spend.last_error = attempt.error
+            self.failures[attempt.key] += 1
+
+    def _add_reply(self, attempt: Attempt) -> None:
+        # The earliest reply is the run. Keeping the first valid one would hide refusals.
+        rank = attempt.started_at, attempt.id
+        if attempt.key in self._first and self._first[attempt.key] <= rank:
+            return
+        self._first[attempt.key] = rank
+        self.replies[attempt.key] = Reply(
+            key=attempt.key,
+            model=attempt.model,
+            stage=attempt.stage,
+            labels=json.loads(attempt.labels),
+            text=attempt.text or "",
+            finish_reason=attempt.finish_reason,
+            refusal=attempt.refusal,
+            served_model=attempt.served_model,
+            provider=attempt.provider,
+            tokens_in=attempt.tokens_in,
+            tokens_out=attempt.tokens_out,
+            cost=attempt.cost,
+            started_at=attempt.started_at,
+            seconds=attempt.seconds,
+        )

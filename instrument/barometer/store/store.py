@@ -1,0 +1,97 @@
+"""The three places where a wave's attempts can be, read as one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import chain
+from pathlib import Path
+
+import filelock
+
+from barometer.errors import BarometerError
+from barometer.store import database
+from barometer.store.attempt import COLUMNS, Attempt
+from barometer.store.journal import JournalWriter, read_journal
+from barometer.store.ledger import LEDGER_COLUMNS, Ledger
+
+
+class Store:
+    """The journal (just collected), DuckDB (folded in) and Parquet (finished and portable)."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.journal = folder / "journal.jsonl"
+        self.database = folder / "records.duckdb"
+        self.parquet = folder / "records.parquet"
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """The right to write. The system takes it back when its holder dies, however it dies."""
+        lock = filelock.FileLock(self.folder / ".writer.lock")
+        try:
+            lock.acquire(timeout=0)
+        except filelock.Timeout as error:
+            raise BarometerError(
+                f"{self.folder}: another collector is already working on this wave. Wait for it "
+                f"or stop it; `barometer status {self.folder.name}` shows its progress."
+            ) from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def ledger(self) -> Ledger:
+        return Ledger(self.attempts(LEDGER_COLUMNS))
+
+    def attempts(self, columns: Sequence[str] = tuple(COLUMNS)) -> Iterator[Attempt]:
+        """Every attempt once. Safe while a collector runs, and while it folds its journal."""
+        seen: set[str] = set()
+        for _, attempts in self.sources(columns):
+            for attempt in attempts:
+                if attempt.id not in seen:
+                    seen.add(attempt.id)
+                    yield attempt
+
+    def sources(
+        self, columns: Sequence[str] = tuple(COLUMNS)
+    ) -> Iterator[tuple[Path, Iterator[Attempt]]]:
+        # The journal comes first: what leaves it meanwhile is in the database by the time we look.
+        yield self.journal, read_journal(self.journal)
+        if self.parquet.exists():
+            yield self.parquet, read_parquet(self.parquet, columns)
+        if self.database.exists():
+            yield self.database, self._read_database(columns)
+
+    @contextmanager
+    def appending(self) -> Iterator[JournalWriter]:
+        with closing(JournalWriter(self.journal)) as journal:
+            yield journal
+
+    def add(self, attempts: Iterable[Attempt] = ()) -> int:
+        """Fold in the journal, then add and count what is new. Call it within `exclusive`."""
+        with database.visiting(self.database, write=True) as connection:
+            portable = read_parquet(self.parquet) if self.parquet.exists() else iter(())
+            database.insert(connection, chain(portable, read_journal(self.journal)))
+            added = database.insert(connection, attempts)
+            # Until a checkpoint the rows are only in the log, which a copy of the file would miss.
+            connection.execute("CHECKPOINT")
+        self.journal.unlink(missing_ok=True)
+        return added
+
+    def fold(self) -> None:
+        if self.journal.exists():
+            self.add()
+
+    def write_parquet(self) -> None:
+        """Write the portable copy of everything. Call it within `exclusive`."""
+        self.fold()
+        with database.visiting(self.database) as connection:
+            database.write_parquet(connection, "SELECT * FROM attempts", self.parquet)
+
+    def _read_database(self, columns: Sequence[str]) -> Iterator[Attempt]:
+        with database.visiting(self.database) as connection:
+            yield from database.select(connection, "attempts", columns)
+
+
+def read_parquet(path: Path, columns: Sequence[str] = tuple(COLUMNS)) -> Iterator[Attempt]:
+    with database.in_memory(path) as connection:
+        yield from database.select(connection, database.parquet_source(connection, path), columns)
