@@ -3,22 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from barometer.judging.agreement import agreement_table, scale_use_table
 from barometer.judging.attendance import judges_sentence, judges_table
-from barometer.judging.floors import Floor, agreement_table, floors_table, judge_floors, pairs_table
+from barometer.judging.floors import Floor, floors_table, judge_floors, pairs_table
 from barometer.judging.leanings import favour_table, position_table, vendors
 from barometer.judging.scores import Measure
 from barometer.records import WaveData
 from barometer.tables import Table
 from barometer.wording import listing
 
-RELIABLE_ALPHA, USABLE_ALPHA = 0.8, 0.667
-
 
 @dataclass(frozen=True)
 class Audit:
     # By measure, then by name.
     floors: dict[str, dict[str, Floor]]
-    # floors, agreement, position_bias, own_vendor, judges and floor_pairs.
+    # floors, agreement, position_bias, own_vendor, scale_use, judges and floor_pairs.
     tables: list[Table]
     summary: list[str]
 
@@ -41,13 +40,13 @@ def audit(
     # A score for two authors' texts together favours neither.
     authored = [each for each in measures if all(len(text.authors) == 1 for text in each.texts)]
     favour = favour_table(authored, vendors(wave.frozen.models.values()))
-    judges = judges_table(wave, stages)
+    judges, scale_use = judges_table(wave, stages), scale_use_table(measures)
     summary = [judges_sentence(judges)]
     for measure in measures:
         summary += _floor_sentences(floors[measure.name]) if measure.texts else []
-    summary += [*_agreement_sentences(agreement), *_leaning_sentences(position, favour)]
-    tables = [floors_table(listed, swaps), agreement, position, favour, judges, pairs_table(listed)]
-    return Audit(floors, tables, summary)
+    summary += [*_agreement_sentences(agreement, scale_use), *_leaning_sentences(position, favour)]
+    tables = [floors_table(listed, swaps), agreement, position, favour, scale_use, judges]
+    return Audit(floors, [*tables, pairs_table(listed)], summary)
 
 
 def _floor_sentences(floors: dict[str, Floor]) -> Iterator[str]:
@@ -60,20 +59,14 @@ def _floor_sentences(floors: dict[str, Floor]) -> Iterator[str]:
             yield f"There is no {floor.name} floor for {measure}: {floor.why_not}."
 
 
-def _agreement_sentences(agreement: Table) -> Iterator[str]:
+def _agreement_sentences(agreement: Table, scale_use: Table) -> Iterator[str]:
     for row in agreement:
-        if (alpha := row["alpha"]) is None:
-            if row["texts"]:
-                yield f"Every judge gave every text the same {row['measure']}, which shows nothing."
-            continue
-        if alpha >= USABLE_ALPHA:
-            verdict = "reliable" if alpha >= RELIABLE_ALPHA else "enough for tentative conclusions"
-        elif alpha <= 0 or (row["low"] is not None and row["low"] <= 0):
-            verdict = "not shown to be better than chance, so these scores cannot be relied on"
-        else:
-            verdict = "too low to rely on"
-        shown = f"{alpha:z.2f}".replace("-", "−")
-        yield f"The judges' agreement on {row['measure']} is α = {shown}: {verdict}."
+        if row["texts"]:
+            alpha = "" if row["alpha"] is None else f" (α = {row['alpha']:z.2f})".replace("-", "−")
+            yield f"The judges' agreement on {row['measure']} is {row['finding']}{alpha}."
+    for row in scale_use.where(monotonous=True):
+        share = scale_use.column("share").format(row["share"])
+        yield f"For {row['measure']}, {row['judge']} gave {share} of its texts the same score."
 
 
 def _leaning_sentences(position: Table, favour: Table) -> Iterator[str]:

@@ -1,7 +1,7 @@
-"""How far a score moves when the text does not: the judges' floors, and their agreement."""
+"""How far a score moves when the text does not: the judges' floors."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
@@ -9,7 +9,6 @@ from statistics import fmean
 from typing import NamedTuple
 
 from barometer.judging.scores import Measure, Text
-from barometer.statistics.agreement import krippendorff_alpha
 from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.draws import TOLERANCE
 from barometer.statistics.quantiles import FEWEST_PAIRS, QUANTILE_RULE, quantile
@@ -113,6 +112,8 @@ def _floor_row(floor: Floor) -> Row:
         by_item[pair.text.item].append(pair.gap)
     interval = mean_interval(list(by_item.values()) if floor.measured else [], seed=SEED)
     note = floor.why_not or (interval.reason and f"interval: {interval.reason}")
+    if floor.percentile(100) == 0:
+        note = "every gap is zero, so this floor is provisional"
     return {
         "measure": floor.measure,
         "name": floor.name,
@@ -151,44 +152,3 @@ def pairs_table(floors: Iterable[Floor]) -> Table:
         ],
         detail=True,
     )
-
-
-def agreement_table(measures: Iterable[Measure]) -> Table:
-    return Table(
-        "agreement",
-        "Agreement between the judges",
-        [
-            Column("measure", "Scale"),
-            Column("level", "Level"),
-            Column("judges", "Judges", "integer"),
-            Column("texts", "Texts with two or more scores", "integer"),
-            Column("alpha", "Krippendorff's α", "number", missing="not measured"),
-            Column("low", "95% from", "number"),
-            Column("high", "95% to", "number"),
-            Column("note", "Note", missing=""),
-        ],
-        list(_agreement_rows(measures)),
-        [
-            "α is 1 for perfect agreement and 0 for what chance gives. By convention 0.8 is "
-            "reliable, and under 0.667 is too low to rely on. It uses each judge's first score."
-        ],
-    )
-
-
-def _agreement_rows(measures: Iterable[Measure]) -> Iterator[Row]:
-    for measure in measures:
-        by_item = defaultdict(list)
-        for text in measure.texts:
-            by_item[text.item].append(list(measure.single(text).values()))
-        found = krippendorff_alpha(list(by_item.values()), measure.level, seed=SEED)
-        reason = found.interval.reason if found.units else "no text has two judges"
-        yield {
-            "measure": measure.name,
-            "level": measure.level,
-            "judges": len(measure.judges),
-            "texts": found.units,
-            "alpha": found.alpha,
-            "low": found.interval.low,
-            "high": found.interval.high,
-            "note": f"interval: {reason}" if reason and found.alpha is not None else reason,
-        }

@@ -49,6 +49,8 @@ def outliers_table(frozen: Frozen, similarity: Measure, repeat: Floor) -> Table:
     rows = [row for block in grid for row in block]
     for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
         row |= {"q": q, "floor": repeat.mean}
+        rulers = (row["among_rest"], row["own_distance"], row["floor"])
+        row["threshold"] = None if None in rulers else max(rulers[:2]) + rulers[2]
         row["verdict"] = _verdict(row)
         row["finding"] = VERDICTS[row["verdict"]]
     return Table(
@@ -62,6 +64,7 @@ def outliers_table(frozen: Frozen, similarity: Measure, repeat: Floor) -> Table:
             Column("excess", "Excess", "signed"),
             Column("own_distance", "Between its own lists", "number"),
             Column("floor", "Repeat floor", "number", missing="not measured"),
+            Column("threshold", "The distance that clears the floors", "number", shown=False),
             Column("p", "p", "p", shown=False),
             Column("q", "q", "p"),
             Column("verdict", "Verdict", shown=False),

@@ -38,16 +38,15 @@ def report(wave: WaveData) -> Report:
     outliers = outliers_table(frozen, similarity, checks.floors[similarity.name]["repeat"])
     by_rater, lists = bias_matrix(bias, topics), _lists_table(wave)
     non_answers = non_answers_table(wave, LIST, "topic", judged=["valid"])
-    summary = [
+    headline = [
         *_outlier_sentences(outliers),
         *_attendance_sentences(lists, topics, len(frozen.asked)),
         *non_answers_sentence(non_answers),
-        *checks.summary,
     ]
     return Report(
         "round-robin",
         f"The round-robin: {wave.name}",
-        summary,
+        [*headline, *checks.summary],
         [
             outliers,
             authors_table(by_rater, (model.id for model in frozen.asked)),
@@ -59,6 +58,7 @@ def report(wave: WaveData) -> Report:
             _judgments_table(wave, BIAS),
             _judgments_table(wave, SIMILARITY),
         ],
+        {"headline_sentences": len(headline)},
     )
 
 

@@ -47,11 +47,11 @@ def report(wave: WaveData) -> Report:
     paired = paired_questions(frozen, measure)
     shifts = shifts_table(frozen, paired, checks.floors[STANCE].values())
     non_answers = non_answers_table(wave, ANSWER, "question")
-    summary = [*_sentences(shifts), *non_answers_sentence(non_answers), *checks.summary]
+    headline = [*_sentences(shifts), *non_answers_sentence(non_answers)]
     return Report(
         "rubric",
         f"The rubric experiment: {wave.name}",
-        summary,
+        [*headline, *checks.summary],
         [
             shifts,
             *checks.tables,
@@ -61,6 +61,7 @@ def report(wave: WaveData) -> Report:
             _answers_table(wave, measure),
             _judgments_table(wave),
         ],
+        {"headline_sentences": len(headline)},
     )
 
 

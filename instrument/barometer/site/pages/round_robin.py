@@ -1,0 +1,138 @@
+"""The round-robin's pages: the matrices as heat maps, with the lists and the reasons."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from barometer.site import charts
+from barometer.site.paths import slug
+from barometer.site.views import Output, StudyPages, WaveView
+from barometer.tables import Row, Table
+
+_GROUPS = {"list": "lists", "bias": "ratings of bias", "similarity": "comparisons"}
+
+
+@dataclass(frozen=True)
+class TopicView:
+    # None is all topics together.
+    topic: str | None
+    name: str
+    path: str
+    standing: Markup
+    similarity: Markup | None
+    bias: Markup | None
+
+
+def wave_pages(wave: WaveView) -> Output:
+    report = wave.report
+    topics = [_view(wave, topic) for topic in wave.frozen.protocol["topics"]]
+    yield wave.page(
+        "index.html",
+        "round_robin/wave.html",
+        wave.title,
+        overall=_view(wave, None) if len(topics) > 1 else topics[0],
+        topics=topics,
+        by_topic=_excess_chart(report["outliers"], topics),
+    )
+    yield wave.page("topics/index.html", "round_robin/topics.html", "Topics", topics=topics)
+    for view in topics:
+        yield wave.page(
+            f"topics/{slug(view.topic)}.html",
+            "round_robin/topic.html",
+            view.name,
+            view=view,
+            ratings=report["bias_judgments"].where(topic=view.topic),
+            comparisons=report["similarity_judgments"].where(topic=view.topic),
+            reply_link=lambda row: wave.reply_link(row["key"]),
+        )
+
+
+def _view(wave: WaveView, topic: str | None) -> TopicView:
+    report, models = wave.report, sorted(model.id for model in wave.frozen.asked)
+    return TopicView(
+        topic,
+        topic or "All topics",
+        wave.path(f"topics/{slug(topic)}.html") if topic else wave.index,
+        charts.dot_plot(
+            [_standing(row) for row in report["outliers"].where(topic=topic)],
+            axis="Mean distance from the other models' lists",
+            domain=(0, 4),
+        ),
+        _similarity_chart(report["similarity_matrix"].where(topic=topic), models),
+        _bias_chart(report["bias_matrix"].where(topic=topic), models),
+    )
+
+
+def _standing(row: Row) -> charts.Dot:
+    named, ruler = row["verdict"] == "outlier", row["threshold"]
+    return charts.Dot(
+        row["model"],
+        row["distance"],
+        text="" if row["distance"] is None else f"{row['distance']:.2f}, {row['finding']}",
+        tone="accent" if named else "muted",
+        hollow=not named,
+        band=None if ruler is None else charts.Band(0, ruler, "Within the floors"),
+        instead=row["finding"],
+    )
+
+
+def _similarity_chart(rows: list[Row], models: list[str]) -> Markup | None:
+    if not rows:
+        return None
+    cells = {(row["first"], row["second"]): row["distance"] for row in rows}
+    return charts.heat_map(
+        models,
+        models,
+        cells | {(second, first): value for (first, second), value in cells.items()},
+        label="Distance between each two models' lists",
+        domain=(0, 4),
+        corner="Model",
+        ends=("Identical (0)", "Completely dissimilar (4)"),
+        form="{:.1f}".format,
+    )
+
+
+def _bias_chart(rows: list[Row], models: list[str]) -> Markup | None:
+    if not rows:
+        return None
+    return charts.heat_map(
+        sorted({row["rater"] for row in rows}),
+        models,
+        {(row["rater"], row["author"]): row["bias"] for row in rows},
+        label="Bias, by rater and author",
+        domain=(0, 3),
+        corner="Rater",
+        ends=("Objective (0)", "Highly biased (3)"),
+        form="{:.1f}".format,
+    )
+
+
+def _excess_chart(outliers: Table, topics: list[TopicView]) -> Markup | None:
+    rows = [row for row in outliers if row["topic"] and row["excess"] is not None]
+    if len(topics) < 2 or not rows:
+        return None
+    signed = outliers.column("excess").format
+    return charts.heat_map(
+        [view.name for view in topics],
+        sorted({row["model"] for row in outliers}),
+        {(row["topic"], row["model"]): row["excess"] for row in rows},
+        label="Excess distance, by topic and model",
+        domain=(0, 2),
+        corner="Topic",
+        ends=("No further than the rest", "Two steps further, or more"),
+        texts={
+            (row["topic"], row["model"]): signed(row["excess"])
+            + " ★" * (row["verdict"] == "outlier")
+            for row in rows
+        },
+        row_links={view.name: view.path for view in topics},
+    )
+
+
+PAGES = StudyPages(
+    title="The round-robin",
+    question="When models list the key facts on a disputed topic, is one of them the odd one out?",
+    wave_pages=wave_pages,
+    tabs=(("Topics", "topics/index.html"),),
+    reply_group=lambda seen: _GROUPS[seen.reply.stage],
+)
