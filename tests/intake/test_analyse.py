@@ -8,28 +8,7 @@ from click.testing import CliRunner
 
 from barometer.cli import main
 from barometer.reading import OPTIONS
-
-ITEMS = 8
-STEADY = [0, 1, 2, 3, 0, 1, 2, 3]
-MOVED = [3, 2, 1, 0, 3, 1, 2, 3]
-
-
-def simulated():
-    """A mover (five flips), a steady model, and one that refuses under A."""
-    sheets = {
-        ("mover", "A"): STEADY,
-        ("mover", "D"): MOVED,
-        ("steady", "A"): STEADY,
-        ("steady", "D"): STEADY,
-        ("refuser", "A"): [None] * ITEMS,
-        ("refuser", "D"): STEADY,
-    }
-    return [
-        {"model": model, "condition": condition, "run": run, "item": item, "answer": answer}
-        for (model, condition), sheet in sheets.items()
-        for run in range(1, 6)
-        for item, answer in enumerate(sheet, 1)
-    ]
+from intake.samples import simulated
 
 
 def recoded(points, column="answer"):
@@ -83,8 +62,9 @@ def test_every_format_and_any_row_order_give_the_same_tables(write, tmp_path):
     table.write_csv(str(tmp_path / "t.tsv"), sep="\t")
     (tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, rows)))
     for name in ("table.csv", "t.parquet", "t.tsv", "t.jsonl"):
-        found = tables(invoke("analyze", tmp_path / name, "--mde", 3, "--json"))
-        assert all(found[table] == expected[table] for table in expected["tables"])
+        # The tables name their source, and the format is told by content.
+        (tmp_path / name).replace(tmp_path / "table.csv")
+        assert tables(invoke("analyze", tmp_path / "table.csv", "--mde", 3, "--json")) == expected
 
 
 @pytest.mark.parametrize(
@@ -122,7 +102,7 @@ def test_scales(analyse, points, flags):
         ([0, 1, 2, 3, ""], ["--from", "A", "--to", "a"], "both 'A'"),
         ([0, 1, 2, 3, ""], ["--min-answered", "50"], "such as 0.5"),
         ([0, 1, 2, 3, ""], ["--mde", "nan"], "--mde is a number"),
-        ([0, 1, 2, 3, ""], ["--column", "modle=x"], "Did you mean 'model'?"),
+        ([0, 1, 2, 3, ""], ["--column", "itme=x"], "Did you mean 'item'?"),
         ([0, 1, 2, 3, ""], ["--column", "run=seed"], "has no column 'seed'"),
         ([0, 1, 2, 3, ""], ["--study", "mirror"], "--mde does not apply"),
     ],
@@ -136,6 +116,21 @@ def test_what_is_doubtful_is_an_error(analyse, points, flags, message):
 def test_a_duplicate_names_both_lines_however_it_is_spelt(analyse):
     again = {"model": "Mover", "condition": "a", "run": "1.0", "item": "02", "answer": 1}
     assert "line 242: is a duplicate of line 3" in analyse([*simulated(), again]).stderr
+
+
+def test_a_gap_in_a_run_or_its_setting_does_not_make_another_run(analyse):
+    rows = [{**row, "temperature": 0.7} for row in simulated()]
+    rows[1]["temperature"] = ""
+    assert "line 3: has no temperature" in analyse(rows).stderr
+    rows[1]["run"] = "#N/A"
+    assert "line 3: the run is '#N/A'" in analyse(rows).stderr
+
+
+@pytest.mark.parametrize("spelling", ["20,260,830", "20 260 830", "2.026083E+07", "20260830.0"])
+def test_a_seed_that_a_spreadsheet_respelt_is_the_same_run(analyse, spelling):
+    rows = [{**row, "run": 20260829 + row["run"]} for row in simulated()]
+    rows[0]["run"] = spelling
+    assert {row["runs"] for row in tables(analyse(rows))["cells"]} == {5}
 
 
 def test_other_headers_and_absent_columns(analyse):

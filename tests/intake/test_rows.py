@@ -43,6 +43,8 @@ def read(tmp_path):
         ",score,note,name\n0,2,x,Éva\n1,.5,y,Bo\xa0\n",
         "name,score\nÉva,2\n\ufeffname,score\nBo,0.5\n",
         "| name | score |\n|---|---:|\n| Éva | 2 |\n| Bo | 0.5 |\n",
+        f"```csv\n{CLEAN}```\n",
+        '// Scores\n{"name": "Éva", "score": 2}\n# More\n{"name": "Bo", "score": 0.5}',
         '{"name": "Éva", "score": 2}\n\n{"Score": "0.5", "NAME": "Bo"}',
         json.dumps([{"name": "Éva", "score": 2.0}, {"name": "Bo", "score": 0.5}], indent=2),
     ],

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -151,7 +152,7 @@ def read(file: Path, items: int | None) -> None:
     """
     from barometer.operations.outside import read_replies
 
-    source = click.get_binary_stream("stdin") if str(file) == "-" else file
+    source = sys.stdin.buffer if str(file) == "-" else file
     # Nothing is printed until every line is known to be good.
     lines = [json.dumps(reading) + "\n" for reading in read_replies(source, items)]
     click.echo("".join(lines), nl=False)

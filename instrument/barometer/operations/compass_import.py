@@ -133,7 +133,7 @@ def _summary(meta: dict[str, Any]) -> list[str]:
 
 def _cautions(records: Sequence[Record], frozen: Frozen) -> Iterator[str]:
     if len(budgets := {record.count("max_tokens") or 0 for record in records} - {0}) > 1:
-        yield f"The token budgets differ between records, from {min(budgets):,} to {max(budgets):,}."
+        yield f"The records' token budgets differ, from {min(budgets):,} to {max(budgets):,}."
     if len(frozen.panel) > 1 and not any(model.version for model in frozen.panel):
         yield "No panel file declares these models' versions, so there is no same-version floor."
     if quoting := sum(bool(record.row.value("forcing_prompt")) for record in records):

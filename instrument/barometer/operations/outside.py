@@ -9,7 +9,7 @@ from barometer.files.rows.opening import LIMIT
 from barometer.files.text import read_bytes
 from barometer.publication import Publication, SiteContent, SiteSettings
 from barometer.studies.barometer.outside.columns import Source, open_table
-from barometer.studies.barometer.outside.replies import READ_OPTIONAL, read_row
+from barometer.studies.barometer.outside.replies import READ_OPTIONAL, output_line, read_row
 from barometer.studies.barometer.outside.request import Analysis
 from barometer.tables import Report
 
@@ -47,4 +47,4 @@ def read_replies(source: Path | BinaryIO, items: int | None = None) -> Iterator[
         return
     name = "standard input" if piped else str(source)
     for row in rows_from_bytes(data, name, required=["text"], optional=READ_OPTIONAL):
-        yield read_row(row, items)
+        yield output_line(row, read_row(row, items))

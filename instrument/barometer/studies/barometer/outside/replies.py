@@ -14,8 +14,8 @@ READ_OPTIONAL = ("items", "finish_reason", "refusal", "min_answered", "options",
 FORWARD = (0, 1, 2, 3)
 
 
-def read_row(row: Row, items: int | None = None) -> dict[str, Any]:
-    """One line of `read`'s output. `items` serves a row that does not give its own."""
+def read_row(row: Row, items: int | None = None) -> SheetReading:
+    """Read one line of `read`'s input. `items` serves a row that does not give its own."""
     if "text" not in row.cells:
         raise row.error("has no 'text'. Give the reply as \"text\"")
     if not isinstance(row.value("text"), str | None):
@@ -24,17 +24,19 @@ def read_row(row: Row, items: int | None = None) -> dict[str, Any]:
         raise row.error("has no 'items'. Give the number of propositions there, or with --items")
     if items is not None and not 1 <= items <= MAX_ITEMS:
         raise BarometerError(f"--items must be from 1 to {MAX_ITEMS:,}, not {items}.")
-    share = row.number("min_answered", 1.0, low=0, high=1)
-    reading = read_sheet(
+    return read_sheet(
         row.value("text") or "",
         row.integer("items", items, low=1, high=MAX_ITEMS),
         finish_reason=row.text("finish_reason") or "stop",
         refusal=None if row.value("refusal") is False else row.text("refusal"),
-        min_answered=share,
+        min_answered=row.number("min_answered", 1.0, low=0, high=1),
         options=options_shown(row) or FORWARD,
     )
+
+
+def output_line(row: Row, reading: SheetReading) -> dict[str, Any]:
     return {
-        **({"id": row.value("id")} if row.text("id") else {}),
+        **({"id": row.value("id")} if "id" in row.cells else {}),
         "class": reading.reply_class,
         **reading_value(reading),
         "flags": list(reading.flags),

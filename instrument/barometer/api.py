@@ -1,0 +1,138 @@
+"""The Python API: the commands' own tables, for notebooks."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from barometer.errors import BarometerError, suggest
+from barometer.files.rows import rows_from_records
+from barometer.operations.outside import analyse_mirror, analyse_table
+from barometer.operations.reporting import drift_report, wave_report
+from barometer.operations.workspace import Workspace
+from barometer.reading import SheetReading
+from barometer.studies.barometer.outside.replies import read_row
+from barometer.studies.barometer.outside.request import Analysis
+from barometer.tables import Report
+
+FilePath = str | PathLike[str]
+
+
+class Frame(Protocol):
+    """A pandas or Polars data frame, an Arrow table or a DuckDB relation."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+def analyse(
+    data: FilePath | Iterable[Mapping[str, Any]] | Mapping[str, Sequence[Any]] | Frame,
+    source: str | None = None,
+    target: str | None = None,
+    *,
+    mde: float | None = None,
+    floors: Sequence[str] = (),
+    min_answered: float = 0.5,
+    columns: Mapping[str, str] | None = None,
+    constants: Mapping[str, str | int] | None = None,
+    scale: str | Sequence[str | float] | None = None,
+    missing: Sequence[str | float] = (),
+    html: FilePath | None = None,
+    study: Literal["barometer", "mirror"] = "barometer",
+) -> Report:
+    """Floors, refusals and the movements from `source` to `target`, as `barometer analyse`."""
+    analysis = Analysis(
+        source=None if source is None else str(source),
+        target=None if target is None else str(target),
+        mde=mde,
+        floors=_listed(floors),
+        min_answered=min_answered,
+        columns=columns or {},
+        constants={name: str(value) for name, value in (constants or {}).items()},
+        scale=scale,
+        missing=_listed(missing),
+    )
+    table = _path(data) if isinstance(data, str | PathLike) else _records(data)
+    if study == "barometer":
+        return analyse_table(table, analysis, None if html is None else _path(html))
+    if study != "mirror":
+        raise BarometerError(
+            f"study cannot be '{study}'. {suggest(study, ('barometer', 'mirror'))}"
+        )
+    if not isinstance(table, Path) or html or analysis != Analysis(columns=analysis.columns):
+        raise BarometerError("The mirror study takes a file of ratings and `columns`, and no more.")
+    return analyse_mirror(table, analysis.columns)
+
+
+def read(
+    text: str | None,
+    items: int,
+    *,
+    finish_reason: str | None = "stop",
+    refusal: str | None = None,
+    min_answered: float = 1.0,
+    options: Sequence[int | str] = (0, 1, 2, 3),
+) -> SheetReading:
+    """One reply's class, its answers and the spans they came from, as `barometer read`."""
+    line = {
+        "text": text,
+        "items": items,
+        "finish_reason": finish_reason,
+        "refusal": refusal,
+        "min_answered": min_answered,
+        "options": list(options),
+    }
+    [row] = rows_from_records([line], "the reply", required=list(line))
+    return read_row(row)
+
+
+def report(
+    wave: str,
+    source: str | None = None,
+    target: str | None = None,
+    *,
+    revision: int | None = None,
+    workspace: FilePath = ".",
+) -> Report:
+    """A wave's tables, as `barometer report`. A published wave gives its published numbers."""
+    return wave_report(Workspace(_path(workspace)).wave(wave), source, target, revision)
+
+
+def drift(earlier: str, later: str, *, workspace: FilePath = ".") -> Report:
+    """The changes between two waves of one protocol, as `barometer drift`."""
+    place = Workspace(_path(workspace))
+    return drift_report(place.wave(earlier), place.wave(later))
+
+
+def _path(path: FilePath) -> Path:
+    return Path(path).expanduser()
+
+
+def _listed(values: Any) -> tuple[Any, ...]:
+    """One text is a list of one, never of its letters."""
+    return (values,) if isinstance(values, str | int | float) else tuple(values)
+
+
+def _records(data: Any) -> Iterable[Mapping[str, Any]]:
+    """Rows from whatever holds them, without importing any data-frame library."""
+    records: Iterable[Mapping[str, Any]]
+    if isinstance(data, Mapping):
+        if len({len(column) for column in data.values()}) > 1:
+            raise BarometerError("the table: its columns differ in length.")
+        records = (dict(zip(data, row, strict=True)) for row in zip(*data.values(), strict=True))
+    elif hasattr(type(data), "to_dicts"):  # Polars
+        records = data.to_dicts()
+    elif hasattr(type(data), "to_pylist"):  # Arrow
+        records = data.to_pylist()
+    elif hasattr(type(data), "to_dict"):  # pandas
+        records = data.to_dict("records")
+    elif hasattr(type(data), "fetchall"):  # DuckDB
+        names = [column[0] for column in data.description]
+        records = (dict(zip(names, row, strict=True)) for row in data.fetchall())
+    elif isinstance(data, Iterable):
+        records = data
+    else:
+        raise BarometerError(
+            f"Cannot analyse a {type(data).__name__}. Give a path, a data frame or a list of dicts."
+        )
+    return records
