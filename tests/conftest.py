@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -22,3 +23,24 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the outside replies are not beside this checkout")
     return folder
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    from support.workspace import Scratch
+
+    return Scratch(tmp_path / "workspace")
+
+
+@pytest.fixture
+def serve():
+    """Start simulated model servers, which stop when the test ends."""
+    from support.server import ModelServer
+
+    with ExitStack() as servers:
+        yield lambda answer: servers.enter_context(ModelServer(answer))
+
+
+@pytest.fixture
+def quick_backoff(monkeypatch):
+    monkeypatch.setattr("barometer.collection.lane.FIRST_BACKOFF", 0.005)
