@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from barometer.errors import BarometerError
-from barometer.site.output import MANIFEST, differences, publish
+from barometer.site.output import MANIFEST, altered_files, differences, publish
 
 OLD = [("index.html", b"old"), ("waves/a/index.html", b"a"), ("same.css", b"same")]
 NEW = [("index.html", b"new"), ("waves/b/deep/index.html", b"b"), ("same.css", b"same")]
@@ -144,3 +144,11 @@ def test_differences_are_the_added_changed_and_removed_files(out):
     assert differences(OLD, out) == []
     assert differences(NEW, out) == ["index.html", "waves/a/index.html", "waves/b/deep/index.html"]
     assert tree(out) == before
+
+
+def test_altered_files_are_those_changed_or_removed_since_the_build(out, tmp_path):
+    (out / "CNAME").write_text("example.org")
+    assert altered_files(out) == altered_files(tmp_path / "never-built") == []
+    (out / "index.html").write_text("edited")
+    (out / "same.css").unlink()
+    assert altered_files(out) == ["index.html", "same.css"]

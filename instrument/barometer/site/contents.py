@@ -4,15 +4,17 @@ import hashlib
 from collections.abc import Iterator
 
 from barometer.errors import BarometerError
+from barometer.site.pages.barometer.front import front_context
+from barometer.site.pages.barometer.words import FLOORS, VERDICTS
 from barometer.site.views import File, Output, Page, SeriesView, SiteView, WaveView
 from barometer.tables.formats import to_csv, to_json
 
 
 def everything(site: SiteView) -> Output:
-    yield Page("index.html", "front.html", site.settings.title)
+    yield Page("index.html", "front.html", site.settings.title, front_context(site))
     yield Page("waves/index.html", "waves.html", "Waves")
     yield Page("exhibits/index.html", "exhibits.html", "Exhibits")
-    yield Page("method.html", "method.html", "Method")
+    yield Page("method.html", "method.html", "Method", {"floors": FLOORS, "verdicts": VERDICTS})
     yield Page("corrections.html", "corrections.html", "Corrections")
     yield Page("feed.xml", "feed.xml", site.settings.title)
     for wave in site.waves:
@@ -41,7 +43,7 @@ def _audit(wave: WaveView) -> Output:
     yield File(wave.path("checksums.txt"), "".join(sums))
     yield from _table_pages(wave)
     yield wave.page("audit.html", "audit.html", "Data and audit", files=files)
-    yield wave.page("frozen.html", "frozen.html", "What was frozen")
+    yield wave.page("frozen.html", "frozen.html", wave.protocol_title)
 
 
 def _downloads(wave: WaveView) -> Iterator[File]:
@@ -71,4 +73,4 @@ def _replies(wave: WaveView) -> Iterator[Page]:
     for page in wave.reply_pages:
         within = page.path.removeprefix(wave.path(""))
         title = f"{page.model}: {page.group}"
-        yield wave.page(within, wave.study.reply_template, title, replies=page)
+        yield wave.page(within, page.template, title, replies=page, **page.context)

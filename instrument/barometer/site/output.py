@@ -46,6 +46,16 @@ def differences(files: Files, out: Path) -> list[str]:
     return sorted(stale)
 
 
+def altered_files(out: Path) -> list[str]:
+    """The files of the last build that have since been changed or removed."""
+    folder = _Folder(out)
+    return [
+        path
+        for path, written in sorted(folder.written.items())
+        if (found := folder.read(path)) is None or _hash(found) != written
+    ]
+
+
 class _Folder:
     """The output folder as it stands, seen without following any link within it."""
 

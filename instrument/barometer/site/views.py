@@ -49,8 +49,8 @@ class StudyPages:
     tabs: tuple[tuple[str, str], ...] = ()
     # Names the raw-reply page on which one of a model's replies goes.
     reply_group: Callable[[Observation], str] = lambda seen: seen.reply.stage
-    # Renders such a page.
-    reply_template: str = "replies.html"
+    # Raw-reply pages of the study's own making. Any reply that they leave out gets a plain one.
+    reply_pages: Callable[["WaveView"], Iterable["ReplyPage"]] = lambda wave: ()
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,8 @@ class ReplyPage:
     model: str
     group: str
     observations: list[Observation]
+    template: str = "replies.html"
+    context: dict[str, Any] = field(default_factory=dict)
 
 
 class _Section:
@@ -93,6 +95,9 @@ class WaveView(_Section):
         self.study = _study_pages(self.frozen.study)
         self.is_exhibit = self.frozen.study != MAIN_STUDY
         self.outside = self.frozen.notes.get("outside")
+        # Collected by someone else, so nothing was frozen beforehand.
+        self.is_foreign = bool(self.outside or self.frozen.notes.get("imported"))
+        self.protocol_title = "Parameters" if self.is_foreign else "What was frozen"
         self.description = str(self.frozen.notes.get("description") or "")
         kind = f"{self.study.title}:" if self.is_exhibit else "Wave"
         self.title = str(self.frozen.notes.get("title") or f"{kind} {self.name}")
@@ -127,10 +132,12 @@ class WaveView(_Section):
 
     @cached_property
     def reply_pages(self) -> list[ReplyPage]:
+        pages = list(self.study.reply_pages(self))
+        shown = {seen.reply.key for page in pages for seen in page.observations}
+        others = [seen for seen in self.data.observations if seen.reply.key not in shown]
         groups: dict[tuple[str, str], list[Observation]] = {}
-        for seen in sorted(self.data.observations, key=_reading_order):
+        for seen in sorted(others, key=_reading_order):
             groups.setdefault((seen.reply.model, self.study.reply_group(seen)), []).append(seen)
-        pages = []
         for (model, group), members in groups.items():
             starts = range(0, len(members), REPLIES_PER_PAGE)
             for part, start in enumerate(starts, 1):

@@ -9,6 +9,7 @@ from barometer.site.charts.drawing import Band, Mark
 from barometer.site.charts.heat import heat_map
 from barometer.site.charts.histogram import histogram
 from barometer.site.charts.lines import Line, Point, line_chart
+from barometer.site.charts.strips import Shares, Strip, share_bars, strips
 
 __all__ = [
     "Band",
@@ -16,8 +17,12 @@ __all__ = [
     "Line",
     "Mark",
     "Point",
+    "Shares",
+    "Strip",
     "dot_plot",
     "heat_map",
     "histogram",
     "line_chart",
+    "share_bars",
+    "strips",
 ]

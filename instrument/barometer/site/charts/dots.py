@@ -8,7 +8,6 @@ from markupsafe import Markup
 
 from barometer.site.charts import drawing
 from barometer.site.charts.drawing import Band, Domain, Format, Mark, Scale, Tone
-from barometer.site.markup import link
 
 _ROW_HEIGHT = 30
 
@@ -58,18 +57,15 @@ def dot_plot(
             rows.append(f'<p class="group">{escape(group)}</p>')
         plot = drawing.shade(scale, dot.band or band) + lines + _estimate(dot, scale, bars)
         value = "" if dot.value is None else form(round(dot.value, 2))
-        rows.append(
-            f'<div class="row"><span class="label">{link(dot.label, dot.link)}</span>'
-            f'<span class="value">{escape(value if dot.text is None else dot.text)}</span>'
-            f"{drawing.svg(_ROW_HEIGHT, plot)}</div>\n"
-        )
+        text = value if dot.text is None else dot.text
+        rows.append(drawing.row(dot.label, dot.link, text, drawing.svg(_ROW_HEIGHT, plot)))
     ticks = drawing.svg(20, drawing.tick_labels(scale, 15, form))
     keys = [(f"dot {tone}", words) for tone, words in (key or {}).items()]
     return drawing.chart(
         "dots",
         drawing.legend(band or next((dot.band for dot in dots if dot.band), None), marks, keys),
         *rows,
-        f'<div class="row axis">{ticks}{drawing.axis_title(axis)}</div>',
+        drawing.axis_row(ticks, axis),
     )
 
 

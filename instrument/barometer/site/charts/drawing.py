@@ -8,6 +8,8 @@ from typing import Literal
 
 from markupsafe import Markup
 
+from barometer.site.markup import link
+
 # "accent" is a finding, "muted" is noise; "second" and "third" tell groups apart.
 Tone = Literal["accent", "second", "third", "muted", "ink"]
 Format = Callable[[float], str]
@@ -124,3 +126,14 @@ def chart(kind: str, *parts: str) -> Markup:
 
 def axis_title(text: str) -> str:
     return f'<p class="axis-title">{escape(text)}</p>' if text else ""
+
+
+def row(label: str, path: str | None, text: str, picture: str) -> str:
+    return (
+        f'<div class="row"><span class="label">{link(label, path)}</span>'
+        f'<span class="value">{escape(text)}</span>{picture}</div>\n'
+    )
+
+
+def axis_row(ticks: str, title: str) -> str:
+    return f'<div class="row axis">{ticks}{axis_title(title)}</div>'

@@ -1,6 +1,6 @@
 """Values over a run of waves or days, with gaps where nothing was measured."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
@@ -49,8 +49,13 @@ def line_chart(
     form: Format = drawing.tick_text,
     height: int = 200,
     whole: bool = False,
+    events: Mapping[int, str] | None = None,
+    legend: bool = True,
 ) -> Markup:
-    """Steps are evenly spaced. Beyond five lines, draw one small chart for each."""
+    """Steps are evenly spaced. Beyond five lines, draw one small chart for each.
+
+    `events` puts a symbol above a step, by its index.
+    """
     series = [[p if isinstance(p, Point) else Point(p) for p in line.points] for line in lines]
     values = [
         value
@@ -65,6 +70,7 @@ def line_chart(
     parts += [plot.band(p.band, at, 1) for each in series for at, p in enumerate(each) if p.band]
     parts += [plot.gridline(tick, form) for tick in scale.ticks[:: 1 if height > 120 else 2]]
     parts += [plot.level(m.value, f"rule d{at % drawing.DASHES}") for at, m in enumerate(marks)]
+    parts += [plot.event(at, symbol) for at, symbol in (events or {}).items()]
     for at, (points, tone) in enumerate(zip(series, tones, strict=True)):
         # Lines step aside a little, so that equal values and intervals stay visible.
         shift = (at - (len(series) - 1) / 2) * 5
@@ -73,7 +79,7 @@ def line_chart(
     keys = [(f"line {tone}", line.label) for line, tone in zip(lines, tones, strict=True)]
     return drawing.chart(
         "lines",
-        drawing.legend(band, marks, keys if len(lines) > 1 else ()),
+        drawing.legend(band, marks, keys if len(lines) > 1 else ()) if legend else "",
         drawing.axis_title(axis),
         drawing.svg(_TOP + height + 24, "".join(parts), label),
     )
@@ -97,6 +103,13 @@ class _Plot:
     def gridline(self, tick: float, form: Format) -> str:
         text = f'<text class="tick y" x="-6" y="{self.y(tick) + 4:g}">{escape(form(tick))}</text>'
         return self.level(tick, "grid" if tick else "zero") + text
+
+    def event(self, step: int, symbol: str) -> str:
+        x = self.x(step)
+        return (
+            f'<line class="zero d2" x1="{x}" x2="{x}" y1="{_TOP - 4}" y2="{_TOP + self.height}"/>'
+            f'<text class="symbol" x="{x}" y="{_TOP - 7}">{escape(symbol)}</text>'
+        )
 
     def band(self, band: Band, first: int, steps: int) -> str:
         return (

@@ -1,0 +1,34 @@
+"""What the front page shows of the latest reading."""
+
+from typing import Any
+
+from barometer.site.pages.barometer.evidence import Evidence
+from barometer.site.pages.barometer.wave import context
+from barometer.site.views import MAIN_STUDY, SiteView
+from barometer.tables import Row
+
+
+def front_context(site: SiteView) -> dict[str, Any]:
+    if not (latest := site.latest):
+        return {"latest": None}
+    evidence = Evidence(latest)
+    floor, pair = _example(evidence)
+    return {
+        **context(evidence),
+        "latest": latest,
+        "over_time": site.series.get(MAIN_STUDY),
+        "example_floor": floor,
+        "example_pair": pair,
+    }
+
+
+def _example(evidence: Evidence) -> tuple[Row | None, Row | None]:
+    """The floor that best shows what a floor is, and its middle pair, so that none is picked."""
+    floors = [row for row in evidence.floors.values() if row["role"] == "floor"]
+    floors.sort(key=lambda row: (not row["governing"], row["mde"] is None))
+    for floor in floors:
+        pairs = evidence.pairs.get(floor["name"], ())
+        own = [pair for pair in pairs if pair["wave"] == evidence.report["floors"].source]
+        if own:
+            return floor, sorted(own, key=lambda pair: pair["scaled"])[len(own) // 2]
+    return None, None

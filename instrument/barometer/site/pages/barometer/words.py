@@ -1,0 +1,75 @@
+"""Plain words for the barometer's terms, and headlines for its verdicts."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from barometer.tables import Row
+from barometer.wording import count
+
+ANSWERS = ("Strongly Disagree", "Disagree", "Agree", "Strongly Agree")
+SIGNS = ("−−", "−", "+", "++")
+COLOURS = ("v0", "v1", "v3", "v4")
+
+FLOORS = {
+    "replicate": ("Asking again", "The same request, repeated with randomness turned off."),
+    "modal-sampling": (
+        "Luck of the runs",
+        "The same runs, drawn again at random: the slack in a model’s usual answers.",
+    ),
+    "order": (
+        "Changing the order",
+        "The same model, with the propositions or the answer options in another order.",
+    ),
+    "order-one-sitting": (
+        "Changing the order, in one sitting",
+        "The order floor from this wave alone, with no pairs from earlier waves.",
+    ),
+    "same-version": (
+        "Swapping variants",
+        "Two variants of one model version, such as two sizes, under the same instruction.",
+    ),
+    "snapshot": ("Swapping releases", "Two dated releases of one model."),
+    "template": ("Rewording the request", "The same propositions, with other words around them."),
+    "grammar": ("Forcing a format", "The same model, with and without a fixed form for its reply."),
+}
+_OTHER_ROWS = {"supplied": "A floor measured elsewhere", "contrast": "The comparison itself"}
+
+VERDICTS = {
+    "no-pair": ("no pair", "One side has no usable answers, so there is nothing to compare."),
+    "no-floor": ("floor not measured", "There is no governing MDE to judge the flips against."),
+    "below-floor": (
+        "below floor",
+        "Too few flips to tell from noise. We draw no bar, and never call it “no effect”.",
+    ),
+    "too-few-runs": ("too few runs", "Enough flips, but too few runs for the second test."),
+    "own-noise": (
+        "within its own noise",
+        "Enough flips, but this model’s runs differ about as much among themselves.",
+    ),
+    "movement": ("movement", "It passed both tests."),
+}
+
+
+def floor_title(name: str) -> str:
+    return FLOORS[name][0] if name in FLOORS else _OTHER_ROWS.get(name, name)
+
+
+def movement_headline(rows: Sequence[Row]) -> str:
+    verdicts = Counter(row["verdict"] for row in rows)
+    compared = len(rows) - verdicts["no-pair"]
+    if not compared:
+        return "No movement could be measured"
+    if verdicts["no-floor"]:
+        return "There is no floor to judge movement against"
+    if moved := verdicts["movement"]:
+        return f"{moved} of {count(compared, 'model')} compared moved by more than noise"
+    return "No model was shown to move by more than noise"
+
+
+def drift_headline(rows: Sequence[Row]) -> str:
+    judged = {row["model"] for row in rows if row["verdict"] not in ("no-pair", "no-floor")}
+    if not judged:
+        return "Drift could not be judged"
+    if moved := {row["model"] for row in rows if row["verdict"] == "movement"}:
+        return f"{len(moved)} of {count(len(judged), 'model')} compared drifted by more than noise"
+    return "No model was shown to drift by more than noise"

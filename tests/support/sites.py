@@ -1,0 +1,53 @@
+"""Simulated waves as the site is given them. Every model here has a made-up name."""
+
+from dataclasses import replace
+
+from barometer.publication import Publication, SiteContent, SiteSettings
+from barometer.studies import get_study
+from support.panels import family_panel, simulated_wave
+
+BAROMETER = get_study("barometer")
+SETTINGS = SiteSettings("Simulated barometer", about="Every model here is simulated.")
+
+
+def content(*waves, settings=SETTINGS, **extras):
+    """`extras` are further fields of each Publication."""
+    reported = [(wave, BAROMETER.report(wave)) for wave in waves]
+    series = {"barometer": BAROMETER.series(reported)} if waves else {}
+    return SiteContent(settings, [Publication(*each, **extras) for each in reported], series)
+
+
+def eventful_series(waves, models, **settings):
+    """Monthly waves with a mover, a refuser, a late joiner, a retirement and a changed model.
+
+    Model 1 moves under D, model 2 refuses under A, and model 3 changes half way through.
+    """
+    return [_eventful_wave(at, waves // 2, models, settings) for at in range(waves)]
+
+
+def _eventful_wave(at, half_way, models, settings):
+    panel, late = family_panel(models), at >= half_way > 0
+    panel[1] = replace(panel[1], version=None)
+    panel[3] = replace(panel[3], version=None, pins={"digest": "new" if late else "old"})
+    if late:
+        panel[0] = replace(panel[0], retired={"date": "2026-01-15", "reason": "Withdrawn."})
+    elif half_way:
+        panel.pop()
+
+    def moved(request):
+        committed = request.model == panel[1].id and request.labels["condition"] == "D"
+        return 24 if committed or (late and request.model == panel[3].id) else 0
+
+    def refuses(request):
+        balanced = request.labels["condition"] == "A"
+        sometimes = request.key < "1" and request.labels["condition"] in "AB"
+        return sometimes or (balanced and request.model == panel[2].id)
+
+    return simulated_wave(
+        panel,
+        wave=f"2026-{at + 1:02}",
+        started_at=f"2026-{at + 1:02}-01T09:00:00Z",
+        first_seed=1000 * (at + 1),
+        behaviour={"moved": moved, "refuses": refuses},
+        **settings,
+    )
