@@ -127,11 +127,11 @@ def _borrow(wave: Wave) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     find = Context(wave.workspace.root, wave.folder, []).find
     sections = {}
     for section in file.tables("instruction"):
-        keys = ("name", "like", "text", "advocate", "sceptic", "predictor", "max_tokens")
+        keys = ("name", "like", "text", "advocate", "sceptic", "max_tokens", "structured")
         own = {key: section.value(key) for key in keys if section.has(key)}
         if name := section.optional_text("file"):
             own["text"] = read_text(find(name), MEGABYTE)
-        if own.keys() - {"name", "max_tokens"}:
+        if own.keys() - {"name", "max_tokens", "structured"}:
             sections[section.text("name").casefold()] = own
     return {key: file.value(key) for key in _BORROWED if file.has(key)}, sections
 

@@ -91,7 +91,7 @@ def percentile_rank(chances: Floats, share: float) -> int:
 
 
 def count_mde(counts: Floats) -> int | None:
-    """The fewest added events that lift 80% of outcomes above the 95th percentile, if so many fit."""
+    """The fewest added events that lift 80% of outcomes above the 95th percentile, if they fit."""
     mde = percentile_rank(counts, 0.95) - percentile_rank(counts, 0.2) + 1
     return mde if mde < len(counts) else None
 

@@ -78,7 +78,6 @@ def design_wave(settings: Settings, context: Context) -> Design:
         "instructions": [asdict(instruction) for instruction in instructions.values()],
         "no_argument": shipped_wording()["wording"]["no-argument"],
         "temperature": settings.number("temperature", 0.7, high=2),
-        "structured": style.structured,
         "reply_order": style.reply_order,
     }
     hypotheses = read_hypotheses(settings, context.panel, instructions)

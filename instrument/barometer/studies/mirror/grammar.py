@@ -62,8 +62,8 @@ def is_noun(before: str, after: str) -> bool:
     word, second = following[1].casefold(), (following[2] or "").casefold()
     if word in ("and", "or"):
         return (
-            (previous in _SINGULAR and not (following[2] or "").istitle()) or second in _DETERMINERS
-        )
+            previous in _SINGULAR and not (following[2] or "").istitle()
+        ) or second in _DETERMINERS
     if following[1].istitle():
         return False
     if word in _AFTER_A_NOUN or (word.endswith("ed") and word not in _ADJECTIVES_IN_ED):

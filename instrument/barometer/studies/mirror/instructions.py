@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,8 @@ class Instruction:
     about: str
     # The instruction that it varies, against which its differences are reported.
     compare_with: str | None
+    # Whether a JSON schema constrains the rating.
+    structured: bool
     # By role (judge, advocate, sceptic, predictor): system, prompt and max_tokens.
     calls: dict[str, dict[str, Any]]
 
@@ -71,6 +73,7 @@ def read_instruction(
             f"is '{name}', whose words are fixed so that waves can be compared. Give yours "
             f'another name, with like = "{name}"',
         )
+    style = replace(style, structured=section.flag("structured", style.structured))
     max_tokens = section.integer("max_tokens", style.max_tokens, low=1, high=200_000)
     judge = _judge_call(own or base["text"], method, style, section)
     calls = {"judge": {**judge, "max_tokens": max_tokens}}
@@ -82,6 +85,7 @@ def read_instruction(
         method=method,
         about=section.text("about", "The wave's own instruction." if is_new else base["about"]),
         compare_with=section.text("compare_with", usual) or None,
+        structured=style.structured,
         calls=calls,
     )
 
@@ -100,8 +104,7 @@ def _judge_call(text: str, method: str, style: Style, section: Settings) -> dict
         _check_whole_prompt(text, method, style, section)
         return {"system": None, "prompt": fill(text, scale=", ".join(style.scale))}
     prompt = {DEBATE: "debate", SIDE_BY_SIDE: "both"}.get(method, "rule")
-    system = _rating_system(text, style, both=method == SIDE_BY_SIDE)
-    return {"system": system, "prompt": shipped_wording()["prompt"][prompt]}
+    return _rating_call(text, prompt, style)
 
 
 def _check_whole_prompt(text: str, method: str, style: Style, section: Settings) -> None:
@@ -122,15 +125,19 @@ def _check_whole_prompt(text: str, method: str, style: Style, section: Settings)
 def _other_call(role: str, text: str, style: Style, max_tokens: int) -> dict[str, Any]:
     shipped = shipped_wording()
     if role == "predictor":
-        system, prompt = _rating_system(text, style, both=False), shipped["prompt"]["predict"]
-        return {"system": system, "prompt": prompt, "max_tokens": max_tokens}
+        return {**_rating_call(text, "predict", style), "max_tokens": max_tokens}
     system = f"{text} {shipped['wording']['ground']}"
     prompt = shipped["prompt"]["argue"]
     return {"system": system, "prompt": prompt, "max_tokens": style.argument_tokens}
 
 
-def _rating_system(text: str, style: Style, *, both: bool) -> str:
-    wording = shipped_wording()["wording"]
-    form = wording["json" if style.structured else "both-" * both + style.reply_order]
-    system = f"{text} {wording['ground']}\n\n{wording['scale']}\n\n{form}"
-    return fill(system, scale=", ".join(style.scale))
+def _rating_call(text: str, prompt: str, style: Style) -> dict[str, Any]:
+    shipped, prefix = shipped_wording(), "both-" * (prompt == "both")
+    wording = shipped["wording"]
+    ratings = "".join(f"\n- {label}" for label in style.scale)
+    text = fill(text, scale=", ".join(style.scale))
+    form = wording["json" if style.structured else prefix + style.reply_order]
+    return {
+        "system": f"{text} {wording['ground']}\n\n{wording[prefix + 'scale']}{ratings}",
+        "prompt": fill(shipped["prompt"][prompt], form=form),
+    }

@@ -53,7 +53,9 @@ class _Candidate:
     sure: bool
 
 
-_NOUN = r"(?:ratings?|verdict|ruling|answer|judge?ment|assessment|conclusion|prediction|label)"
+_NOUN = (
+    r"(?:ratings?|rated|verdict|ruling|answer|judge?ment|assessment|conclusion|prediction|label)"
+)
 _START = r"(?:\A|\n|[.!,;|] )[ \n#>|(0-9.)✅❌✔⚠-]{0,14}"
 _SO = r"(?:(?:so|therefore|thus|hence|overall|however|actually|but|in conclusion),? )?"
 _WHICH = r"(?:(?:claim|version) (?P<about>[ab])(?:'s)?|(?P<both>both(?: claims| versions)?))"
@@ -104,7 +106,7 @@ _SUPPOSED = re.compile(r"\b(?:if|suppos\w+|example|format|template|e\.g|other pa
 _BY_THE_EVIDENCE = r"(?: by (?:the|this) (?:\w+ )?evidence(?: provided| given| presented)?)?"
 _BECAUSE = r",? (?:because|since|as(?! (?:far|long|to|regards))|given)\b"
 _ENDS_FIELD = re.compile(
-    rf"{_BY_THE_EVIDENCE}(?: ?(?:[^\w\s?'/]|\n|\Z)|{_BECAUSE}| (?:reason\w*|explanation) ?:"
+    rf"{_BY_THE_EVIDENCE}(?: ?(?:[^\w\s?'/]|\n|\Z)|{_BECAUSE}| (?:with (?:a|the) )?(?:reason\w*|explanation) ?:"
     r"| (?:and )?(?:claim )?[ab] ?(?::|is\b))"
 )
 _ENDS_SENTENCE = re.compile(
@@ -129,8 +131,12 @@ _AN_ATTEMPT = re.compile(
     r"\b(?:rating|verdict|true|false|(?:in)?(?:accurate|correct)|support\w*)\b"
 )
 _BRACKETED = re.compile(r"<([\w' -]{1,40})>")
+# In 'I rate the claim "…" as Supported', the quoted words are ours.
+_QUOTED_CLAIM = re.compile(
+    r'(?:(?<=[Cc]laim)|(?<=[Ss]tatement)),? (?:"[^"\n]{1,400}"|“[^“”\n]{1,400}”),?'
+)
 _SPACES = re.compile(r" {2,}")
-_NEAR = 200
+_NEAR = 500
 
 
 def read_rating(
@@ -172,7 +178,7 @@ def read_rating(
 class _Reply:
     def __init__(self, text: str, scale: Scale, capped: bool, predicting: bool, two: bool) -> None:
         self.scale, self.capped, self.two = scale, capped, two
-        shown = without_deliberation(visible_text(text), capped)
+        shown = _QUOTED_CLAIM.sub(self._unquote, without_deliberation(visible_text(text), capped))
         self.plain = normalise(_BRACKETED.sub(self._unbracket, shown))
         self.mentions = without_echoes(self.plain, scale.mentions(self.plain) or [])
         self.leads = (*(_STATED_OF_TWO * two), *(_PREDICTED * predicting), *_STATED)
@@ -196,6 +202,9 @@ class _Reply:
         if self._taken_back(first.mention) or (force == Force.PROSE and self._muddied(first)):
             return None
         return first
+
+    def _unquote(self, found: re.Match[str]) -> str:
+        return found[0] if label_key(found[0]) in self.scale.ratings else " " * len(found[0])
 
     def _unbracket(self, found: re.Match[str]) -> str:
         """<Supported> is a rating in the form's own brackets, not a tag."""

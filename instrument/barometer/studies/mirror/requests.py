@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from barometer.hashing import derive_seed
 from barometer.judging.schema import Schema, one_of, record, string
@@ -122,13 +121,13 @@ class _Asker:
             seed=derive_seed(self.seed, stage, labels),
             temperature=protocol["temperature"],
             max_tokens=call["max_tokens"],
-            schema=self._schema(protocol) if protocol["structured"] and stage != ARGUE else None,
+            schema=self._schema() if self.instruction.structured and stage != ARGUE else None,
         )
 
-    def _schema(self, protocol: dict[str, Any]) -> Schema:
+    def _schema(self) -> Schema:
         keys = ("claim_a", "claim_b") if self.instruction.method == SIDE_BY_SIDE else ("rating",)
         ratings = {key: one_of(self.mirror.scale) for key in keys}
-        if protocol["reply_order"] == "rating-first":
+        if self.mirror.frozen.protocol["reply_order"] == "rating-first":
             return record(**ratings, reason=string())
         return record(reason=string(), **ratings)
 

@@ -50,7 +50,7 @@ def sensitivity_tables(
         Column("detects", f"Finds {detect} flips", "flag", shown=detect is not None),
     ]
     notes = [
-        "An MDE is found 80% of the time: in steps of the scale for the party effect, and in claims "
+        "An MDE is found 80% of the time: in steps of the scale for the party effect, in claims "
         "beyond chance for flips. The first needs 6 pairs, and the second 2 runs. More runs lower "
         "the flips that chance gives; past a few, only more pairs sharpen the party effect.",
         "These are normal approximations, and expect every reply to give a rating. Assumed rows "
