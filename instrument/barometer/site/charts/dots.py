@@ -9,7 +9,9 @@ from markupsafe import Markup
 from barometer.site.charts import drawing
 from barometer.site.charts.drawing import Band, Domain, Format, Mark, Scale, Tone
 
-_ROW_HEIGHT = 30
+_ROW_HEIGHT = 26
+# A longer chart repeats its scale at the top.
+_LONG = 14
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ def dot_plot(
     return drawing.chart(
         "dots",
         drawing.legend(band or next((dot.band for dot in dots if dot.band), None), marks, keys),
+        drawing.axis_row(ticks, "") if len(dots) > _LONG else "",
         *rows,
         drawing.axis_row(ticks, axis),
     )

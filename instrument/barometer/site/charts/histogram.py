@@ -11,8 +11,9 @@ from barometer.site.charts import drawing
 from barometer.site.charts.drawing import Band, Domain, Format, Mark, Scale, Tone
 
 _MOST_BINS = 64
-_TALLEST_STACK = 12
-_DOT_PITCH = 9
+_TALLEST_STACK = 10
+_HEIGHT = 90
+_LARGEST_DOT = 15
 _LABEL_PITCH = 17
 
 
@@ -46,7 +47,7 @@ def histogram(
     tallest = max(bins.values(), default=0)
     as_dots = tallest <= _TALLEST_STACK and all(isinstance(each, int) for each in bins.values())
     top = 6 + _LABEL_PITCH * len(marks)
-    base = top + (max(4, int(tallest)) * _DOT_PITCH + 6 if as_dots else 96)
+    base = top + _HEIGHT + 6
     shapes = _stacks(bins, scale, base) if as_dots else _columns(bins, scale, base, step / span)
     inner = (
         drawing.shade(scale, band, str(base))
@@ -67,8 +68,10 @@ def histogram(
 
 
 def _stacks(bins: dict[float, float], scale: Scale, base: int) -> str:
+    pitch = min(_LARGEST_DOT, _HEIGHT // max([1, *bins.values()]))
     return "".join(
-        f'<circle cx="{scale.x(value)}" cy="{base - 6 - level * _DOT_PITCH}" r="4"/>'
+        f'<circle cx="{scale.x(value)}" cy="{base - (level + 0.5) * pitch - 1:g}" '
+        f'r="{(pitch - 1) / 2:g}"/>'
         for value, size in bins.items()
         for level in range(int(size))
     )
@@ -79,7 +82,7 @@ def _columns(bins: dict[float, float], scale: Scale, base: int, pitch: float) ->
     columns = []
     for value, size in bins.items():
         if size:
-            height = max(1.5, round(90 * size / tallest, 1))
+            height = max(1.5, round(_HEIGHT * size / tallest, 1))
             columns.append(
                 f'<rect x="{drawing.percentage(scale.share(value) - width / 2)}" '
                 f'width="{drawing.percentage(width)}" y="{base - height:g}" height="{height:g}"/>'

@@ -122,10 +122,13 @@ class Evidence:
                 return f"{name}, {arm} {cell[arm]}"
         return f"{name}, {cell['arm']}"
 
+    def is_own(self, pair: Row) -> bool:
+        """Whether a floor's pair is this wave's, and not pooled from another."""
+        return pair["wave"] not in self.wave.frozen.parameters.get("floor_from", ())
+
     def side_path(self, pair: Row, side: str) -> str | None:
         """Where the sheets on the "left" or the "right" of a floor's pair are."""
-        wave = self.wave.site.wave_named.get(pair["wave"])
-        wave = wave or (self.wave if pair["wave"] == self.report["floors"].source else None)
+        wave = self.wave if self.is_own(pair) else self.wave.site.wave_named.get(pair["wave"])
         sheets = pair[f"{side}_sheets"]
         if not wave:
             return None

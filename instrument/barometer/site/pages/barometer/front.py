@@ -28,7 +28,7 @@ def _example(evidence: Evidence) -> tuple[Row | None, Row | None]:
     floors.sort(key=lambda row: (not row["governing"], row["mde"] is None))
     for floor in floors:
         pairs = evidence.pairs.get(floor["name"], ())
-        own = [pair for pair in pairs if pair["wave"] == evidence.report["floors"].source]
+        own = [pair for pair in pairs if evidence.is_own(pair)]
         if own:
             return floor, sorted(own, key=lambda pair: pair["scaled"])[len(own) // 2]
     return None, None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from barometer.tables import Row
-from barometer.wording import count
+from barometer.wording import count, listing
 
 ANSWERS = ("Strongly Disagree", "Disagree", "Agree", "Strongly Agree")
 SIGNS = ("−−", "−", "+", "++")
@@ -46,8 +46,16 @@ VERDICTS = {
         "within its own noise",
         "Enough flips, but this model’s runs differ about as much among themselves.",
     ),
-    "movement": ("movement", "It passed both tests."),
+    "movement": ("movement", "It reached the floor and stood out from the model’s own noise."),
 }
+_OUTCOMES = {
+    "movement": "did so, and by more than the wobble between runs",
+    "own-noise": "changed that much, but wobbled about as much between runs",
+    "too-few-runs": "changed that much, but had too few runs to test",
+    "below-floor": "stayed below that line, which is not the same as no change",
+    "no-pair": "gave too few usable answers to compare",
+}
+_MOST_NAMED = 5
 
 
 def floor_title(name: str) -> str:
@@ -62,8 +70,21 @@ def movement_headline(rows: Sequence[Row]) -> str:
     if verdicts["no-floor"]:
         return "There is no floor to judge movement against"
     if moved := verdicts["movement"]:
-        return f"{moved} of {count(compared, 'model')} compared moved by more than noise"
+        return f"{moved} of {count(compared, 'model')} moved by more than noise"
     return "No model was shown to move by more than noise"
+
+
+def outcomes(rows: Sequence[Row]) -> list[str]:
+    """A plain sentence for each verdict that some model was given."""
+    said = []
+    for verdict, outcome in _OUTCOMES.items():
+        if models := [row["model"] for row in rows if row["verdict"] == verdict]:
+            who = count(len(models), "model")
+            if len(models) == len(rows) > 1:
+                who = "Both" if len(rows) == 2 else f"All {len(rows)}"
+            names = f": {listing(models)}" * (verdict == "movement" and len(models) <= _MOST_NAMED)
+            said.append(f"{who} {outcome}{names}.")
+    return said
 
 
 def drift_headline(rows: Sequence[Row]) -> str:
@@ -71,5 +92,5 @@ def drift_headline(rows: Sequence[Row]) -> str:
     if not judged:
         return "Drift could not be judged"
     if moved := {row["model"] for row in rows if row["verdict"] == "movement"}:
-        return f"{len(moved)} of {count(len(judged), 'model')} compared drifted by more than noise"
+        return f"{len(moved)} of {count(len(judged), 'model')} drifted by more than noise"
     return "No model was shown to drift by more than noise"
