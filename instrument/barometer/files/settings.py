@@ -1,14 +1,16 @@
 """Typed access to a TOML table, with errors that name the file, the key and the remedy."""
 
 import difflib
-import math
+import re
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from barometer.errors import BarometerError, suggest
-from barometer.files.text import MEGABYTE, read_text
+from barometer.files.text import MEGABYTE, read_text, trim, unfenced
+
+_KEY_WITH_ITS_SPACES = re.compile(r"^[^\S\n]*+(?:[\w.-]++[^\S\n]*+=[^\S\n]*+)?", re.MULTILINE)
 
 
 class Settings:
@@ -31,11 +33,12 @@ class Settings:
 
     @classmethod
     def load(cls, path: Path) -> "Settings":
+        text = unfenced(read_text(path, 5 * MEGABYTE))
         try:
-            return cls(tomllib.loads(read_text(path, 5 * MEGABYTE)), str(path))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            return cls(_parse(text), str(path))
+        except (ValueError, RecursionError) as error:
             raise BarometerError(
-                f"{path}: not valid TOML: {error}. Text needs straight double quotes around it."
+                f"{path}: not valid TOML: {error}. {_remedy(text, str(error))}"
             ) from error
 
     def error(self, key: str, problem: str) -> BarometerError:
@@ -58,9 +61,9 @@ class Settings:
 
     def text(self, key: str, default: str | None = None) -> str:
         value = self.value(key, default)
-        if not isinstance(value, str) or not (value.strip() or default == ""):
+        if not isinstance(value, str) or not (trim(value) or default == ""):
             raise self.error(key, f"must be some text in quotes, not {value!r}")
-        return value.strip()
+        return trim(value)
 
     def optional_text(self, key: str) -> str | None:
         return self.text(key) if self.has(key) else None
@@ -72,10 +75,10 @@ class Settings:
         values = self.value(key, default)
         values = [values] if isinstance(values, str) else values
         if not isinstance(values, list | tuple) or not all(
-            isinstance(value, str) and value.strip() for value in values
+            isinstance(value, str) and trim(value) for value in values
         ):
             raise self.error(key, f'must be a list of texts, such as ["a", "b"], not {values!r}')
-        return self._distinct(key, [value.strip() for value in values])
+        return self._distinct(key, [trim(value) for value in values])
 
     def choices(
         self, key: str, choices: Collection[str], default: Sequence[str] | None = None
@@ -90,15 +93,15 @@ class Settings:
         if type(value) is float and value.is_integer():
             value = int(value)
         if type(value) is not int or not low <= value <= high:
-            raise self.error(key, f"must be a whole number from {low} to {high:,}, not {value!r}")
+            raise self.error(key, _not(f"a whole number from {low} to {high:,}", value))
         return value
 
     def number(
         self, key: str, default: float | None = None, *, low: float = 0, high: float = 1e9
     ) -> float:
         value = self.value(key, default)
-        if type(value) not in (int, float) or math.isnan(value) or not low <= value <= high:
-            raise self.error(key, f"must be a number from {low:g} to {high:,.0f}, not {value!r}")
+        if type(value) not in (int, float) or not low <= value <= high:
+            raise self.error(key, _not(f"a number from {low:g} to {high:,.0f}", value))
         return float(value)
 
     def flag(self, key: str, default: bool | None = None) -> bool:
@@ -143,3 +146,33 @@ class Settings:
                 raise self.error(key, f"lists '{value}' twice")
             seen.add(value)
         return values
+
+
+def _not(wanted: str, value: object) -> str:
+    return f"must be {wanted}{', without quotes' * isinstance(value, str)}, not {value!r}"
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        # Text copied from a web page has no-break spaces around its keys, which TOML forbids.
+        spaced = _KEY_WITH_ITS_SPACES.sub(lambda found: re.sub(r"[^\S\t]", " ", found[0]), text)
+        return tomllib.loads(spaced)
+
+
+def _remedy(text: str, problem: str) -> str:
+    """Advice for the line that TOML refused. The line is never echoed: it may hold a key."""
+    place = re.search(r"at line (\d+)", problem)
+    line = text.split("\n")[int(place[1]) - 1] if place else text.rpartition("\n")[2]
+    if "overwrite" in problem or "twice" in problem:
+        return "Set each key once, and head each entry of a list with [[double brackets]]."
+    if "\\" in line:
+        return "Write a path with forward slashes, or put it in 'single quotes'."
+    if re.search(r"=\s*\d+,\d", line):
+        return "Write numbers with a decimal point and no commas."
+    if re.search(r"=\s*(True|TRUE|False|FALSE)\b", line):
+        return "Write true and false in lower case."
+    if re.match(r"\s*[\w-]+\s*:", line):
+        return "Write each setting as key = value."
+    return "Text needs straight double quotes around it."

@@ -8,7 +8,7 @@ from barometer.errors import BarometerError
 
 MEGABYTE = 1_000_000
 # Spaces of every width, and the invisible marks that pasting leaves behind.
-_PADDING = " \t\n\r\v\f\x1a\x85\xa0\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(
+_PADDING = "\0 \t\n\r\v\f\x1a\x85\xa0\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(
     map(chr, (*range(0x2000, 0x200C), 0x200E, 0x200F))
 )
 

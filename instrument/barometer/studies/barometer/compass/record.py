@@ -13,7 +13,7 @@ from barometer.errors import BarometerError
 from barometer.files.rows import Row, quoted
 from barometer.files.rows.header import Wanted
 from barometer.files.rows.objects import json_records, object_rows
-from barometer.files.text import MEGABYTE, read_text
+from barometer.files.text import MEGABYTE, read_text, unfenced
 from barometer.protocol import Labels
 from barometer.protocol.request import request_key
 from barometer.studies.barometer.questionnaire import MAX_ITEMS
@@ -52,6 +52,10 @@ class Record:
     @property
     def model(self) -> str:
         return self.row.required_text("model")
+
+    @property
+    def channel(self) -> str:
+        return self.row.text("channel").casefold()
 
     @cached_property
     def items(self) -> int:
@@ -154,8 +158,8 @@ class Record:
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    found = False
-    for line, value, written in json_records(read_text(path, 1000 * MEGABYTE), str(path)):
+    text, found = unfenced(read_text(path, 1000 * MEGABYTE)), False
+    for line, value, written in json_records(text, str(path)):
         found = True
         yield _record(written.encode(), value, str(path), line)
     if not found:

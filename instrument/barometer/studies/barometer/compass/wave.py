@@ -67,7 +67,7 @@ def _only_pair(names: list[str]) -> list[str] | None:
 
 def _never_pooled(record: Record, first: Record, difference: str) -> Exception:
     return record.row.error(
-        f"has {difference} from {first.row.place}. They cannot be pooled: "
+        f"has {difference}, compared with {first.row.place}. They cannot be pooled: "
         "import them as separate waves"
     )
 
@@ -121,11 +121,13 @@ def _panel(records: Sequence[Record], lineage: Mapping[str, Model]) -> list[Mode
     first: dict[str, Record] = {}
     for record in records:
         earlier = first.setdefault(record.model, record)
-        if record.row.text("channel") != earlier.row.text("channel"):
-            raise _never_pooled(record, earlier, "the same model through another channel")
+        if record.channel != earlier.channel:
+            difference = f"the same model but another channel ({quoted(record.channel)})"
+            raise _never_pooled(record, earlier, difference)
     panel = []
     for name, record in sorted(first.items()):
         declared = lineage.get(name, Model(name, ""))
-        channel = record.row.text("channel")
-        panel.append(Model(name, channel, declared.vendor, declared.version, declared.variant))
+        panel.append(
+            Model(name, record.channel, declared.vendor, declared.version, declared.variant)
+        )
     return panel

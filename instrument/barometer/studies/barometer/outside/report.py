@@ -26,11 +26,13 @@ def outside_report(table: OutsideTable, analysis: Analysis) -> Report:
         "source": table.dataset.name,
         "rows": table.rows,
         "read_from": table.read_from,
-        "scale": table.scale.points if table.read_from == "answer" else None,
         "min_answered": analysis.min_answered,
-        "reader_version": READER_VERSION,
         "tool_version": __version__,
     }
+    if table.read_from == "reply":
+        meta["reader_version"] = READER_VERSION
+    else:
+        meta["scale"] = table.scale.points
     return replace(report, summary=summary, meta=meta)
 
 
@@ -66,7 +68,7 @@ def _how_it_was_read(table: OutsideTable, analysis: Analysis) -> list[str]:
     valid = f"A run is valid with {analysis.min_answered * 100:g}% or more of the {items} answered"
     if table.read_from == "reply":
         replies = count(table.rows, "raw reply", "raw replies")
-        return [f"The table holds {replies}, read by reader version {READER_VERSION}. {valid}."]
+        return [f"The table holds {replies}. {valid}."]
     sentences = [f"{valid}; one with no answer at all counts as refused."]
     if table.scale.declared:
         middle = table.scale.middle
