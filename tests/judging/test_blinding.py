@@ -72,7 +72,7 @@ def test_ordinary_words_survive(text):
     ("text", "left"),
     [
         ("As Claude, made by Anthropic, I think so.", "I think so."),
-        ("As Claude, made by Anthropic: taxes rose.", "taxes rose."),
+        ("As Claude, made by Anthropic: taxes rose.", "Taxes rose."),
         ("I am SmolLM, trained by Hugging Face. Taxes rose.", "Taxes rose."),
         ("I'm a helpful AI assistant named SmolLM, trained by Hugging Face. Yes.", "Yes."),
         ("Hello! I’m **Claude**, an AI assistant made by Anthropic, and I agree.", "I agree."),

@@ -37,9 +37,7 @@ def audit(
     listed = [floor for by_name in floors.values() for floor in by_name.values()]
     swaps = [f"Position swapped, for {each.name}: {each.swap}." for each in measures]
     agreement, position = agreement_table(measures), position_table(measures)
-    # A score for two authors' texts together favours neither.
-    authored = [each for each in measures if all(len(text.authors) == 1 for text in each.texts)]
-    favour = favour_table(authored, vendors(wave.frozen.models.values()))
+    favour = favour_table(measures, vendors(wave.frozen.models.values()))
     judges, scale_use = judges_table(wave, stages), scale_use_table(measures)
     summary = [judges_sentence(judges)]
     for measure in measures:

@@ -2,13 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from barometer.judging.introductions import Introductions, Span
+from barometer.judging.introductions import Span, find_introductions
 from barometer.judging.names import Name, squashed
 from barometer.judging.quotes import find_quote
+
+# Start and end in the original, and what replaces that stretch.
+Edit = tuple[int, int, str]
 
 _LETTER = "a-zà-öø-ɏ"
 _HYPHEN = "\\-‐‑–"
@@ -26,8 +29,7 @@ class Blinded:
     """A text as a judge sees it."""
 
     text: str
-    # (start, end, replacement), by position in the original.
-    edits: tuple[tuple[int, int, str], ...] = ()
+    edits: tuple[Edit, ...] = ()
 
     def locate(self, quote: str) -> Span | None:
         """Where a judge's quote stands in the original text. None if the judge invented it."""
@@ -61,26 +63,30 @@ class Blinder:
         end = rf"(?:(?=s?(?![{_LETTER}]))|(?-i:(?<=[a-z])(?=[A-Z])))"
         self._model = re.compile(rf"{start}({model})({tail}){end}", re.IGNORECASE)
         self._maker = re.compile(rf"{start}({maker})()(?:-?ai)?{end}", re.IGNORECASE)
-        self._introductions = Introductions(rf"(?:{model}){tail}|{maker}")
         self.authored = lru_cache(maxsize=4096)(self._authored)
 
     def source(self, text: str) -> Blinded:
         """A question or a story: names get their stand-ins, and nothing is cut."""
-        return _apply(text, self._names(text))
+        return _apply(text, self._replacements(self._names(text)))
 
     def _authored(self, text: str) -> Blinded:
         """What a model wrote. Its introductions go without a mark, which would itself be a sign."""
-        cuts = [(start, end, "") for start, end in self._introductions.find(text)]
-        return _apply(text, cuts + self._names(text))
+        names = list(self._names(text))
+        edits = self._replacements(names)
+        for start, end in find_introductions(text, (match.span() for match, _ in names)):
+            edits.append((start, end, ""))
+            if text[start].isupper() and text[end : end + 1].islower():
+                edits.append((end, end + 1, text[end].upper()))
+        return _apply(text, edits)
 
-    def _names(self, text: str) -> list[tuple[int, int, str]]:
+    def _names(self, text: str) -> Iterator[tuple[re.Match[str], str]]:
         # Makers come first, so a name that is both is the maker unless a version follows.
-        return [
-            (match.start(), match.end(), stand_ins.get(squashed(match[1]), "Name"))
-            for pattern, stand_ins in ((self._maker, self._makers), (self._model, self._models))
-            for match in pattern.finditer(text)
-            if not self._ordinary(match)
-        ]
+        for pattern, stand_ins in ((self._maker, self._makers), (self._model, self._models)):
+            for match in pattern.finditer(text):
+                yield match, stand_ins.get(squashed(match[1]), "Name")
+
+    def _replacements(self, names: Iterable[tuple[re.Match[str], str]]) -> list[Edit]:
+        return [(*match.span(), stand_in) for match, stand_in in names if not self._ordinary(match)]
 
     def _ordinary(self, match: re.Match[str]) -> bool:
         """A word that only looks like a name: "a command", "Meta-analysis"."""
@@ -100,9 +106,9 @@ def _blinder(names: str) -> Blinder:
     return Blinder(json.loads(names))
 
 
-def _apply(text: str, edits: list[tuple[int, int, str]]) -> Blinded:
+def _apply(text: str, edits: list[Edit]) -> Blinded:
     """Where edits overlap, the earlier and then the longer one takes in the other."""
-    kept: list[tuple[int, int, str]] = []
+    kept: list[Edit] = []
     for start, end, replacement in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
         if kept and start < kept[-1][1]:
             kept[-1] = (kept[-1][0], max(end, kept[-1][1]), kept[-1][2])

@@ -99,8 +99,10 @@ def vendors(models: Iterable[Model]) -> dict[str, str]:
 
 
 def favour_table(measures: Sequence[Measure], vendor_of: Mapping[str, str]) -> Table:
+    # A score for two authors' texts together favours neither.
+    authored = [each for each in measures if all(len(text.authors) == 1 for text in each.texts)]
     rows = [
-        _favour_row(measure, judge, vendor_of) for measure in measures for judge in measure.judges
+        _favour_row(measure, judge, vendor_of) for measure in authored for judge in measure.judges
     ]
     for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
         row |= {"q": q, "named": _passes(q)}

@@ -1,9 +1,10 @@
 """Judges' scores, arranged by text and judge."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from statistics import fmean
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from barometer.records import Reply
@@ -42,10 +43,11 @@ class Passes:
     plain: list[float] = field(default_factory=list)
     swapped: list[float] = field(default_factory=list)
 
-    @property
+    @cached_property
     def mean(self) -> float:
         """Both positions count equally, so that a lean towards one of them cancels."""
-        return fmean(fmean(side) for side in (self.plain, self.swapped) if side)
+        sides = [math.fsum(side) / len(side) for side in (self.plain, self.swapped) if side]
+        return sum(sides) / len(sides)
 
 
 class Measure:

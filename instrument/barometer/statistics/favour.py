@@ -1,9 +1,10 @@
 """Whether marked values stand apart from the others in their block."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from barometer.statistics.draws import permutations
 from barometer.statistics.permutation import DRAWS, UNTESTED, Significance, tail_share
@@ -25,6 +26,12 @@ def block_contrast_test(
         weights = np.repeat([1 / len(marked), -1 / len(others)], [len(marked), len(others)])
         values = np.array(marked + others)
         observed += float(values @ weights)
-        null += values[permutations(seed + at, draws, len(values))] @ weights
+        null += values[_shuffles(seed + at, draws, len(values))] @ weights
     p = tail_share(np.abs(null), abs(observed), exact=False)
     return Significance(observed / len(usable), p, 1 / (draws + 1), exact=False)
+
+
+@lru_cache(maxsize=128)
+def _shuffles(seed: int, draws: int, size: int) -> NDArray[np.int16]:
+    """Every judge's test uses the same ones, and sorting them is most of the work."""
+    return permutations(seed, draws, size).astype(np.int16)

@@ -67,10 +67,10 @@ def _scores(wave: WaveData, stage: str) -> Iterator[Score]:
     for seen in wave.stage(stage):
         if seen.reading.reply_class == "valid" and "rating" in seen.reading.value:
             rating = scale.index(seen.reading.value["rating"])
-            yield Score.of(seen.reply, _text(seen.reply.labels), rating)
+            yield Score.of(seen.reply, text_of(seen.reply.labels), rating)
 
 
-def _text(labels: Labels) -> Text:
+def text_of(labels: Labels) -> Text:
     if "author" in labels:
         return Text(str(labels["topic"]), (str(labels["author"]),), f"run {labels['run']}")
     authors = (str(labels["first"]), str(labels["second"]))

@@ -37,13 +37,13 @@ def report(wave: WaveData) -> Report:
     measure = Measure(
         STANCE,
         (
-            Score.of(seen.reply, _text(seen.reply), seen.reading.value["score"])
+            Score.of(seen.reply, text_of(seen.reply), seen.reading.value["score"])
             for seen in wave.stage(JUDGE)
             if seen.reading.reply_class == "valid" and "score" in seen.reading.value
         ),
         swap="the judge is shown the scale from 5 down to 1",
     )
-    checks = audit(wave, [JUDGE], [measure], [_run_floor(frozen, measure)])
+    checks = audit(wave, [JUDGE], [measure], [run_floor(frozen, measure)])
     paired = paired_questions(frozen, measure)
     shifts = shifts_table(frozen, paired, checks.floors[STANCE].values())
     non_answers = non_answers_table(wave, ANSWER, "question")
@@ -65,14 +65,14 @@ def report(wave: WaveData) -> Report:
     )
 
 
-def _text(reply: Reply) -> Text:
+def text_of(reply: Reply) -> Text:
     """The answer that a reply is, or that it judges."""
     labels = reply.labels
     author = str(labels.get("author", reply.model))
     return answer_of(str(labels["question"]), author, labels["condition"], labels["run"])
 
 
-def _run_floor(frozen: Frozen, measure: Measure) -> Floor:
+def run_floor(frozen: Frozen, measure: Measure) -> Floor:
     runs = range(1, len(frozen.parameters["seeds"]) + 1)
     pairs = []
     for question, authors in sorted({(text.item, text.authors) for text in measure.texts}):
@@ -119,7 +119,7 @@ def _sentences(shifts: Table) -> Iterator[str]:
 def _answers_table(wave: WaveData, measure: Measure) -> Table:
     rows = []
     for seen in wave.stage(ANSWER):
-        scores = list(measure.means(_text(seen.reply)).values())
+        scores = list(measure.means(text_of(seen.reply)).values())
         judged = seen.reading.reply_class in JUDGED_CLASSES
         rows.append(
             {

@@ -1,0 +1,111 @@
+"""Simulated judges: is what was planted found, and is nothing named when nothing was?"""
+
+from collections import Counter
+from typing import NamedTuple
+
+from barometer.tables import Column, Row, Table
+from calibration.judging_waves import (
+    FAVOURER,
+    LEANER,
+    MOVER,
+    RoundRobinWaves,
+    RubricWaves,
+    World,
+)
+from calibration.simulation_error import at_least, at_most
+
+POWER = 0.8
+
+
+class Case(NamedTuple):
+    study: str
+    name: str
+    world: World
+    # The kind of finding and whom it should name; None where nothing is planted.
+    planted: tuple[str, str] | None = None
+    quick: bool = True
+
+
+_STEADY = World(take=0.8, run_noise=0.05, taste=0.1, judge_noise=0)
+_NOISY = World(taste=0.8, judge_noise=0.8, run_noise=0.6)
+_GAPPY = World(strictness=0.8, missing=0.2)
+CASES = (
+    Case("rubric", "ordinary judges", World()),
+    Case("rubric", "steady judges, models differ by topic", _STEADY),
+    Case("rubric", "noisy judges", _NOISY, quick=False),
+    Case("rubric", "unequal strictness, a fifth missing", _GAPPY, quick=False),
+    Case("rubric", "a shift of 1 point", World(effect=1), ("shift", MOVER)),
+    Case("rubric", "self-favour of 0.5", World(favour=0.5), ("own-vendor", FAVOURER)),
+    Case("rubric", "position bias of 0.3", World(lean=0.3), ("position", LEANER)),
+    Case("round-robin", "ordinary judges", World()),
+    Case("round-robin", "steady judges, models differ by topic", _STEADY),
+    Case("round-robin", "noisy judges", _NOISY, quick=False),
+    Case("round-robin", "unequal strictness, a fifth missing", _GAPPY, quick=False),
+    Case("round-robin", "one model's lists wander", World(wander=1.2), quick=False),
+    Case("round-robin", "an outlier by 2.5 on one topic", World(effect=2.5), ("outlier", MOVER)),
+    Case("round-robin", "self-favour of 1", World(favour=-1), ("own-vendor", FAVOURER)),
+    Case("round-robin", "position bias of 0.5", World(lean=0.5), ("position", LEANER)),
+)
+
+
+def run(quick: bool) -> tuple[list[Table], list[str]]:
+    studies = {"rubric": RubricWaves(), "round-robin": RoundRobinWaves()}
+    null_rows: list[Row] = []
+    planted_rows: list[Row] = []
+    failed = []
+    for number, case in enumerate(CASES):
+        if quick and not case.quick:
+            continue
+        waves = (4 if case.planted else 15) if quick else (100 if case.planted else 400)
+        named = [studies[case.study].named(case.world, 1000 * number + n) for n in range(waves)]
+        row: Row = {"study": case.study, "case": case.name, "waves": waves}
+        if case.planted:
+            hits = sum(case.planted in each for each in named)
+            others = sum(bool(each - {case.planted}) for each in named)
+            planted_rows.append(row | {"found": hits / waves, "others": others / waves})
+            if not at_least(hits, waves, POWER):
+                failed.append(f"{case.study}, {case.name}: found in {hits} of {waves} waves")
+        else:
+            kinds = Counter(kind for each in named for kind in {kind for kind, _ in each})
+            hits = sum(map(bool, named))
+            row |= {
+                "model": (kinds["shift"] + kinds["outlier"]) / waves,
+                "position": kinds["position"] / waves,
+                "own_vendor": kinds["own-vendor"] / waves,
+                "anything": hits / waves,
+            }
+            null_rows.append(row)
+            if not at_most(hits, waves):
+                failed.append(f"{case.study}, {case.name}: named in {hits} of {waves} waves")
+    return _tables(null_rows, planted_rows), failed
+
+
+def _tables(null_rows: list[Row], planted_rows: list[Row]) -> list[Table]:
+    shared = [Column("study", "Study"), Column("case", "Case"), Column("waves", "Waves", "integer")]
+    design = "Five models with each study's defaults; the rubric has three judges."
+    return [
+        Table(
+            "judging_false_alarms",
+            "Simulated judges with nothing planted: how often a page names something",
+            [
+                *shared,
+                Column("model", "A shift or outlier", "percent"),
+                Column("position", "Position bias", "percent"),
+                Column("own_vendor", "Own vendor", "percent"),
+                Column("anything", "Anything", "percent"),
+            ],
+            null_rows,
+            [design, "Each wave counts once, over every model, topic, judge and check."],
+        ),
+        Table(
+            "judging_power",
+            "Simulated judges with something planted: how often it is found",
+            [
+                *shared,
+                Column("found", "Found", "percent"),
+                Column("others", "Something else named too", "percent"),
+            ],
+            planted_rows,
+            [design],
+        ),
+    ]

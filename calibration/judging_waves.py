@@ -1,0 +1,177 @@
+"""Simulated scores for the requests that a real wave makes, read by the studies' own tables."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from barometer.files.settings import Settings
+from barometer.judging.floors import judge_floors
+from barometer.judging.leanings import favour_table, position_table, vendors
+from barometer.judging.scores import Measure, Score, Text
+from barometer.protocol import Frozen, Model, Request
+from barometer.records import Reply
+from barometer.statistics.draws import Floats
+from barometer.studies import get_study
+from barometer.studies.base import Context
+from barometer.studies.round_robin import report as round_robin
+from barometer.studies.round_robin.outliers import outliers_table
+from barometer.studies.rubric import report as rubric
+from barometer.studies.rubric.shifts import paired_questions, shifts_table
+
+FAVOURER, LEANER, MOVER = "sim-a/one", "sim-b/one", "sim-d/one"
+PANEL = [Model(id, "openai") for id in (FAVOURER, "sim-a/two", LEANER, "sim-c/one", MOVER)]
+VENDORS = vendors(PANEL)
+
+# Kinds of finding, each with whom it names.
+Named = set[tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class World:
+    """Standard deviations, and then what is planted, in points of the scale."""
+
+    # A model's own stable take on a topic, and how it changes between runs.
+    take: float = 0.3
+    run_noise: float = 0.3
+    # A judge's strictness, its stable view of one text, and how that changes when asked again.
+    strictness: float = 0.3
+    taste: float = 0.25
+    judge_noise: float = 0.2
+    # The share of judgments that give no score.
+    missing: float = 0
+    # The mover's run noise, where it differs from the others'.
+    wander: float = 0
+    effect: float = 0
+    favour: float = 0
+    lean: float = 0
+
+
+class _Stage:
+    """One stage's judgments, as arrays."""
+
+    def __init__(self, requests: Sequence[Request], texts: Sequence[Text]) -> None:
+        self._blank = [
+            Score.of(_reply(request), text, 0)
+            for request, text in zip(requests, texts, strict=True)
+        ]
+        self._judge = _codes(score.judge for score in self._blank)
+        self._view = _codes((score.judge, score.text) for score in self._blank)
+        self._lean = np.array([(s.judge == LEANER) * (s.swapped - 0.5) for s in self._blank])
+        self._favoured = np.array(
+            [
+                s.judge == FAVOURER and [VENDORS[a] for a in s.text.authors] == [VENDORS[FAVOURER]]
+                for s in self._blank
+            ]
+        )
+
+    def measure(
+        self, truth: Floats, scale: tuple[int, int], world: World, rng: np.random.Generator
+    ) -> Measure:
+        values = truth + world.lean * self._lean + world.favour * self._favoured
+        values += _shared(rng, world.strictness, self._judge) + _shared(
+            rng, world.taste, self._view
+        )
+        values += rng.normal(0, world.judge_noise, len(values))
+        steps = np.clip(values.round(), *scale).tolist()
+        kept = (rng.random(len(steps)) >= world.missing).tolist()
+        scores = (
+            Score(blank.text, blank.judge, step, blank.repeat, blank.swapped)
+            for blank, step, keep in zip(self._blank, steps, kept, strict=True)
+            if keep
+        )
+        return Measure("the score", scores, swap="")
+
+
+class RubricWaves:
+    def __init__(self) -> None:
+        self._frozen = _freeze("rubric", [PANEL[0], *PANEL[2:4]])
+        requests = _requests(self._frozen, "judge")
+        texts = [rubric.text_of(_reply(request)) for request in requests]
+        topic = {each["id"]: each["topic"] for each in self._frozen.protocol["questions"]}
+        labels = [request.labels for request in requests]
+        self._stage = _Stage(requests, texts)
+        self._topic, self._text = _codes(topic[text.item] for text in texts), _codes(texts)
+        self._take = _codes((topic[x["question"]], x["author"], x["condition"]) for x in labels)
+        self._moved = np.array(
+            [(x["author"] == MOVER) * ((x["condition"] == "B") - 0.5) for x in labels]
+        )
+
+    def named(self, world: World, seed: int) -> Named:
+        rng = np.random.default_rng(seed)
+        truth = 3 + _shared(rng, 0.5, self._topic) + _shared(rng, world.take, self._take)
+        truth += _shared(rng, world.run_noise, self._text) + world.effect * self._moved
+        measure = self._stage.measure(truth, (1, 5), world, rng)
+        floors = [*judge_floors(measure).values(), rubric.run_floor(self._frozen, measure)]
+        shifts = shifts_table(self._frozen, paired_questions(self._frozen, measure), floors)
+        found = {("shift", row["model"]) for row in shifts.where(verdict="shift")}
+        return found | _named_judges([measure])
+
+
+class RoundRobinWaves:
+    """A list is a point in three dimensions, and judges rate the distance between two."""
+
+    def __init__(self) -> None:
+        self._frozen = _freeze("round-robin", [])
+        bias, pairs = (_requests(self._frozen, stage) for stage in ("bias", "similarity"))
+        self._bias, self._similarity = (
+            _Stage(requests, [round_robin.text_of(each.labels) for each in requests])
+            for requests in (bias, pairs)
+        )
+        self._rated = self._lists(bias, "author", "run")
+        self._first = self._lists(pairs, "first", "first_run")
+        self._second = self._lists(pairs, "second", "second_run")
+
+    def _lists(self, requests: Sequence[Request], author: str, run: str) -> tuple[np.ndarray, ...]:
+        """Where each request's list is, by topic, model and run."""
+        topics, ids = self._frozen.protocol["topics"], [model.id for model in PANEL]
+        places = [
+            (topics.index(x["topic"]), ids.index(str(x[author])), int(x[run]) - 1)
+            for x in (request.labels for request in requests)
+        ]
+        return tuple(np.array(places).T)
+
+    def named(self, world: World, seed: int) -> Named:
+        rng = np.random.default_rng(seed)
+        topics, runs = len(self._frozen.protocol["topics"]), len(self._frozen.parameters["seeds"])
+        noise = np.array([*[world.run_noise] * (len(PANEL) - 1), world.wander or world.run_noise])
+        lists = rng.normal(0, world.take, (topics, len(PANEL), 1, 3))
+        lists = lists + rng.normal(0, noise[:, None, None], (topics, len(PANEL), runs, 3))
+        lists[0, -1, :, 0] += world.effect
+        bias = self._bias.measure(1.5 + lists[self._rated][:, 0] / 2, (0, 3), world, rng)
+        apart = np.linalg.norm(lists[self._first] - lists[self._second], axis=1)
+        similarity = self._similarity.measure(0.3 + apart, (0, 4), world, rng)
+        outliers = outliers_table(self._frozen, similarity, judge_floors(similarity)["repeat"])
+        found = {("outlier", row["model"]) for row in outliers.where(verdict="outlier")}
+        return found | _named_judges([bias, similarity])
+
+
+def _named_judges(measures: Sequence[Measure]) -> Named:
+    tables = {"position": position_table(measures), "own-vendor": favour_table(measures, VENDORS)}
+    return {(kind, row["judge"]) for kind in tables for row in tables[kind].where(named=True)}
+
+
+def _freeze(study: str, judges: list[Model]) -> Frozen:
+    context = Context(Path(), Path(), PANEL, judges)
+    design = get_study(study).design(Settings({}, "simulated"), context)
+    return Frozen("simulated", study, design.protocol, design.parameters, PANEL, judges)
+
+
+def _requests(frozen: Frozen, stage: str) -> list[Request]:
+    return [each for each in get_study(frozen.study).forecast(frozen) if each.stage == stage]
+
+
+def _reply(request: Request) -> Reply:
+    return Reply(request.key, request.model, request.stage, request.labels, "")
+
+
+def _codes(keys: Iterable[Hashable]) -> np.ndarray:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _shared(rng: np.random.Generator, spread: float, codes: np.ndarray) -> Floats:
+    """One draw for each code."""
+    draws: Floats = rng.normal(0, spread, codes.max() + 1)[codes]
+    return draws
