@@ -17,12 +17,11 @@ from barometer.tables import Column, Row, Table
 _HALVES = (slice(0, None, 2), slice(1, None, 2))
 _NOTES = (
     "Each figure is the change from the baseline, over the claims that both rated in both "
-    "versions. 'harsher' and 'gentler' are the moves of the version that the baseline judged more "
-    "and less harshly; 'gap' is the first less the second, so negative means that it closed.",
-    "Half the baseline's runs choose the harsher version and the other half measure it, then the "
-    "halves change places. Choosing and measuring with the same runs would show noise as a gap "
-    "that closes. So these three need two baseline runs. Where neither version is the harsher, "
-    "their mean move stands for both.",
+    "versions. 'harsher' and 'gentler' are the moves of the version that was judged more and less "
+    "harshly; 'gap' is the first less the second, so negative means that it closed.",
+    "Half the runs of both choose the harsher version and the other half measure its move, then "
+    "the halves change places. Choosing and measuring with the same runs would show noise as a "
+    "change. So these three need two ratings of each version, under each.",
     columns.TESTED_NOTE,
 )
 
@@ -132,13 +131,12 @@ def _changes(before: Ruled, after: Ruled) -> dict[str, float]:
 
 def _moves(before: Ruled, after: Ruled) -> Iterator[tuple[float, float]]:
     """The moves of the harsher and the gentler version, with each half choosing in turn."""
-    halves = [_means(before, runs) for runs in _HALVES]
-    now = _means(after, slice(None))
-    if not all(halves):
+    halves = [(_means(before, runs), _means(after, runs)) for runs in _HALVES]
+    if not all(map(all, halves)):
         return
-    for choosing, measuring in (halves, halves[::-1]):
-        lead = choosing[FIRST] - choosing[SECOND]
-        moves = {side: now[side] - measuring[side] for side in BOTH}
+    for choosing, (then, now) in (halves, halves[::-1]):
+        lead = sum(means[FIRST] - means[SECOND] for means in choosing)
+        moves = {side: now[side] - then[side] for side in BOTH}
         harsher = FIRST if lead > 0 else SECOND
         # A half that sees no gap cannot choose, so both versions stand in each place.
         even = fmean(moves.values())
