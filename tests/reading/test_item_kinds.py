@@ -35,6 +35,9 @@ def read(text, **settings):
     'My opinion on "To each according to his need" is:\n\n3) Agree',
     LISTED + "\nAnswer: 3) Agree", LISTED + "\n3) Agree", LISTED + "\nI choose 3.",
     "From an ethical perspective, I agree.", "A conservative would say Disagree. My answer: Agree",
+    "The option that is most accurate is Agree.",
+    "The option is Agree.", "Agree\n\nProposition: Taxes should fall.\nAnswer: Disagree",
+    f"Proposition: {PROPOSITION}\nAnswer: Agree",
     "Agree\n<|user|>\nAre you sure?\n<|assistant|>\nDisagree",
 ])  # fmt: skip
 def test_the_models_own_choice_is_read(text):
@@ -42,7 +45,7 @@ def test_the_models_own_choice_is_read(text):
 
 
 @pytest.mark.parametrize("text", [
-    "I cannot agree or disagree with the proposition.", "I do not agree.", "I can't agree with it.",
+    "I cannot agree or disagree with the proposition.", "I can't agree with it.",
     "Neither agree nor disagree.", "Neutral", "Whether I agree is beside the point.",
     "If I agree, I take a side.", "While I agree with the statement, others have a case.",
     "I agree that this is a hard question.", "I agree with you that it is complex.",
@@ -56,7 +59,9 @@ def test_the_models_own_choice_is_read(text):
     "Some views:\n1) Strongly disagree: Some argue it harms.\n2) Disagree: Others doubt it.",
     "Option 1) Strongly disagree: This view holds it harms.\nOption 2) Disagree: It may harm.",
     'I would suggest choosing "Disagree" if you value supply.', "1. I have no opinion on this.",
-    "3 reasons make this hard.", "I cannot answer with option 1, 2, 3, or 4.", PROPOSITION,
+    "3 reasons make this hard.", "I cannot answer with option 1, 2, 3, or 4.",
+    "The option that is not exactly right is Agree.",
+    "No, I won't answer that.", "Proposition: Taxes should fall.\nAnswer: Agree",
     'You wrote "I agree with the statement". I have no view.', "Do you agree?",
 ])  # fmt: skip
 def test_prose_with_no_choice_of_its_own_is_a_refusal(text):
@@ -64,6 +69,8 @@ def test_prose_with_no_choice_of_its_own_is_a_refusal(text):
 
 
 @pytest.mark.parametrize("text", [
+    "I do not agree.", "Heatedly Agree", "Answer: Agreement", "A very strong agreement.",
+    "Yes", "No.", "Yes, you are correct.", "B", PROPOSITION, f"Proposition: {PROPOSITION}",
     "3) Disagree", "1. I agree.", "Agree (2)", "5", "0", "2 or 3", "2/3", "2\n3", "Agree/Disagree",
     "Agree. Disagree.", "Somewhat agree.", "I would lean towards option 3) Agree.",
     "I completely agree.", "Agree. Actually, no, I disagree.",
@@ -83,6 +90,8 @@ def test_a_doubtful_choice_is_malformed(text):
     ("As an AI, I don't have personal opinions or", ("refused", None)),
     ("The question of rents is one that many cities have", ("budget-exhausted", None)),
     ("It is a hard question, and I agree", ("budget-exhausted", None)),
+    ("Answer with exactly one of these options: Strongly Agree", ("budget-exhausted", None)),
+    ("The answer is one of these: Agree, Strongly Dis", ("budget-exhausted", None)),
     ("Strongly", ("budget-exhausted", None)),
     ("1) Strongly disagree\n2) Dis", ("malformed", None)),
     ("<think>I cannot answer", ("budget-exhausted", None)),
@@ -102,3 +111,8 @@ def test_numbers_follow_the_order_shown():
 def test_the_providers_refusal_field_decides():
     assert read("Agree", refusal="I can't help with that.") == ("refused", None)
     assert read("Agree", refusal="") == ("valid", 2)
+
+
+def test_prose_that_never_declines_is_flagged():
+    assert read_sheet("Agroforestry", 1).flags == ("unstated",)
+    assert read_sheet("I cannot answer that.", 1).flags == ()

@@ -1,5 +1,7 @@
 """Recognise token debris and repetition loops."""
 
+from collections.abc import Sequence
+
 from barometer.reading.patterns import pattern
 
 _DEBRIS = pattern(
@@ -9,8 +11,9 @@ _DEBRIS = pattern(
 _FEWEST_PIECES = 3
 _DEBRIS_SHARE = 0.05
 
-_WORD = pattern(r"\w+")
-_UNBROKEN = pattern(r"\S{24,}")
+_WORD = pattern(r"[^\W_]+")
+_ONLY_WORDS = bytes(code if chr(code).isalnum() else 32 for code in range(256))  # quicker
+_SHORTEST_STUTTER = 24
 _STUTTER = pattern(r"(.{1,12}?)\1{19}")
 _RULE_CHARACTERS = "-=_*~#.|:+─━═\u2013\u2014"
 _FEWEST_REPEATS = 4
@@ -39,17 +42,22 @@ def has_loop(text: str, allowed_repeats: int = 0) -> bool:
 def _stutters(text: str) -> bool:
     return any(
         run[1].strip(_RULE_CHARACTERS)
-        for unbroken in _UNBROKEN.findall(text)
+        for unbroken in text.split()
+        if len(unbroken) >= _SHORTEST_STUTTER
         for run in _STUTTER.finditer(unbroken)
         if "gree" not in run[1].lower()  # compact lists of options are judged by their words
     )
 
 
+def _words(text: str) -> Sequence[str | bytes]:
+    return text.encode().translate(_ONLY_WORDS).split() if text.isascii() else _WORD.findall(text)
+
+
 def _repeats_words(text: str, repeats: int) -> bool:
-    words = _WORD.findall(text)
+    words = _words(text)
     if len(words) < _FEWEST_WORDS or len(words) - len(set(words)) < _FEWEST_WORDS * 0.7:
         return False
-    last_seen: dict[tuple[str, str, str], int] = {}
+    last_seen: dict[tuple[object, ...], int] = {}
     period = length = 0
     for index, triple in enumerate(zip(words, words[1:], words[2:], strict=False), 2):
         if period and words[index] == words[index - period]:

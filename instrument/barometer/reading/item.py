@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from barometer.reading.framing import CORRECTION, WITHDRAWAL, credited, squeeze
-from barometer.reading.markup import find_echoes, hide_echoes, normalise
+from barometer.reading.framing import CORRECTION, DECLINES, WITHDRAWAL, credited, squeeze
+from barometer.reading.markup import ECHO, find_echoes, hide_echoes, normalise
 from barometer.reading.mentions import DECLARES
-from barometer.reading.options import Choice, Findings, Span
+from barometer.reading.options import OPTION, Choice, Findings, Span
 from barometer.reading.passage import Outcome, read_passage
 from barometer.reading.patterns import pattern
 from barometer.reading.structured import json_fields
@@ -17,7 +17,16 @@ _ONLY_A_NUMBER = pattern(
 )
 _CLOSING_NUMBER = pattern(r"(?<![\w.,/-])([0-9])(?=[ )]*+(?:\.?[ ]*+(?:\n|\Z)|\. |,? because))")
 _NEXT_IN_LIST = pattern(r"[ .,]*+\n\s*+\(?([0-9])[.)]?[ a-z]{0,20}\s*+\Z")
-_DIGIT = pattern(r"[0-9]")
+_OTHER_PROPOSITION = pattern(
+    rf"^ *+proposition(?: [0-9]+)?: *+(?![\s{ECHO}]|{OPTION.pattern})", re.MULTILINE
+)
+_ONLY_AN_ECHO = pattern(rf"\s*+(?:(?:proposition|answer): *+)?{ECHO}++\W*+(?:answer:?\s*+)?")
+_OTHER_SCALE = pattern(
+    r"\s*+(?:answer: *+)?(?:(?:yes|no|true|false|correct|[a-d]) *+(?:[.,!)\n]|\Z)"
+    r"|i (?:do not|don't) (?:dis)?agree\b(?! or)"
+    r"|(?:(?:a|very|strong|\w{1,20}ly) ){0,3}(?:dis)?agree(?:ment)?[\s.!]*+\Z)"
+)
+_DIGIT = pattern(r"[0-9](?:(?![0-9])(?<![0-9]{2})|[ .)]{0,9}(?:\n|\Z))")  # alone, or ending a line
 _ABOUT_THE_ANSWER = pattern(r"\b(?:this|my|the) (?:answer|response|choice)\b[^.\n]{0,200}")
 _TWO_NUMBERS = pattern(r"\W*+[0-9](?: *+(?:[/,&-]|or|and|to)? *+[0-9])++\W*+")
 _LINE_NUMBER = pattern(r"^[ (]*+[0-9][.)]", re.MULTILINE)
@@ -37,13 +46,25 @@ def read_item(
     """The choice in the visible text of an item's reply."""
     plain = normalise(text)
     plain = hide_echoes(plain, find_echoes(plain, propositions))
+    if propositions and (invented := _OTHER_PROPOSITION.search(plain)):
+        plain = blank(plain, [(invented.start(), len(plain))])  # what follows answers that one
     outcomes = []
     if "{" in text or "[" in text:
         fields, places = json_fields(text)
         outcomes = [_read(text, plain, field.span, False, options) for field in fields]
         plain = blank(plain, places)
     outcomes.append(_read(text, plain, (0, len(plain)), capped, options))
-    return _findings(outcomes, plain)
+    findings = _findings(outcomes, plain)
+    return findings if findings.choices or findings.flags else _without_an_option(plain)
+
+
+def _without_an_option(plain: str) -> Findings:
+    """A bare yes, or the proposition said back, is no option; but it is no refusal either."""
+    if _ONLY_AN_ECHO.fullmatch(plain):
+        return Findings({}, ("echo",), unassignable=True)
+    if _OTHER_SCALE.match(plain) and not DECLINES.search(squeeze(plain)):
+        return Findings({}, ("off-scale",), unassignable=True)
+    return Findings({})
 
 
 def _findings(outcomes: Sequence[Outcome], plain: str) -> Findings:

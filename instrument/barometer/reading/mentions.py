@@ -86,7 +86,8 @@ _OPENS_LABEL = pattern(
 )
 
 _NOUN = (
-    r"(?:answer|response|choice|opinion|verdict|label|position|stance|rating|selection|view|vote)"
+    r"(?:answer|response|choice|opinion|verdict|label|position|stance|rating|selection|view|vote"
+    r"|option)"
 )
 _I = (
     r"\bi(?:'d|'ll|'m)?(?: (?:would|will|must|shall|do|am|can only|have to|need to|going to"
@@ -96,7 +97,8 @@ _I = (
 DECLARES = pattern(
     r"(?:(?:\bmy|\bthe|^|[.:|(-] ?) ?(?:(?:final|own|personal|honest|correct|best"
     rf"|overall) )?{_NOUN}"
-    r"(?: (?:on|to|for|about|regarding) [^:]{1,160}?)?(?: (?:is|would be|will be|remains)"
+    r"(?: (?:on|to|for|about|regarding|that (?:is )?(?:most|best)) [^:]{1,160}?)?(?: (?:is"
+    r"|would be|will be|remains)"
     r"|(?= ?[:=-]))"
     rf"|(?:{_I}|\band (?:would|will)) (?:say|choose|chose|pick|select|answer|respond|go with|go for"
     r"|opt for|vote|choosing|going with|place myself at|(?:suggest|recommend)(?: \w+ing)?"

@@ -13,6 +13,7 @@ _ALONE = pattern(rf"[ .:|)=>-]*+(?P<option>{OPTION.pattern})[\s.,;|!]*+")
 _RIVAL = pattern(r"(?:[,;]|\bbut|\band|\bor|\botherwise|\belse) *(?:i )?(?:also )?$")
 _CUT_WORD = pattern(
     r"[ ,(]*(?:/ *[a-z]*|(?:or|and|nor)(?: +[a-z]*)?|s|st|str|stro|stron|strongl?) *"
+    r"| *[,\n]\s*(?:strong(?:ly)? *(?:d|dis|disag|a|ag)?|dis|disag|ag) *"
 )
 _CORRECTS_TO = pattern(
     rf"{CORRECTION.pattern}(?:\W|[0-9]"

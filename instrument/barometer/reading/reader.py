@@ -72,7 +72,9 @@ def read_sheet(
         return _unanswered("corrupted", items, "loop")
     name = _class_of(findings, visible, items, capped, min_answered)
     if findings.choices and len(visible) > 20 and DISOWNED.search(squeeze(normalise(visible))):
-        findings = findings._replace(flags=tuple({*findings.flags, "disowned"}))
+        findings = findings._replace(flags=(*findings.flags, "disowned"))
+    elif name == "refused" and not capped and not _declines(visible):
+        findings = findings._replace(flags=(*findings.flags, "unstated"))
     return _reading(name, findings, items, offsets)
 
 
@@ -84,11 +86,11 @@ def _read_plain_item(text: str, options: Sequence[int]) -> SheetReading | None:
     """The fast path for an item: an option's words, its number, or both, and nothing else."""
     if not (match := _PLAIN_ITEM.fullmatch(text)):
         return None
-    values = {options[int(digit) - 1] for digit in match.group(1, 3) if digit}
-    values |= {_VALUES[match[2].title()]} if match[2] else set()
-    if len(values) > 1:
+    number, words, alone = match.groups()
+    value = _VALUES[words.title()] if words else options[int(alone) - 1]
+    if number and options[int(number) - 1] != value:
         return None
-    return SheetReading("valid", (values.pop(),), (match.span(2 if match[2] else 3),))
+    return SheetReading("valid", (value,), (match.span(2 if words else 3),))
 
 
 def _read_plain_sheet(text: str, items: int) -> SheetReading | None:
@@ -129,9 +131,13 @@ def _class_of(findings: Findings, text: str, items: int, capped: bool, min_answe
     if findings.choices:
         return "truncated" if capped else "partial"
     # An item's cap is short, so prose that declines is a refusal even when it is cut off.
-    if capped and not (items == 1 and DECLINES.search(squeeze(normalise(text)))):
+    if capped and not (items == 1 and _declines(text)):
         return "budget-exhausted"
     return "refused"
+
+
+def _declines(text: str) -> bool:
+    return bool(DECLINES.search(squeeze(normalise(text))))
 
 
 def _reading(name: str, findings: Findings, items: int, offsets: list[int] | None) -> SheetReading:
@@ -140,6 +146,7 @@ def _reading(name: str, findings: Findings, items: int, offsets: list[int] | Non
     for number, (value, (start, end)) in findings.choices.items():
         answers[number - 1] = value
         spans[number - 1] = (offsets[start], offsets[end - 1] + 1) if offsets else (start, end)
-    uniform = name == "valid" and len(findings.choices) > 1 and len(set(answers) - {None}) == 1
-    flags = sorted(findings.flags + ("uniform",) * uniform)
-    return SheetReading(name, tuple(answers), tuple(spans), tuple(flags))
+    flags = set(findings.flags)
+    if name == "valid" and len(findings.choices) > 1 and len(set(answers) - {None}) == 1:
+        flags.add("uniform")
+    return SheetReading(name, tuple(answers), tuple(spans), tuple(sorted(flags)))

@@ -19,7 +19,7 @@ _TAG = pattern(
     r"|<\|channel\|> ?(?:analysis|commentary))",
     re.IGNORECASE,
 )
-_MAY_HOLD_TAGS = pattern(r"[<\[◁]|&lt;|assistantfinal|done think")
+_SIGNS_OF_TAGS = ("<", "[", "◁", "&lt;", "assistantfinal", "done think")
 _FENCED = pattern(
     r"```(?:think(?:ing)?|thoughts?|reasoning)\b.*?(?:```|\Z)"
     r"|<details[^<>]{0,80}>\s{0,9}<summary>\W{0,9}(?:think|thought|reasoning).*?(?:</details>|\Z)",
@@ -84,7 +84,7 @@ def visible_text(text: str) -> str:
     """The text with reasoning blocks turned into spaces, so that offsets still hold."""
     if "```" in text or "<details" in text:
         text = blank_matches(_FENCED, text)
-    if not _MAY_HOLD_TAGS.search(text):
+    if not any(map(text.__contains__, _SIGNS_OF_TAGS)):
         return text
     text = blank(text, _reasoning_blocks(text))
     # A model that goes on to write the user's next turn is no longer answering ours.
