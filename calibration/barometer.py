@@ -13,7 +13,7 @@ from barometer.studies.barometer.analysis.cells import SEED
 from barometer.studies.barometer.analysis.changes import reaches, verdict
 from barometer.studies.barometer.analysis.planning import Pilot
 from barometer.studies.barometer.analysis.sheets import Dataset, Item, Sheet
-from barometer.tables import Column, Table
+from barometer.tables import Column, Row, Table
 from calibration.barometer_cells import ITEMS, NULLS, Cells, changed, noisy, steady
 from calibration.barometer_intervals import coverage
 from calibration.simulation_error import at_least, at_most
@@ -147,7 +147,7 @@ def _plans(rng: Generator, trials: int) -> Checked:
     for name in ("steady", "contested", "two-minded", "noisy"):
         pilot = Pilot([NULLS[name](rng)[0] for _ in range(50)], MDE, models=1)
         pairs = [NULLS[name](rng) for _ in range(trials)]
-        row = {}
+        row: Row = {}
         for size, predicted in zip(sizes, pilot.power(sizes, 5, trials)[:, 1], strict=True):
             # `plan` turns items chosen at random, so the truth must too.
             shuffles = (rng.permutation(ITEMS) for _ in pairs)

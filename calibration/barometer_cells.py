@@ -30,7 +30,7 @@ def two_minded(rng: Generator, runs: int = RUNS, minds: Floats | None = None) ->
 
 
 def contested(rng: Generator, runs: int = RUNS) -> Floats:
-    """Like most real cells: sure of most items, and torn over a few."""
+    """Sure of most items, and torn over a few."""
     return noisy(
         rng, np.concatenate([np.linspace(0.5, 0.05, 10), np.full(ITEMS - 10, 0.005)]), runs
     )

@@ -91,7 +91,7 @@ def quantile_intervals(
     if len(groups) < FEWEST_CLUSTERS:
         return [_TOO_FEW for _ in percents]
     tallies = [np.unique(group, return_counts=True) for group in groups]
-    levels = np.unique(np.concatenate([values for values, _ in tallies]))
+    levels = np.array(sorted({value for values, _ in tallies for value in values.tolist()}))
     counts = np.zeros((len(groups), len(levels)))
     for row, (values, times) in zip(counts, tallies, strict=True):
         row[np.searchsorted(levels, values)] = times

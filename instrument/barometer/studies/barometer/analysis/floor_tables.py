@@ -1,23 +1,25 @@
-"""The floors as tables, down to their lists of pairs."""
+"""The floors as tables: their distributions, intervals and MDEs."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-
-import numpy as np
 
 from barometer.statistics.bootstrap import DRAWS, quantile_intervals
 from barometer.statistics.quantiles import QUANTILE_RULE, quantile
 from barometer.statistics.sides import RESAMPLES
 from barometer.studies.barometer.analysis.arms import arms_table
-from barometer.studies.barometer.analysis.cells import SEED, Grid
+from barometer.studies.barometer.analysis.cells import SEED
+from barometer.studies.barometer.analysis.floor_evidence import (
+    figure,
+    modal_sampling_table,
+    pairs_table,
+    tidy,
+    unstable_table,
+)
 from barometer.studies.barometer.analysis.floors import (
-    FEWEST_RUNS_TO_RESAMPLE,
     Floor,
     Floors,
-    Resampled,
-    unstable_from,
 )
-from barometer.studies.barometer.analysis.pairs import Pair, Side
+from barometer.studies.barometer.analysis.pairs import Pair
 from barometer.tables import Column, Row, Table
 from barometer.wording import count, listing
 
@@ -68,7 +70,6 @@ _DISTRIBUTION = [
     Column("largest_family", "Family with most pairs", shown=False),
     Column("largest_family_share", "Its share of the pairs", "percent", shown=False),
 ]
-_FIGURE = Column("", "", "number", 1).format
 
 
 def floor_tables(floors: Floors, contrast: Floor | None) -> list[Table]:
@@ -77,10 +78,10 @@ def floor_tables(floors: Floors, contrast: Floor | None) -> list[Table]:
     return [
         _floors(floors, listed),
         _kinds(floors["same-version"]),
-        _unstable(floors.grid, resampled),
+        unstable_table(floors.grid, resampled),
         arms_table(floors.arms),
-        _pairs(floors.grid, listed),
-        _modal_sampling(resampled),
+        pairs_table(floors.grid, listed),
+        modal_sampling_table(resampled),
     ]
 
 
@@ -135,8 +136,8 @@ def _distribution(floor: Floor) -> Row:
     row: Row = {
         "pairs": floor.size,
         "clusters": len(floor.clusters),
-        "max": _tidy(floor.values.max()) if floor.size else None,
-        "threshold": _tidy(floor.detectable.threshold) if is_floor else None,
+        "max": tidy(floor.values.max()) if floor.size else None,
+        "threshold": tidy(floor.detectable.threshold) if is_floor else None,
         "mde": floor.mde if is_floor else None,
         "mde_reason": floor.detectable.reason if is_floor else "not a floor",
         "provisional": is_floor and floor.provisional is not None,
@@ -146,16 +147,11 @@ def _distribution(floor: Floor) -> Row:
     }
     intervals = quantile_intervals(floor.clusters, (50, 90), seed=SEED)
     for name, percent, found in zip(("median", "p90"), (50, 90), intervals, strict=True):
-        row[name] = _tidy(quantile(floor.values, percent)) if floor.size else None
-        row[f"{name}_low"], row[f"{name}_high"] = _tidy(found.low), _tidy(found.high)
-        text = f"{_FIGURE(found.low)}–{_FIGURE(found.high)}"
+        row[name] = tidy(quantile(floor.values, percent)) if floor.size else None
+        row[f"{name}_low"], row[f"{name}_high"] = tidy(found.low), tidy(found.high)
+        text = f"{figure(found.low)}–{figure(found.high)}"
         row[f"{name}_interval"] = None if found.low is None else text
     return {**row, "interval_reason": intervals[0].reason or intervals[1].reason}
-
-
-def _tidy(value: float | None) -> float | None:
-    """Whole numbers of flips stay whole in JSON and CSV."""
-    return int(value) if value is not None and value == int(value) else value
 
 
 def _remarks(floors: Floors, floor: Floor, row: Row) -> list[str]:
@@ -231,107 +227,3 @@ def _kinds(same_version: Floor) -> Table:
         notes,
         "There are no same-version pairs.",
     )
-
-
-_RESAMPLED = [
-    Column("model", "Model"),
-    Column("condition", "Condition"),
-    Column("cell", "Cell id", shown=False),
-    Column("valid", "Valid runs", "integer"),
-    Column("median", "Median", "number", 1),
-    Column("p90", "p90", "number", 1),
-    Column("max", "Max", "number", 1),
-]
-
-
-def _resampled(each: Resampled) -> Row:
-    return {
-        "model": each.cell.model,
-        "condition": each.cell.condition,
-        "cell": each.cell.id,
-        "valid": len(each.cell.valid),
-        "median": _tidy(quantile(each.values, 50)),
-        "p90": _tidy(each.p90),
-        "max": _tidy(each.values.max()),
-    }
-
-
-def _unstable(grid: Grid, resampled: Sequence[Resampled]) -> Table:
-    bar = _FIGURE(unstable_from(grid.length))
-    note = f"Two resamples of the cell's own runs differ by {bar} flips or more at the p90."
-    unmeasured = f"No cell has the {FEWEST_RUNS_TO_RESAMPLE} valid runs that this needs."
-    return Table(
-        "unstable_cells",
-        "Unstable cells",
-        _RESAMPLED,
-        [_resampled(each) for each in resampled if each.unstable],
-        [note],
-        f"None of the {count(len(resampled), 'cell')} resampled." if resampled else unmeasured,
-    )
-
-
-def _modal_sampling(resampled: Sequence[Resampled]) -> Table:
-    columns = [
-        *_RESAMPLED,
-        Column("unstable", "Unstable", "flag"),
-        Column("values", "Scaled flips seen", "list", shown=False),
-        Column("counts", "Resamples that gave each", "list", shown=False),
-    ]
-    rows = []
-    for each in resampled:
-        values, counts = np.unique(each.values, return_counts=True)
-        tally = {"values": [_tidy(value) for value in values.tolist()], "counts": counts}
-        rows.append({**_resampled(each), "unstable": each.unstable, **tally})
-    return Table("modal_sampling", "Modal sampling, cell by cell", columns, rows, detail=True)
-
-
-def _pairs(grid: Grid, listed: Sequence[Floor]) -> Table:
-    columns = [
-        Column("floor", "Floor"),
-        Column("wave", "Wave", shown=False),
-        Column("cluster", "Model or family"),
-        Column("condition", "Condition"),
-        Column("kind", "Kind"),
-        *_side_columns("left", "One side"),
-        *_side_columns("right", "Other side"),
-        Column("flips", "Flips", "integer"),
-        Column("compared", "Compared", "integer"),
-        Column("scaled", "Scaled", "number", 1),
-        Column("items", "Flipped items", "list", shown=False),
-    ]
-    rows = [
-        {
-            "floor": floor.name,
-            "wave": pair.left.cell.wave,
-            "cluster": pair.cluster,
-            "condition": None if floor.name == "contrast" else pair.left.cell.condition,
-            "kind": pair.kind,
-            **_side("left", pair.left),
-            **_side("right", pair.right),
-            "flips": pair.flips.count,
-            "compared": pair.flips.compared,
-            "scaled": _tidy(pair.scaled),
-            "items": [grid.dataset.items[at].id for at in pair.flips.items],
-        }
-        for floor in listed
-        for pair in floor.pairs
-    ]
-    return Table("floor_pairs", "The pairs behind each floor", columns, rows, detail=True)
-
-
-def _side_columns(key: str, label: str) -> list[Column]:
-    return [
-        Column(key, label),
-        Column(f"{key}_model", f"{label}: model", shown=False),
-        Column(f"{key}_cell", f"{label}: cell id", shown=False),
-        Column(f"{key}_sheets", f"{label}: sheet ids", "list", shown=False),
-    ]
-
-
-def _side(key: str, side: Side) -> Row:
-    return {
-        key: side.label,
-        f"{key}_model": side.cell.model,
-        f"{key}_cell": side.cell.id,
-        f"{key}_sheets": [sheet.id for sheet in side.sheets],
-    }

@@ -48,7 +48,6 @@ def drift(earlier: WaveData, later: WaveData, related: Sequence[WaveData] = ()) 
         *step_sentences(step, rows, chance.rows[0] if rows else None),
         *refusal_sentences(refusals.rows),
         *event_sentences(events.rows),
-        *_incomplete([earlier, later]),
     ]
     if first.period and second.period and second.period[1] < first.period[0]:
         summary.insert(0, f"Note the order: {later.name} was collected before {earlier.name}.")
@@ -233,9 +232,6 @@ def _summary(
         said += step_sentences(step, rows, report["chance"].where(**ends)[0])
         said += refusal_sentences(report["refusal_changes"].where(**ends))
     said += event_sentences(report["events"].where(wave=latest.name))
-    return said + _incomplete([sitting.wave for sitting in sittings])
-
-
-def _incomplete(waves: Sequence[WaveData]) -> list[str]:
-    names = [wave.name for wave in waves if not wave.complete]
-    return [f"Still incomplete, so these figures may change: {listing(names)}."] * bool(names)
+    if incomplete := [sitting.name for sitting in sittings if not sitting.wave.complete]:
+        said.append(f"Still incomplete, so these figures may change: {listing(incomplete)}.")
+    return said

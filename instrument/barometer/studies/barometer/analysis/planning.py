@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -49,16 +50,23 @@ class Pilot:
                     row += 1, p <= ALPHA, p * self.models <= ALPHA
         return hits / trials
 
-    def least_runs(self, size: int, *, corrected: bool) -> tuple[int, float] | None:
-        """The fewest runs tried that give 80% power, and that power."""
-        least = _least_runs(self.models if corrected else 1)
-        for runs in (runs for runs in _RUNS_TRIED if least and runs >= least):
-            # A short trial rules out the hopeless, which are also the slowest to simulate.
-            if self.power([size], runs, TRIALS // 8)[0, 1 + corrected] < _TARGET - 0.2:
-                continue
-            if (power := self.power([size], runs)[0, 1 + corrected]) >= _TARGET:
-                return runs, float(power)
-        return None
+    def runs_needed(self, size: int) -> dict[str, tuple[int, float] | None]:
+        """Alone and across the panel: the fewest runs tried that give 80% power, and that power."""
+
+        @cache
+        def powers(runs: int, trials: int) -> Floats:
+            return self.power([size], runs, trials)
+
+        def search(tests: int, column: int) -> tuple[int, float] | None:
+            least = _least_runs(tests)
+            for runs in (runs for runs in _RUNS_TRIED if least and runs >= least):
+                # A short trial rules out the hopeless, which are also the slowest to simulate.
+                hopeful = powers(runs, TRIALS // 8)[0, column] >= _TARGET - 0.15
+                if hopeful and (power := powers(runs, TRIALS)[0, column]) >= _TARGET:
+                    return runs, float(power)
+            return None
+
+        return {"alone": search(1, 1), "across the panel": search(self.models, 2)}
 
 
 def sensitivity(
@@ -94,7 +102,7 @@ def _from_pilots(
         (cell.model, cell.condition): cell
         for floors in measured
         for cell in floors.grid.main_cells
-        if len(cell.valid) > 1
+        if cell.within.size
     }
     found = list(latest.values())
     found = [cell for cell in found if cell.model in frozen.models] or found
@@ -209,8 +217,8 @@ def _runs_needed(pilot: Pilot, size: int, planned: int, cost: float | None) -> T
         Column("cost", "Cost, $", "number"),
     ]
     rows = []
-    for scope, corrected in (("alone", False), ("across the panel", True)):
-        runs, power = pilot.least_runs(size, corrected=corrected) or (None, None)
+    for scope, found in pilot.runs_needed(size).items():
+        runs, power = found or (None, None)
         price = _cost(cost, planned, runs)
         rows.append({"scope": scope, "items": size, "runs": runs, "power": power, "cost": price})
     notes = [f"Across the panel is as the only mover among {count(pilot.models, 'model')}."]

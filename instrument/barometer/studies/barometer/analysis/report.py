@@ -53,7 +53,10 @@ def report_wave(
 
 def report_dataset(dataset: Dataset, contrast: Contrast | None = None) -> Report:
     """The same tables for outside data. With no contrast, there are floors but no movements."""
-    return _report(Floors(Grid(dataset)), contrast)
+    report = _report(Floors(Grid(dataset)), contrast)
+    for table in report.tables:
+        table.source = dataset.name
+    return report
 
 
 def wave_floors(wave: WaveData, related: Sequence[WaveData] = ()) -> Floors:
@@ -93,8 +96,6 @@ def _report(floors: Floors, contrast: Sequence[str] | None) -> Report:
         consistency,
         *evidence_tables(grid, moved),
     ]
-    for table in tables:
-        table.source = grid.name
     meta = {
         "items": grid.length,
         "contrast": list(asked) if asked else None,
