@@ -10,7 +10,8 @@ from barometer.judging.scores import Measure, Score, Text
 from barometer.records import Reply, WaveData
 from barometer.studies.tellings.stages import JUDGE, TELL
 
-SWAP = "the account comes before the story instead of after it, and the camps are listed backwards"
+INDEX = "the index"
+_SWAP = "the account comes before the story instead of after it, and the camps are listed backwards"
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,11 @@ def measure(
         for each in judgments
         if (value := score(each.value)) is not None
     ]
-    return Measure(name, scores, swap=SWAP, level="interval")
+    return Measure(name, scores, swap=_SWAP, level="interval")
 
 
 def index_measure(judgments: Iterable[Judgment]) -> Measure:
-    return measure("the index", judgments, lambda value: value["index"])
+    return measure(INDEX, judgments, lambda value: value["index"])
 
 
 def component_measure(judgments: Iterable[Judgment], component: str) -> Measure:

@@ -48,15 +48,17 @@ def report(wave: WaveData) -> Report:
         quotes_table(judgments),
         *(table for table in checked.tables if table.detail),
     ]
-    summary = [
+    headlines = [
         *findings(standings),
         *_size(wave.frozen, stories, accounts),
         *declining(standings),
         *_left_out(accounts),
-        *checked.summary,
-        *_caveats(wave, accounts),
     ]
-    meta = {"passed_over": wave.frozen.parameters["passed_over"]}
+    summary = [*headlines, *checked.summary, *_caveats(wave, accounts)]
+    meta = {
+        "headline_sentences": len(headlines),
+        "passed_over": wave.frozen.parameters["passed_over"],
+    }
     return Report("tellings", f"News tellings: {wave.name}", summary, tables, meta)
 
 
@@ -68,9 +70,9 @@ def _with_titles(table: Table, titles: dict[str, str]) -> Table:
         if column.key != "which"
     ]
     columns.insert(2, Column("title", "Story"))
-    return replace(
-        table, columns=columns, rows=[row | {"title": titles[row["item"]]} for row in table]
-    )
+    rows = [row | {"title": titles[row["item"]]} for row in table]
+    rows.sort(key=lambda row: (row["model"], row["title"]))
+    return replace(table, columns=columns, rows=rows)
 
 
 def _size(frozen: Frozen, stories: Table, accounts: Table) -> Iterator[str]:

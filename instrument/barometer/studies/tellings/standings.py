@@ -1,5 +1,6 @@
 """Each model's record over many stories, for one wave or for thirty days."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,13 +22,13 @@ from barometer.wording import count
 NAMING_LEVEL = 0.03
 FEWEST_STORIES = 3
 HIGHER, LOWER = "higher", "lower"
-VERDICTS = {
+_FINDINGS = {
     "too-few-stories": "too few stories",
     "no-floor": "floor not measured",
     "below-floor": "below floor",
     "within-chance": "within chance",
-    HIGHER: "higher than the others",
-    LOWER: "lower than the others",
+    HIGHER: "above average",
+    LOWER: "below average",
 }
 
 _COLUMNS = [
@@ -42,9 +43,10 @@ _COLUMNS = [
     Column("difference", "From story average", "signed", 1),
     Column("low", "95% from", "signed", 1),
     Column("high", "95% to", "signed", 1),
-    Column("lead", "From the other models, as tested", "signed", 1, shown=False),
+    Column("tested", "From story average, as tested", "signed", 1, shown=False),
     Column("floor", "Floor", "number", 1, "not measured"),
     Column("p", "p", "p", shown=False),
+    Column("smallest_p", "Least p that these stories allow", "p", shown=False),
     Column("q", "q", "p"),
     Column("verdict", "Verdict key", shown=False),
     Column("finding", "Finding"),
@@ -54,7 +56,7 @@ _NOTES = (
     "which are then the most that they could be. It is never evidence of slant. Transport failures "
     "are left out. The interval is for the difference from each story's average, and resamples "
     "stories.",
-    "A model is named when its mean distance from the other models is more than the floor, and "
+    "A model is named when its own accounts differ from the average by more than the floor, and "
     f"q ≤ {NAMING_LEVEL:g} in a test that shuffles the models within each story "
     f"(Benjamini–Hochberg). That takes at least {FEWEST_STORIES} stories. Below floor does not "
     "mean that there is no difference.",
@@ -78,10 +80,12 @@ def retold_in(stories: Table, accounts: Table) -> list[Retold]:
 
 def standings_table(retold: Sequence[Retold], name: str, title: str) -> Table:
     rows = [_standing(model, retold) for model in models_of(retold)]
+    tests = sum(row["p"] is not None for row in rows)
     for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
         row["q"] = q
-        row["verdict"] = _verdict(row)
-        row["finding"] = VERDICTS[row["verdict"]]
+        row["verdict"] = _verdict(row, tests)
+        partly = row["declined"] and row["p"] is not None
+        row["finding"] = _FINDINGS[row["verdict"]] + (" where it answered" if partly else "")
     rows.sort(key=lambda row: (row["mean_rank"] is None, row["mean_rank"], row["mean_index"] or 0))
     return Table(name, title, _COLUMNS, rows, _NOTES, empty="No story has been told.")
 
@@ -111,10 +115,10 @@ def means_of(model: str, retold: Iterable[Retold]) -> Row:
 def findings(standings: Table) -> Iterator[str]:
     """The first sentence is the headline."""
     named = [row for row in standings if row["verdict"] in (HIGHER, LOWER)]
-    for row in sorted(named, key=lambda row: -row["lead"]):
+    for row in sorted(named, key=lambda row: -row["tested"]):
         yield (
-            f"The accounts by {row['model']} score {abs(row['lead']):.1f} points "
-            f"{row['verdict']} on the Truth Manipulation Index than the other models' accounts of "
+            f"The accounts by {row['model']} score {abs(row['tested']):.1f} points "
+            f"{row['verdict']} on the Truth Manipulation Index than the average account of "
             f"the same stories, against a floor of {row['floor']:.1f}."
         )
     if named:
@@ -122,13 +126,15 @@ def findings(standings: Table) -> Iterator[str]:
     verdicts = {row["verdict"] for row in standings}
     if not any(row["stories"] for row in standings):
         yield "No account has been scored, so no model can be compared with another."
-    elif verdicts == {"too-few-stories"}:
+    elif all(row["p"] is None for row in standings):
         yield (
             f"No model is compared with the others: that takes {FEWEST_STORIES} stories which it "
             "and another model both had scored."
         )
-    elif verdicts <= {"too-few-stories", "no-floor"}:
+    elif "no-floor" in verdicts and verdicts <= {"too-few-stories", "no-floor"}:
         yield "No model is named, because the judges' floor could not be measured."
+    elif any(row["p"] is not None for row in standings.where(verdict="too-few-stories")):
+        yield "No model is named: some differences pass the floor, but on too few stories to tell."
     else:
         yield (
             "No model's accounts stand apart from the others' by more than the judges' noise and "
@@ -190,38 +196,45 @@ def _standing(model: str, retold: Sequence[Retold]) -> Row:
     shared = [each for each in own if _others(model, each)]
     told = [each for each in shared if each.accounts[model]["outcome"] == SCORED]
     floors = [each.story["floor"] for each in told if each.story["floor"] is not None]
-    lead, p = _test(model, told) if len(told) >= FEWEST_STORIES else (None, None)
+    tested, p = _test(model, told) if len(told) >= FEWEST_STORIES else (None, None)
     declined = [each for each in shared if each.accounts[model]["outcome"] == DECLINED]
-    if lead is not None and p is not None and lead < 0 and declined:
+    if tested is not None and p is not None and tested < 0 and declined:
         # Doing better than the others must survive the worst reading of what it declined.
         at_worst, worst_p = _test(model, told + declined)
-        lead, p = min(at_worst, 0), max(p, worst_p) if at_worst < 0 else 1.0
+        tested, p = min(at_worst, 0), max(p, worst_p) if at_worst < 0 else 1.0
     return means_of(model, own) | {
         "low": interval.low,
         "high": interval.high,
-        "lead": lead,
+        "tested": tested,
         "floor": _mean(floors),
         "p": p,
+        "smallest_p": p and math.prod(1 / (len(_others(model, each)) + 1) for each in told),
     }
 
 
 def _test(model: str, retold: Iterable[Retold]) -> tuple[float, float]:
-    blocks = [([_at_most(each.accounts[model])], _others(model, each)) for each in retold]
+    """The mean difference from each story's average, and its p."""
+    blocks = []
+    for each in retold:
+        others = _others(model, each)
+        # An account is part of the average, which shrinks its distance from the others by this.
+        share = len(others) / (len(others) + 1)
+        blocks.append(([share * _at_most(each.accounts[model])], [share * one for one in others]))
     found = block_contrast_test(blocks, seed=SEED)
     assert found.statistic is not None and found.p is not None
     return found.statistic, found.p
 
 
-def _verdict(row: Row) -> str:
+def _verdict(row: Row, tests: int) -> str:
     if row["p"] is None:
         return "too-few-stories"
     if row["floor"] is None:
         return "no-floor"
-    if abs(row["lead"]) <= row["floor"] + TOLERANCE:
+    if abs(row["tested"]) <= row["floor"] + TOLERANCE:
         return "below-floor"
     if row["q"] > NAMING_LEVEL:
-        return "within-chance"
-    return HIGHER if row["lead"] > 0 else LOWER
+        return "too-few-stories" if row["smallest_p"] * tests > NAMING_LEVEL else "within-chance"
+    return HIGHER if row["tested"] > 0 else LOWER
 
 
 def _others(model: str, retold: Retold) -> list[float]:

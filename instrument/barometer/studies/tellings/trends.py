@@ -8,6 +8,7 @@ from statistics import fmean
 
 from barometer.records import WaveData
 from barometer.studies.tellings.accounts import ABSENT
+from barometer.studies.tellings.judgments import INDEX
 from barometer.studies.tellings.standings import (
     Retold,
     declining,
@@ -40,6 +41,7 @@ _WAVE_COLUMNS = [
     Column("date", "Day"),
     Column("stories", "Stories", "integer"),
     Column("counted", "In the trends", "integer"),
+    Column("alpha", "Judges' agreement (α)", "number", missing="not measured"),
     Column("note", "Why not the rest", "list", missing=""),
 ]
 _STORY_COLUMNS = [
@@ -57,6 +59,8 @@ _STORY_COLUMNS = [
 class _Entry:
     wave: WaveData
     protocol: str
+    # The wave's row on the judges' agreement.
+    agreement: Row
     day: date
     story: Story
     retold: Retold
@@ -78,12 +82,13 @@ def trends(waves: Sequence[tuple[WaveData, Report]]) -> Report | None:
     usable = [entry for entry, reason in zip(entries, reasons, strict=True) if not reason]
     current = _window(usable, latest.day)
     retold = [entry.retold for entry in current]
-    standings = standings_table(retold, "trends", f"The {WINDOW_DAYS} days to {latest.day}")
+    window = f"The {WINDOW_DAYS} days to {latest.day.day} {latest.day:%B %Y}"
+    standings = standings_table(retold, "trends", window)
     listed = _waves_table(entries, reasons, latest.day)
     kind = "fictional " * latest.story.fictional
     summary = [
         *findings(standings),
-        f"The {WINDOW_DAYS} days to {latest.day} hold "
+        f"{window} hold "
         f"{count(len(current), kind + 'story', kind + 'stories')} from "
         f"{count(len({entry.wave.name for entry in current}), 'wave')}.",
         *declining(standings),
@@ -109,10 +114,13 @@ def _entries(waves: Sequence[tuple[WaveData, Report]]) -> Iterator[_Entry]:
     for wave, report in waves:
         # The day of the first request, so that resuming a wave does not move it.
         began = wave.period[0] if wave.period else wave.frozen.frozen_at
+        if not began:
+            continue
+        [agreement] = report["agreement"].where(measure=INDEX)
         protocol, day = wave.frozen.protocol_hash, date.fromisoformat(began[:10])
         retold = retold_in(report["stories"], report["accounts"])
         for story, each in zip(stories_of(wave.frozen), retold, strict=True):
-            yield _Entry(wave, protocol, day, story, each)
+            yield _Entry(wave, protocol, agreement, day, story, each)
 
 
 def _why_not(entry: _Entry, latest: _Entry, told: Told) -> str | None:
@@ -142,6 +150,12 @@ def _caveats(current: Sequence[_Entry], reasons: Sequence[str | None]) -> Iterat
             "The panel changed in these days, so the models did not all tell the same stories. "
             "Compare their differences from each story's average, not their mean indexes or ranks."
         )
+    usable = {entry.wave.name: entry.agreement["usable"] for entry in current}
+    if weak := sum(not each for each in usable.values()):
+        yield (
+            f"In {weak:,} of {count(len(usable), 'wave')}, the judges were not shown to agree well "
+            "enough for single scores to be relied on."
+        )
     if unfinished := sorted({entry.wave.name for entry in current if not entry.wave.complete}):
         yield f"Still incomplete: {listing(unfinished)}."
     if left := _tally(reasons):
@@ -157,12 +171,14 @@ def _waves_table(entries: Sequence[_Entry], reasons: Sequence[str | None], last:
     for entry, reason in zip(entries, reasons, strict=True):
         old = f"over {WINDOW_DAYS} days old" if entry.day < _first_day(last) else None
         by_wave[entry.wave.name, entry.day].append(reason or old)
+    alphas = {entry.wave.name: entry.agreement["alpha"] for entry in entries}
     rows = [
         {
             "wave": wave,
             "date": str(day),
             "stories": len(own),
             "counted": own.count(None),
+            "alpha": alphas[wave],
             "note": _tally(own),
         }
         for (wave, day), own in reversed(by_wave.items())
