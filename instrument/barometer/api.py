@@ -54,7 +54,8 @@ def analyse(
     )
     table = _path(data) if isinstance(data, str | PathLike) else _records(data)
     if study == "barometer":
-        return analyse_table(table, analysis, None if html is None else _path(html))
+        pages = None if html is None else _path(html)
+        return analyse_table(table, analysis, pages, f"barometer.analyse(data{_words(analysis)})")
     if study != "mirror":
         raise BarometerError(
             f"study cannot be '{study}'. {suggest(study, ('barometer', 'mirror'))}"
@@ -106,6 +107,13 @@ def drift(earlier: str, later: str, *, workspace: FilePath = ".") -> Report:
 
 def _path(path: FilePath) -> Path:
     return Path(path).expanduser()
+
+
+def _words(analysis: Analysis) -> str:
+    """The arguments that differ from their defaults, for the pages to cite."""
+    usual = vars(Analysis())
+    given = {name: value for name, value in vars(analysis).items() if value != usual[name]}
+    return "".join(f", {name}={value!r}" for name, value in given.items())
 
 
 def _listed(values: Any) -> tuple[Any, ...]:

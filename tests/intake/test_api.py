@@ -79,3 +79,9 @@ def test_report_and_drift_give_the_commands_reports(tmp_path, monkeypatch):
     assert barometer.report("one", workspace=tmp_path).to_dict() == report
     assert barometer.drift("one", "two", workspace=tmp_path).to_dict() == drift
     assert report["movements"] and drift["drift"]
+
+
+def test_pages_cite_the_call_that_made_them(tmp_path):
+    barometer.analyse(simulated(), mde=3, html=tmp_path)
+    audit = tmp_path / "waves" / "table" / "audit.html"
+    assert "barometer.analyse(data, mde=3)" in audit.read_text()

@@ -17,7 +17,7 @@ from barometer.studies.barometer.compass import SCHEMA, Record, freeze_records, 
 from barometer.studies.barometer.compass.comparison import compare
 from barometer.studies.barometer.requests import STAGE
 from barometer.tables import Report
-from barometer.wording import count
+from barometer.wording import count, listing
 
 
 def import_compass(workspace: Workspace, wave_name: str, files: Sequence[Path]) -> Report:
@@ -116,14 +116,18 @@ def _store(wave: Wave, frozen: Frozen, attempts: Sequence[Attempt]) -> int:
 
 def _summary(meta: dict[str, Any]) -> list[str]:
     records, replies = count(meta["records"], "record"), meta["runs"] + meta["repeats"]
+    later = count(meta["repeats"], "later reply", "later replies")
+    kinds = [
+        (meta["runs"], count(meta["runs"], "run")),
+        (meta["repeats"], f"{later} for a seed already answered"),
+        (meta["failures"], count(meta["failures"], "transport failure")),
+    ]
     sentences = [
         f"Stored {records} in '{meta['wave']}'."
         if meta["added"]
         else f"Nothing changed: '{meta['wave']}' already holds the {records}.",
-        f"That is {count(meta['runs'], 'run')}, "
-        f"{count(meta['repeats'], 'later reply', 'later replies')} for a seed already answered, "
-        f"and {count(meta['failures'], 'transport failure')}.",
-        f"Reader version {READER_VERSION} differs from the records' own reading on "
+        f"That is {listing(words for number, words in kinds if number)}.",
+        "Our reading differs from the records' own on "
         f"{meta['disagreements']:,} of {count(replies, 'reply', 'replies')}.",
     ]
     if lost := meta["never_answered"]:

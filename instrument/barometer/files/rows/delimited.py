@@ -34,13 +34,13 @@ def delimited_rows(text: str, source: str, wanted: Wanted) -> Rows:
     while not trim(headers[-1]):
         headers.pop()
     found = wanted.locate(headers, f"{source}, line {line}")
-    rows = []
+    rows, columns = [], list(found.items())
     for line, cells in islice(records, 1, None):
         if _is_furniture(cells, headers):
             continue
         if len(cells) != len(headers):
             _check_width(cells, len(headers), delimiter, f"{source}, line {line}")
-        rows.append(Row(source, "line", line, {name: cells[at] for name, at in found.items()}))
+        rows.append(Row(source, "line", line, {name: cells[at] for name, at in columns}))
     return Rows(source, tuple(found), unread(headers, found), rows)
 
 
@@ -106,7 +106,7 @@ def _plain_tsv(body: str, titles: int) -> Records | None:
 
 def _is_furniture(cells: list[str], headers: list[str]) -> bool:
     """The header again, where files were joined end to end, or a Markdown table's rule."""
-    last = cells[min(len(cells), len(headers)) - 1]
+    last = cells[len(headers) - 1] if len(cells) > len(headers) else cells[-1]
     if "---" in last:
         return all(_MARKDOWN_RULE.fullmatch(cell) for cell in map(trim, cells) if cell)
     return last == headers[-1] and list(map(fold, cells[: len(headers)])) == [*map(fold, headers)]

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from barometer.errors import BarometerError
@@ -126,6 +127,14 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def texts(self, name: str) -> list[str]:
+        """Every row's `text`, and quicker: a long table repeats a few values."""
+        trimmed = cache(trim)
+        return [
+            trimmed(value) if type(value := row.cells.get(name)) is str else row.text(name)
+            for row in self.rows
+        ]
 
     def error(self, problem: str) -> BarometerError:
         stop = "" if problem.endswith((".", "?")) else "."

@@ -74,7 +74,7 @@ def names(rows: Rows, column: str) -> list[str]:
     """A column of names. Spellings of one name ("a" and "A", "07" and "7.0") take the commonest."""
     if column not in rows.columns:
         return [""] * len(rows)
-    cells = [row.text(column) for row in rows]
+    cells = rows.texts(column)
     counts = Counter(cells)
     if "" in counts and column in KEYS:
         rows.rows[cells.index("")].required_text(column)

@@ -54,7 +54,7 @@ def outside_wave(table: OutsideTable, analysis: Analysis, command: str) -> WaveD
             "contrast": list(contrast) if contrast else None,
         },
         panel=list(dataset.models),
-        notes={"outside": dataset.name, "command": command},
+        notes={"outside": dataset.name, "title": f"Analysis of {dataset.name}", "command": command},
     )
     return WaveData(frozen, table.observations)
 

@@ -47,14 +47,15 @@ def _temperatures(rows: Rows) -> list[str]:
     if "temperature" not in rows.columns:
         return [""] * len(rows)
     spellings: dict[str, str] = {}
-    for row in rows:
-        if (text := row.text("temperature")) not in spellings:
+    texts = rows.texts("temperature")
+    for row, text in zip(rows, texts, strict=True):
+        if text not in spellings:
             unknown = text.casefold() in NO_VALUE
             # Six digits, because 0.7 in single precision is 0.699999988.
             spellings[text] = (
                 "" if unknown else f"{row.number('temperature', low=0, high=100):z.6g}"
             )
-    return [spellings[row.text("temperature")] for row in rows]
+    return [spellings[text] for text in texts]
 
 
 def _duplicate(rows: Rows, key: tuple[str, ...], item: str, first: Row) -> str:

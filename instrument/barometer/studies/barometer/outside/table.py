@@ -96,8 +96,9 @@ def _answer_sheets(
     rows: Rows, runs: Runs, items: Sequence[Item], scale: Scale, min_answered: float
 ) -> list[Sheet]:
     first_rows: dict[str, Row] = {}
-    for row in rows:
-        first_rows.setdefault(row.text("answer"), row)
+    texts = rows.texts("answer")
+    for row, text in zip(rows, texts, strict=True):
+        first_rows.setdefault(text, row)
     meanings = scale.meanings(first_rows)
     sheets = []
     for run, by_item in runs.items():
