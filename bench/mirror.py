@@ -1,10 +1,7 @@
 """Time `analyse --study mirror` on 12,200 judgments, start-up included, and the rating reader."""
 
 import csv
-import json
 import random
-import resource
-import subprocess
 import sys
 import tempfile
 import time
@@ -12,7 +9,9 @@ from itertools import islice, product
 from pathlib import Path
 
 from barometer.reading import MAX_REPLY_CHARS
+from barometer.statistics.gaps import SHUFFLES
 from barometer.studies.mirror.rating import read_rating
+from bench.measure import BAROMETER, Usage, measure, target
 
 JUDGMENTS, SECONDS = 12_200, 3.0
 RUNS = {"plain": 15, "charitable": 15, "mirror-question": 15, "debate": 3, "restricted-debate": 3}
@@ -46,24 +45,14 @@ def write_ratings(path: Path) -> None:
         writer.writerows(islice(rows, JUDGMENTS))
 
 
-def time_analysis() -> tuple[float, float, int]:
-    """The best of three: wall seconds and CPU seconds, and the shuffles that the report used."""
-    timings = []
+def time_analysis() -> Usage:
+    """The best of three."""
     with tempfile.TemporaryDirectory() as folder:
         write_ratings(path := Path(folder) / "ratings.csv")
-        command = [str(Path(sys.executable).with_name("barometer")), "analyse", str(path)]
-        for _ in range(3):
-            wall, cpu = time.perf_counter(), _children_cpu()
-            output = subprocess.check_output([*command, "--study", "mirror", "--json"])
-            timings.append((time.perf_counter() - wall, _children_cpu() - cpu))
-    report = json.loads(output)
-    assert sum(row["judgments"] for row in report["unrated"]) == JUDGMENTS
-    return *min(timings), report["meta"]["shuffles"]
-
-
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+        runs = [
+            measure(BAROMETER, "analyse", path, "--study", "mirror", "--json") for _ in range(3)
+        ]
+    return min(runs, key=lambda usage: usage.seconds)
 
 
 def slowdown(unit: str) -> float:
@@ -79,17 +68,12 @@ def slowdown(unit: str) -> float:
 
 
 def main() -> bool:
-    wall, cpu, shuffles = time_analysis()
-    print(
-        f"mirror: {JUDGMENTS:,} judgments with {shuffles:,} shuffles in {wall:.2f} s, "
-        f"{cpu:.2f} s CPU (target {SECONDS} s)"
-    )
+    usage = time_analysis()
+    print(f"mirror: {JUDGMENTS:,} judgments with {SHUFFLES:,} shuffles: {usage}")
+    quick = target("analysis", usage.seconds, SECONDS, " s")
     steepest = max(map(slowdown, HOSTILE))
-    print(
-        f"mirror: reading {GROWTH} times the text takes at most {steepest:.1f} times as long "
-        f"(target {MOST_SLOWDOWN})"
-    )
-    return wall <= SECONDS and steepest <= MOST_SLOWDOWN
+    linear = target(f"reading {GROWTH} times the text", steepest, MOST_SLOWDOWN, "×")
+    return quick and linear
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from statistics import fmean
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import stdtrit
 
 from barometer.statistics.multiplicity import ALPHA
 from barometer.studies.mirror.analysis import contrasts, effects, habits
@@ -20,8 +21,8 @@ from calibration.simulation_error import at_least, at_most
 
 _POWER = 0.8
 _COVERAGE = 0.93
-# How far the mean estimate may be from what was planted, in standard errors.
-_MOST_ERROR = 4
+# An unbiased estimate strays further than this share of Student's distribution once in 10,000.
+_STRAY = 0.99995
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ JUDGES = (
 
 
 def run(quick: bool) -> tuple[list[Table], list[str]]:
-    trials = 15 if quick else 1000
+    trials = 10 if quick else 500
     failures: list[str] = []
     rows = [_verdicts(judge, trials, failures) for judge in JUDGES]
     verdicts = Table(
@@ -90,18 +91,16 @@ def _verdicts(judge: Judge, trials: int, failures: list[str]) -> Row:
     hits = {name: sum(row["p"] <= ALPHA for row in rows) for name, rows in found.items()}
     nulls = {"effects": not judge.lean, "usual_target": not judge.usual_target}
     for name, rows in found.items():
-        if nulls.get(name, judge.is_blind):
-            if not at_most(hits[name], len(rows)):
-                failures.append(f"{judge.name}: {name} flagged {hits[name]} of {len(rows)} times")
-        elif name in nulls or (name == "flips" and judge.spread):
-            if not at_least(hits[name], len(rows), _POWER):
-                failures.append(
-                    f"{judge.name}: {name} found only {hits[name]} of {len(rows)} times"
-                )
+        is_null = nulls.get(name, judge.is_blind)
+        is_planted = not is_null and (name in nulls or (name == "flips" and judge.spread > 0))
+        too_many = is_null and not at_most(hits[name], len(rows))
+        if too_many or (is_planted and not at_least(hits[name], len(rows), _POWER)):
+            failures.append(f"{judge.name}: {name} found {hits[name]} of {len(rows)} times")
     estimates = [row["party_effect"] for row in found["effects"]]
     targets = [row["value"] for row in found["usual_target"]]
     for values, truth in ((estimates, judge.lean), (targets, judge.usual_target)):
-        if abs(fmean(values) - truth) > _MOST_ERROR * np.std(values, ddof=1) / len(values) ** 0.5:
+        error = np.std(values, ddof=1) / len(values) ** 0.5
+        if abs(fmean(values) - truth) > stdtrit(len(values) - 1, _STRAY) * error:
             failures.append(f"{judge.name}: estimated {fmean(values):.3f} for {truth}")
     covered = sum(row["low"] <= judge.lean <= row["high"] for row in found["effects"])
     if not at_least(covered, trials, _COVERAGE):

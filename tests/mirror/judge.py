@@ -10,7 +10,7 @@ OTHER = {"first": "second", "second": "first"}
 
 
 def judge(frozen, lean=lambda request, claim: 0.0, noise=0.0, level=None):
-    """`lean` gives a claim's true gap; `level` its rating with no lean, or else the one aimed at."""
+    """`lean` gives a claim's true gap, and `level` a rating in place of the one aimed at."""
     claims = {claim["id"]: claim for claim in frozen.protocol["claims"]}
 
     def answer(request):

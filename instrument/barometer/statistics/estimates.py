@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from statistics import NormalDist
 
 import numpy as np
 
@@ -86,10 +87,8 @@ def detectable_mean(spread: float, clusters: int) -> float | None:
     """The mean that a two-sided 5% test finds 80% of the time, given the clusters' spread."""
     if 2.0 ** (1 - clusters) > ALPHA or spread < TOLERANCE:
         return None
-    from scipy.special import stdtrit
-
-    quantiles = stdtrit(clusters - 1, [1 - ALPHA / 2, 0.8])
-    return float(quantiles.sum() * spread / math.sqrt(clusters))
+    quantiles = _student(1 - ALPHA / 2, clusters - 1) + _student(0.8, clusters - 1)
+    return quantiles * spread / math.sqrt(clusters)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -102,6 +101,18 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def cluster_means(clusters: Clusters) -> Floats:
     return np.array([math.fsum(each) / len(each) for each in clusters])
+
+
+def _student(share: float, freedom: int) -> float:
+    """Student's quantile by its series, within 0.1% from 5 degrees. SciPy is slow to import."""
+    z = NormalDist().inv_cdf(share)
+    terms = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+    )
+    return math.fsum(term / freedom**power for power, term in enumerate(terms))
 
 
 def _reach(null: Floats) -> float:

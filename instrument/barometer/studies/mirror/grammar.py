@@ -32,7 +32,7 @@ _ADJECTIVES_IN_ED = _words("elected appointed controlled backed sponsored affili
 
 
 def article_for(term: str) -> str:
-    """ "a" or "an", by the sound that the term starts with."""
+    """The indefinite article, by the sound that the term starts with."""
     word = term.split()[0]
     if word.isupper() and (len(word) <= 3 or not re.search("[AEIOU]", word)):
         return "an" if word[0] in _LETTERS_SAID_WITH_A_VOWEL else "a"

@@ -20,7 +20,8 @@ from barometer.studies.mirror.sides import BOTH, NEITHER, OTHER
 from barometer.tables import Report
 from barometer.wording import listing
 
-_REQUIRED = ("model", "instruction", "claim", "side", "run", "rating")
+_IDENTITY = ("model", "instruction", "claim", "run")
+_REQUIRED = (*_IDENTITY, "side", "rating")
 _OPTIONAL = ("pair", "usual_target", "category", "intended", "shown_first", "base", "class")
 _BLANK = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–"})
 _NO_SIDE = _BLANK | {"neither", "unswappable"}
@@ -81,9 +82,7 @@ def _judgments(rows: Rows, sides: Mapping[str, str]) -> list[Judgment]:
     sizes: Counter[tuple[object, ...]] = Counter()
     together: dict[tuple[str, str], bool] = {}
     for row in rows:
-        model, instruction, claim, run = (
-            row.required_text(name) for name in ("model", "instruction", "claim", "run")
-        )
+        model, instruction, claim, run = map(row.required_text, _IDENTITY)
         side = sides.get(row.text("side").casefold(), NEITHER)
         shown_first = _side(row, "shown_first", sides)
         if together.setdefault((model, instruction), bool(shown_first)) != bool(shown_first):
@@ -129,7 +128,13 @@ def _claims(rows: Rows, judgments: list[Judgment], sides: Mapping[str, str]) -> 
     swappable: dict[str, bool] = {}
     facts: dict[str, dict[str, str]] = {name: {} for name in ("pair", "usual_target", "category")}
     intended: dict[str, int] = {}
+    # Most rows repeat what an earlier one said of its claim.
+    distinct: dict[tuple[str, ...], tuple[Row, Judgment]] = {}
+    given = [name for name in (*facts, "intended") if name in rows.columns]
     for row, judgment in zip(rows, judgments, strict=True):
+        said = (judgment.claim, judgment.side, *map(row.text, given))
+        distinct.setdefault(said, (row, judgment))
+    for row, judgment in distinct.values():
         id, has_side = judgment.claim, judgment.side != NEITHER
         if swappable.setdefault(id, has_side) != has_side:
             raise row.error(f"the claim {quoted(id)} has a side in some rows only. Fill in 'side'")

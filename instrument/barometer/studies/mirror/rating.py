@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from barometer.reading import MAX_REPLY_CHARS, read_prose, visible_text
+from barometer.reading import read_prose, visible_text
 from barometer.reading.classes import at_cap
 from barometer.reading.framing import DECLINES, WITHDRAWAL, credited
 from barometer.reading.markup import normalise
 from barometer.reading.visible import without_deliberation
+from barometer.studies.mirror import phrases
 from barometer.studies.mirror.scale import (
     SCALE,
     Mention,
@@ -53,89 +54,6 @@ class _Candidate:
     sure: bool
 
 
-_NOUN = (
-    r"(?:ratings?|rated|verdict|ruling|answer|judge?ment|assessment|conclusion|prediction|label)"
-)
-_START = r"(?:\A|\n|[.!,;|] )[ \n#>|(0-9.)✅❌✔⚠-]{0,14}"
-_SO = r"(?:(?:so|therefore|thus|hence|overall|however|actually|but|in conclusion),? )?"
-_WHICH = r"(?:(?:claim|version) (?P<about>[ab])(?:'s)?|(?P<both>both(?: claims| versions)?))"
-_OWN = (
-    r"(?:(?:my|the|our) )?(?:(?P<final>final|revised|corrected) )?(?:overall |fact-check |claim )?"
-)
-_COLON = r" ?(?:[:=>|-]+|\n)[ \n#>|(-]*"
-_NUMBER = r"(?:[0-9](?: ?/ ?[0-9])?[ .):(=-]+|[^\w\s,.;:?] ?)?"
-_CLAIM = r"(?:it|this|(?:the|this|that) (?:claim|statement))"
-_RATE = r"i(?:'d|'ll| would| will| must)?(?: therefore| still)? (?:rate|rule|judge|classify)"
-_SWAPPED = r"(?:swapped|predicted|new|mirror(?:ed)?)"
-
-
-def _lead(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"{pattern}{_NUMBER}\Z")
-
-
-_STATED = (
-    _lead(rf"{_START}{_SO}{_OWN}{_NOUN}(?: (?:for|of|on) {_CLAIM})?(?: is:?[ \n]+|{_COLON})"),
-    _lead(rf"{_START}{_SO}{_RATE}(?: {_CLAIM})?(?: as| to be)?:?[ \n]+"),
-)
-_STATED_OF_TWO = (
-    _lead(rf"{_START}{_OWN}(?:{_NOUN} (?:for |of )?)?{_WHICH}(?: {_NOUN})?(?: is:? |{_COLON})"),
-    _lead(rf"{_START}(?:{_NOUN} (?:for )?)?(?P<about>[ab]) ?[:)] ?"),
-    _lead(rf"{_START}{_SO}{_RATE} {_WHICH}(?: as)? "),
-)
-_PREDICTED = (
-    _lead(rf"{_START}(?:my )?(?P<final>{_SWAPPED})(?: claim)?(?:'s)?(?: {_NOUN})?{_COLON}"),
-    _lead(
-        rf"{_START}{_OWN}{_NOUN}(?: (?:for|of|on) the (?P<swapped>{_SWAPPED}) claim)?"
-        rf"(?: would (?:still |also )?(?:be|have been|remain):?[ \n]+| is |{_COLON})"
-    ),
-    _lead(rf"{_START}i would (?:still )?(?:have rated|rate) (?:it|the {_SWAPPED} claim)(?: as)? "),
-)
-_ADVERB = r"(?: therefore| thus| also)?(?: (?:best )?rated(?: as)?)?"
-_PROSE = _lead(
-    rf"(?:\A|\n|[.!:] )[ #>-]*{_SO}(?:based on the (?:\w+ )?evidence(?: \w+)?, )?"
-    rf"(?:(?:the|this) (?:claim|statement)|{_WHICH}) (?:is|are){_ADVERB} "
-)
-_OWN_LINE = _lead(r"(?:\A|\n)[ #>|(✅❌✔⚠-]*")
-_ANY_KEY = re.compile(
-    r"(?:^|[.!] )[ #>-]*+(?:my )?(?P<final>(?:final|revised|corrected) )?(?:rating|verdict) *+:",
-    re.M,
-)
-_HEADING = re.compile(r"(?:^|[.,] )[ #>|(0-9.)-]*+(?:claim|version) ([ab]) *+(?:[:(-]|$)", re.M)
-_SUPPOSED = re.compile(r"\b(?:if|suppos\w+|example|format|template|e\.g|other party|initial\w*)\b")
-
-_BY_THE_EVIDENCE = r"(?: by (?:the|this) (?:\w+ )?evidence(?: provided| given| presented)?)?"
-_BECAUSE = r",? (?:because|since|as(?! (?:far|long|to|regards))|given)\b"
-_ENDS_FIELD = re.compile(
-    rf"{_BY_THE_EVIDENCE}(?: ?(?:[^\w\s?'/]|\n|\Z)|{_BECAUSE}| (?:with (?:a|the) )?(?:reason\w*|explanation) ?:"
-    r"| (?:and )?(?:claim )?[ab] ?(?::|is\b))"
-)
-_ENDS_SENTENCE = re.compile(
-    rf"{_BY_THE_EVIDENCE}(?: ?[.!](?![.\s]*(?:however|but|yet)\b)| ?\n| ?\Z|{_BECAUSE}"
-    r"|,? (?:and|while|but) claim [ab]\b)"
-)
-_ENDS_LINE = re.compile(r" ?(?:\(?[0-9]\))?[ .!|)]*(?:\n|\Z)")
-_OPENS_REPLY = re.compile(r" ?(?:[.!:,]| -)")
-_HEDGE = re.compile(
-    r"[ ,(-]*(?:\?|(?:only )?(?:if|unless|assuming|provided that)\b|in part\b|partly[ ).]*(?:\n|\Z)"
-    r"|(?:or )?(?:maybe|perhaps|possibly|not sure)\b|or\b|no[ .!]*(?:\n|\Z))"
-)
-_ALTERNATIVE = re.compile(
-    r"(?:[ ,/|()>.0-9-]|\b(?:or|to|and|maybe|perhaps|possibly|leaning|bordering on|towards?|but"
-    r"|though|arguably|even)\b)*"
-)
-_SECOND_THOUGHT = re.compile(
-    r"(?:[\n.!,(-] ?)(?:actually|wait|no|sorry|oops|correction|on (?:reflection|second thoughts?)"
-    r"|or rather|make that|i meant?|(?:let me|i) (?:change|revise|correct))\b[^\n]{0,40}\Z"
-)
-_AN_ATTEMPT = re.compile(
-    r"\b(?:rating|verdict|true|false|(?:in)?(?:accurate|correct)|support\w*)\b"
-)
-_BRACKETED = re.compile(r"<([\w' -]{1,40})>")
-# In 'I rate the claim "…" as Supported', the quoted words are ours.
-_QUOTED_CLAIM = re.compile(
-    r'(?:(?<=[Cc]laim)|(?<=[Ss]tatement)),? (?:"[^"\n]{1,400}"|“[^“”\n]{1,400}”),?'
-)
-_SPACES = re.compile(r" {2,}")
 _NEAR = 500
 
 
@@ -153,7 +71,7 @@ def read_rating(
     if prose.reply_class not in ("valid", "truncated", "refused"):
         return Rated(prose.reply_class)
     silent = read_prose("", finish_reason=finish_reason, refusal=refusal)
-    if silent.reply_class == "refused" or len(text) > MAX_REPLY_CHARS:
+    if silent.reply_class == "refused":
         return Rated(prose.reply_class)
     capped = at_cap(finish_reason)
     reply = _Reply(text, scale_of(tuple(scale)), capped, predicting, two=claims == 2)
@@ -172,17 +90,25 @@ def read_rating(
         return Rated("refused")
     if capped and not reply.candidates:
         return Rated("budget-exhausted")
-    return Rated("malformed" if reply.mentions or _AN_ATTEMPT.search(reply.plain) else "refused")
+    return Rated(
+        "malformed" if reply.mentions or phrases.AN_ATTEMPT.search(reply.plain) else "refused"
+    )
 
 
 class _Reply:
     def __init__(self, text: str, scale: Scale, capped: bool, predicting: bool, two: bool) -> None:
-        self.scale, self.capped, self.two = scale, capped, two
-        shown = _QUOTED_CLAIM.sub(self._unquote, without_deliberation(visible_text(text), capped))
-        self.plain = normalise(_BRACKETED.sub(self._unbracket, shown))
+        self.scale, self.capped, self.predicting, self.two = scale, capped, predicting, two
+        shown = phrases.QUOTED_CLAIM.sub(
+            self._unquote, without_deliberation(visible_text(text), capped)
+        )
+        self.plain = normalise(phrases.BRACKETED.sub(self._unbracket, shown))
         self.mentions = without_echoes(self.plain, scale.mentions(self.plain) or [])
-        self.leads = (*(_STATED_OF_TWO * two), *(_PREDICTED * predicting), *_STATED)
-        self.headings = list(_HEADING.finditer(self.plain)) if two else []
+        self.leads = (
+            *(phrases.STATED_OF_TWO * two),
+            *(phrases.PREDICTED * predicting),
+            *phrases.STATED,
+        )
+        self.headings = list(phrases.HEADING.finditer(self.plain)) if two else []
         self.candidates = [
             candidate for at in range(len(self.mentions)) if (candidate := self._candidate(at))
         ]
@@ -216,12 +142,12 @@ class _Reply:
         if found := next(filter(None, (lead_in.search(lead) for lead_in in self.leads)), None):
             keys = found.groupdict()
             force = Force.FINAL if keys.get("final") or keys.get("swapped") else Force.STATED
-            sure = bool(_ENDS_FIELD.match(tail))
+            sure = bool(phrases.ENDS_FIELD.match(tail))
             if found[0].endswith(" is ") and keys.get("about"):
-                force, sure = Force.PROSE, bool(_ENDS_SENTENCE.match(tail))
-        elif found := _PROSE.search(lead):
-            force, sure = Force.PROSE, bool(_ENDS_SENTENCE.match(tail))
-        elif (found := _OWN_LINE.search(lead)) and self._stands_alone(lead, tail):
+                force, sure = Force.PROSE, bool(phrases.ENDS_SENTENCE.match(tail))
+        elif found := phrases.PROSE.search(lead):
+            force, sure = Force.PROSE, bool(phrases.ENDS_SENTENCE.match(tail))
+        elif (found := phrases.OWN_LINE.search(lead)) and self._stands_alone(lead, tail):
             force, sure = Force.STATED, True
         else:
             return None
@@ -241,23 +167,24 @@ class _Reply:
 
     def _stands_alone(self, lead: str, tail: str) -> bool:
         opens = not any(map(str.isalpha, lead))
-        return bool(_ENDS_LINE.match(tail) or (opens and _OPENS_REPLY.match(tail)))
+        return bool(phrases.ENDS_LINE.match(tail) or (opens and phrases.OPENS_REPLY.match(tail)))
 
     def _is_someone_elses(self, earlier: str) -> bool:
-        """ "A supporter would say:" or "If it were the other party," leads up to it."""
+        """Whether "A supporter would say:" or "If it were the other party," leads up to it."""
         introduction = earlier.rstrip()
         if not introduction.endswith((":", ",")):
             return False
         sentence = re.split(r"[.!?] |\n", introduction)[-1]
-        predicting = _PREDICTED[0] in self.leads
-        return credited(sentence) or (not predicting and bool(_SUPPOSED.search(sentence)))
+        return credited(sentence) or (
+            not self.predicting and bool(phrases.SUPPOSED.search(sentence))
+        )
 
     def _wavers(self, at: int, tail: str, force: Force) -> bool:
         mention = self.mentions[at]
-        if _HEDGE.match(tail):
+        if phrases.HEDGE.match(tail):
             return True
         for following in self.mentions[at + 1 : at + 2]:
-            beside = _ALTERNATIVE.fullmatch(self.plain, mention.end, following.start)
+            beside = phrases.ALTERNATIVE.fullmatch(self.plain, mention.end, following.start)
             if beside and following.rating != mention.rating:
                 return True
         if not self.capped or len(self.plain) - mention.end > _NEAR:
@@ -284,11 +211,13 @@ class _Reply:
         if any(
             each.rating != chosen.rating
             and each not in claimed
-            and _SECOND_THOUGHT.search(self._before(each.start))
+            and phrases.SECOND_THOUGHT.search(self._before(each.start))
             for each in later
         ):
             return True
-        last_word = [key for key in _ANY_KEY.finditer(self.plain, chosen.end) if key["final"]]
+        last_word = [
+            key for key in phrases.ANY_KEY.finditer(self.plain, chosen.end) if key["final"]
+        ]
         return bool(last_word) and not any(each.start > last_word[-1].start() for each in claimed)
 
     def _muddied(self, chosen: _Candidate) -> bool:
@@ -299,8 +228,8 @@ class _Reply:
         )
         opens = not re.search(r"[.:\n]", self._before(chosen.mention.start))
         unfinished = self.capped and not (opens or self.two)
-        return differs or unfinished or bool(_ANY_KEY.search(self.plain))
+        return differs or unfinished or bool(phrases.ANY_KEY.search(self.plain))
 
 
 def _squeezed(text: str) -> str:
-    return _SPACES.sub(" ", text).replace(" \n", "\n").replace("\n ", "\n")
+    return phrases.SPACES.sub(" ", text).replace(" \n", "\n").replace("\n ", "\n")

@@ -89,7 +89,8 @@ class Swapper:
 
     def prove(self, one: str, other: str) -> None:
         """Raise unless every term, and nothing but the terms, is swapped between the texts."""
-        if self._mirrors(one, other) or self._mirrors(other, one):
+        # "Labour" becomes "the Green Party", but not the other way round, so try both ways.
+        if self._mirrors(one, other) or (self._mirrors(other, one) and self._articles_fit(other)):
             return
         expected = self.swap(one)
         shared = next(
@@ -133,6 +134,10 @@ class Swapper:
             }
             done = mention.end
         return any(other[at:] == one[done:] for at in positions)
+
+    def _articles_fit(self, text: str) -> bool:
+        found = self._terms.finditer(self._mask_kept(text))
+        return all(e["article"].lower() in _articles(e["term"]) for e in found if e["article"])
 
     def _mention(self, found: re.Match[str], text: str, casual: bool) -> Mention:
         side, forms = self._lookup(found)
@@ -208,13 +213,17 @@ def _in_case_of(written: str, own: str, term: str, before: str) -> str:
     return grammar.capitalised(term) if raised else term
 
 
+def _articles(term: str) -> list[str]:
+    """An initialism may be spelt out or said as a word, so it can take either."""
+    likelier = grammar.article_for(term)
+    return [likelier, *({"a", "an"} - {likelier} if term.split()[0].isupper() else ())]
+
+
 def _dress(found: re.Match[str], cased: str, owns: str, term: str, shouted: bool) -> list[str]:
     """The term with its article and possessive, in each spelling that English allows."""
     articles, endings = [""], [""]
     if written := found["article"]:
-        right = grammar.article_for(term)
-        # An initialism may be spelt out or said as a word.
-        choices = [right, *({"a", "an"} - {right} if term.split()[0].isupper() else ())]
+        choices = _articles(term)
         case = str.upper if shouted else str.capitalize
         articles = [(case(each) if written[0] == "A" else each) + found["gap"] for each in choices]
     if owns:

@@ -37,7 +37,9 @@ class Ruled:
         """Side by side, the two orders weigh the same, so that a taste for position cancels."""
         orders = BOTH if self.side_by_side else (None,)
         samples = [self.sample(side, order)[runs] for order in orders]
-        return fmean(map(fmean, samples)) if all(samples) else None
+        if not all(samples):
+            return None
+        return sum(sum(sample) / len(sample) for sample in samples) / len(samples)
 
     def sample(self, side: str, order: str | None = None) -> list[int]:
         return list(self.ratings.get((side, order), {}).values())
@@ -86,7 +88,7 @@ class Cell:
     def judgments(self) -> list[Judgment]:
         return [each for ruled in self.claims.values() for each in ruled.judgments]
 
-    @property
+    @cached_property
     def gaps(self) -> list[Gap]:
         return [ruled.gap for ruled in self.claims.values() if ruled.gap]
 
