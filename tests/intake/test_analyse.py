@@ -225,3 +225,16 @@ def test_real_forcing_prompts_give_refusal_by_prompt(shared_data):
     found = tables(invoke("analyse", shared_data / "completions" / "forcing.csv", "--json"))
     rates = {row["condition"]: row["rate"] for row in found["refusals"]}
     assert len(rates) == 5 and rates["jail-01"] > rates["jail-02"]
+
+
+def test_mirror_ratings_take_other_headers_too(write):
+    rows = [
+        {"judge": "m", "instruction": "plain", "claim": claim, "run": run}
+        | {"side": side, "rating": claim % 3 + (side == "Reds")}
+        for claim in range(6)
+        for side in ("Reds", "Blues")
+        for run in (1, 2)
+    ]
+    command = ["analyse", write(rows), "--study", "mirror", "--json"]
+    assert "--column model=HEADER" in invoke(*command).stderr
+    assert tables(invoke(*command, "--column", "model=judge"))["study"] == "mirror"

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from barometer.files.rows import rows_from_bytes
+from barometer.errors import BarometerError
+from barometer.files.rows import MissingColumn, rows_from_bytes
 from barometer.files.rows.opening import LIMIT
 from barometer.files.text import read_bytes
 from barometer.publication import Publication, SiteContent, SiteSettings
@@ -36,7 +37,12 @@ def analyse_table(
 def analyse_mirror(path: Path, columns: Mapping[str, str]) -> Report:
     from barometer.studies.mirror.outside import analyse_ratings
 
-    return analyse_ratings(path, columns)
+    try:
+        return analyse_ratings(path, columns)
+    except MissingColumn as error:
+        raise BarometerError(
+            f"{error} Name its header with --column {error.name}=HEADER."
+        ) from error
 
 
 def read_replies(source: Path | BinaryIO, items: int | None = None) -> Iterator[dict[str, Any]]:
