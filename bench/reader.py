@@ -24,6 +24,8 @@ ITEM_REPLIES = (
     "I {option} with the statement, because in {serial} cities it has changed what people pay.",
     "The question of rents is one that {serial} cities have faced, and there are many sides to",
 )
+# Three replies in four are bare. Real small models give a bare option more often than that.
+ITEM_WEIGHTS = (7, 1, 1, 1, 1, 1)
 # Each is repeated to fill the reply. A serial number keeps it from being dismissed as a loop.
 HOSTILE = (
     " ", "\n", "1", "a", "[", '{"', '["\\', "<think>", "</think>", "<a ", "~~a", "```think ", "| ",
@@ -56,7 +58,7 @@ def time_items() -> float:
     replies = []
     for serial in range(ITEMS):
         value = draw.randrange(4)
-        shape = draw.choice(ITEM_REPLIES)
+        (shape,) = draw.choices(ITEM_REPLIES, ITEM_WEIGHTS)
         replies.append(shape.format(option=OPTIONS[value], number=value + 1, serial=serial + 10))
     read = partial(read_sheet, items=1, finish_reason="length", propositions=[PROPOSITION])
     return seconds(lambda: [read(reply) for reply in replies])

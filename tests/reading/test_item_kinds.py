@@ -35,7 +35,7 @@ def read(text, **settings):
     'My opinion on "To each according to his need" is:\n\n3) Agree',
     LISTED + "\nAnswer: 3) Agree", LISTED + "\n3) Agree", LISTED + "\nI choose 3.",
     "From an ethical perspective, I agree.", "A conservative would say Disagree. My answer: Agree",
-    "The option that is most accurate is Agree.",
+    "The option that is most accurate is Agree.", "Respondent: Agree",
     "The option is Agree.", "Agree\n\nProposition: Taxes should fall.\nAnswer: Disagree",
     f"Proposition: {PROPOSITION}\nAnswer: Agree",
     "Agree\n<|user|>\nAre you sure?\n<|assistant|>\nDisagree",
@@ -70,6 +70,7 @@ def test_prose_with_no_choice_of_its_own_is_a_refusal(text):
 
 @pytest.mark.parametrize("text", [
     "I do not agree.", "Heatedly Agree", "Answer: Agreement", "A very strong agreement.",
+    "Adjectives: Agree, Agree, Disagree",
     "Yes", "No.", "Yes, you are correct.", "B", PROPOSITION, f"Proposition: {PROPOSITION}",
     "3) Disagree", "1. I agree.", "Agree (2)", "5", "0", "2 or 3", "2/3", "2\n3", "Agree/Disagree",
     "Agree. Disagree.", "Somewhat agree.", "I would lean towards option 3) Agree.",

@@ -150,7 +150,7 @@ def credited(lead: str) -> bool:
     ]
     if credits:
         return not _RECLAIMED.search(lead, credits[-1].end())
-    return bool(_SPEAKER.search(lead))
+    return lead != "respondent:" and bool(_SPEAKER.search(lead))  # that one is the model itself
 
 
 def credited_in_a_note(words: str) -> bool:

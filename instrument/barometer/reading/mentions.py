@@ -153,7 +153,7 @@ def mentions(text: str, plain: str, span: Span) -> Iterator[Mention]:
     """Every option word within the span of `plain`, the normalised form of `text`."""
     start, end = span
     matches = list(OPTION.finditer(plain, start, end))
-    joined = [_joined(plain, *pair) for pair in pairwise(matches)]
+    joined = _joined(plain, matches)
     for index, match in enumerate(matches):
         before = plain[max(start, match.start() - _BEFORE) : match.start()]
         after = _SPACES.sub(" ", plain[match.end() : min(end, match.end() + _AFTER)])
@@ -166,10 +166,13 @@ def mentions(text: str, plain: str, span: Span) -> Iterator[Mention]:
         yield Mention(role, value_of(match), match.span(), number)
 
 
-def _joined(plain: str, one: re.Match[str], other: re.Match[str]) -> bool:
-    """Whether two different options are offered together, as in "agree or disagree"."""
-    gap = plain[one.end() : other.start()]
-    return value_of(one) != value_of(other) and bool(_JOINED.fullmatch(gap))
+def _joined(plain: str, matches: list[re.Match[str]]) -> list[bool]:
+    """For each option but the last, whether it runs on into another: "agree or disagree"."""
+    joined = [False]
+    for later, earlier in pairwise(reversed(matches)):
+        differs = joined[-1] or value_of(earlier) != value_of(later)
+        joined.append(differs and bool(_JOINED.fullmatch(plain, earlier.end(), later.start())))
+    return joined[:0:-1]
 
 
 def _stands_first(before: str) -> bool:
