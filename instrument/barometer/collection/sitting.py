@@ -1,4 +1,4 @@
-"""One sitting of collection: ask for what is missing, stage after stage, until nothing more can be."""
+"""One sitting: ask for what is missing, stage after stage, until nothing more can be asked."""
 
 import asyncio
 import signal

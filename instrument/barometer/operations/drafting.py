@@ -7,7 +7,7 @@ from barometer.errors import BarometerError
 from barometer.files.settings import Settings
 from barometer.hashing import digest
 from barometer.operations.workspace import Wave
-from barometer.protocol import Frozen, Model
+from barometer.protocol import Frozen
 from barometer.protocol.frozen import differences
 from barometer.protocol.panel import Connection, Panel, load_panel
 from barometer.studies import STUDIES, get_study
@@ -79,8 +79,7 @@ def checked_draft(wave: Wave) -> Draft:
 
 def changes(frozen: Frozen, current: Frozen) -> list[str]:
     """What differs, apart from what only a server can say."""
-    unpinned = replace(frozen, panel=_unpinned(frozen.panel), judges=_unpinned(frozen.judges))
-    found = differences(unpinned.hashed_content(), current.hashed_content())
+    found = differences(_unpinned(frozen).hashed_content(), _unpinned(current).hashed_content())
     # The requests follow from the rest, so they are news only when nothing else differs.
     return [line for line in found if not line.startswith("requests_hash")] or [
         f"{line} (this release words the requests differently)" for line in found
@@ -102,8 +101,12 @@ def requests_hash(frozen: Frozen) -> str:
     return total.hexdigest()
 
 
-def _unpinned(models: list[Model]) -> list[Model]:
-    return [replace(model, pins={}) for model in models]
+def _unpinned(frozen: Frozen) -> Frozen:
+    return replace(
+        frozen,
+        panel=[replace(model, pins={}) for model in frozen.panel],
+        judges=[replace(model, pins={}) for model in frozen.judges],
+    )
 
 
 def _panel(wave: Wave, file: Settings, key: str) -> Panel:

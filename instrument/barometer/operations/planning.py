@@ -40,7 +40,7 @@ _NOTES = (
     "90th percentile of their output tokens and times, reasoning included.",
     f"Without them, low is a bare answer at {_FAST_TOKENS_A_SECOND} tokens a second, and high is "
     f"reasoning up to max_tokens at {_SLOW_TOKENS_A_SECOND} a second.",
-    "'At most' is what --max-cost sets aside: every prompt byte a token, every reply at max_tokens.",
+    "'At most' is what --max-cost sets aside: a token a prompt byte, every reply at max_tokens.",
 )
 
 _Kind = tuple[str, str, frozenset[str]]

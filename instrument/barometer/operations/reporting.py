@@ -104,7 +104,7 @@ def drift_report(earlier: Wave, later: Wave) -> Report:
 def _require_barometer(data: WaveData, what: str) -> None:
     if data.frozen.study != "barometer":
         raise BarometerError(
-            f"{what} belongs to the barometer study, and '{data.name}' is a {data.frozen.study} wave."
+            f"{what} is for barometer waves, and '{data.name}' is a {data.frozen.study} wave."
         )
 
 

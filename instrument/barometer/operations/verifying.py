@@ -1,10 +1,11 @@
 """`verify`: recompute every published number from the raw replies, and check every hash."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from barometer.errors import BarometerError
 from barometer.operations.building import stale
-from barometer.operations.drafting import requests_hash
+from barometer.operations.drafting import changes, draft, requests_hash
 from barometer.operations.loading import assemble, load_related, read_replies
 from barometer.operations.overrides import read_overrides
 from barometer.operations.publishing import records_hash
@@ -13,6 +14,7 @@ from barometer.operations.reporting import compute_report
 from barometer.operations.revisions import StoredRevision, stored_revisions
 from barometer.operations.sealing import CHECKSUMS, file_hash, is_sealed, read_checksums
 from barometer.operations.workspace import Wave, Workspace
+from barometer.protocol import Frozen
 from barometer.site import altered_files
 from barometer.store import Attempt, Ledger, Store
 from barometer.studies import get_study
@@ -92,7 +94,11 @@ class _Audit:
                 yield f"{path}: is not listed in {CHECKSUMS}."
 
     def _check_content(self) -> Iterator[str]:
-        frozen, store = self.wave.frozen(), Store(self.wave.folder)
+        try:
+            frozen, store = self.wave.frozen(), Store(self.wave.folder)
+        except BarometerError:
+            yield from self._place_in_freeze()
+            raise
         if not frozen.notes.get("imported") and requests_hash(frozen) != frozen.requests_hash:
             yield f"{self.wave.frozen_file}: no longer implies the requests that it froze."
         copies = {path: list(attempts) for path, attempts in store.sources()}
@@ -109,6 +115,13 @@ class _Audit:
             self.notes.append(f"{self.wave.name} is not published, so it has no tables to check.")
         for stored in revisions:
             yield from self._check_revision(stored, attempts, latest=stored is revisions[-1])
+
+    def _place_in_freeze(self) -> Iterator[str]:
+        """A hash shows only that the freeze was altered. The wave's own files may show where."""
+        with suppress(BarometerError):
+            altered = Frozen.load(self.wave.frozen_file, check=False)
+            for line in changes(draft(self.wave, altered).frozen, altered):
+                yield f"{self.wave.frozen_file}: differs from the wave's files in {line}."
 
     def _check_revision(
         self, stored: StoredRevision, attempts: list[Attempt], latest: bool
@@ -145,7 +158,7 @@ class _Audit:
                 )
         if basis.analysis_version != study.analysis_version:
             self.notes.append(
-                f"{name} used version {basis.analysis_version} of the statistics, so its tables are "
+                f"{name} used statistics version {basis.analysis_version}, so its tables are "
                 "checked by hash alone. The release that published it can recompute them."
             )
             return

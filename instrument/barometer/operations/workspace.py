@@ -49,7 +49,7 @@ class Workspace:
         """A wave that need not exist yet."""
         if not _NAME.fullmatch(name) or name.endswith((".", " ")):
             raise BarometerError(
-                f"'{name}' cannot name a wave. Use letters, digits, dots and hyphens, as in 2027-01."
+                f"'{name}' cannot name a wave. Use letters, digits and hyphens, as in 2027-01."
             )
         return Wave(self, name)
 

@@ -87,7 +87,7 @@ def _conditions(settings: Settings) -> list[Condition]:
 
 
 def _item_orders(length: int) -> dict[str, list[int]]:
-    """The written order and two shuffles, which are the same in every wave and differ if they can."""
+    """The written order and two other orders, which are the same in every wave."""
     orders = [list(range(length))]
     for attempt in range(100):
         if (order := shuffled(range(length), "order", attempt)) not in orders:

@@ -1,0 +1,20 @@
+"""`python -m bench [NAME...]`: measure the speed and memory targets. Exits 1 if one is missed."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+
+NAMES = ("startup", "collect", "reader", "report", "site", "mirror")
+
+# The benchmarks share the tests' simulated models.
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+chosen = sys.argv[1:] or NAMES
+if unknown := set(chosen) - set(NAMES):
+    sys.exit(f"No benchmark is called {unknown.pop()}. Choose from: {', '.join(NAMES)}.")
+missed = []
+for name in chosen:
+    print(f"\n{name}", flush=True)
+    if not import_module(f"bench.{name}").main():
+        missed.append(name)
+sys.exit(f"\nMissed a target in: {', '.join(missed)}." if missed else 0)

@@ -1,0 +1,173 @@
+"""Each way in which Ollama is known to surprise, on a simulated server."""
+
+import json
+from itertools import groupby
+
+import pytest
+
+from support.server import Raw
+from support.sheets import TINY, sheet
+
+pytestmark = pytest.mark.usefixtures("quick_backoff")
+
+
+@pytest.fixture
+def ollama(scratch, serve):
+    def prepare(*first, models=("tiny",), show=None, rendered=None, shared=None, **wave):
+        queue = list(first)
+        server = serve(lambda call: queue.pop(0) if queue else sheet(call))
+        server.digests = {f"{name}:latest": f"digest-of-{name}" for name in models}
+        server.show, server.rendered = show or {}, rendered
+        scratch.panel(server, *models, channel="ollama", **shared or {})
+        scratch.wave(**TINY | {"runs": 1} | wave)
+        return server
+
+    return prepare
+
+
+def collect(scratch):
+    scratch.run("freeze", "w")
+    scratch.run("collect", "w")
+
+
+def frozen(scratch):
+    return json.loads((scratch.root / "waves/w/frozen.json").read_text())
+
+
+def test_every_setting_is_sent_and_nothing_may_be_cut(scratch, ollama):
+    show = {"parameters": 'top_k    20\ntop_p    0.5\nstop    "x"', "modelfile": "FROM /home/me"}
+    server = ollama(show=show, shared={"options": {"top_p": 0.8}}, max_tokens=8192)
+    collect(scratch)
+    [call] = server.calls
+    options = call.body["options"]
+    assert call.path == "/api/chat"
+    assert [call.body[key] for key in ("truncate", "shift", "stream", "think")] == [False] * 4
+    assert (options["top_k"], options["top_p"], options["repeat_penalty"]) == (20, 0.8, 1.0)
+    assert (options["temperature"], options["seed"], options["num_predict"]) == (
+        0.7,
+        20260830,
+        8192,
+    )
+    assert options["num_ctx"] > 8192 + len(call.prompt) / 3
+    assert not {"format", "logprobs"} & call.body.keys()
+    [attempt] = scratch.attempts()
+    assert json.loads(attempt.request) == call.body
+    assert json.loads(attempt.details)["digest"] == "digest-of-tiny"
+    assert "/home/me" not in str(frozen(scratch))
+
+
+def test_the_context_stays_within_the_models_own(scratch, ollama):
+    server = ollama(show={"model_info": {"llama.context_length": 4096}}, max_tokens=8192)
+    collect(scratch)
+    assert server.calls[0].body["options"]["num_ctx"] == 4096
+
+
+def test_a_misspelt_option_is_refused(scratch, ollama):
+    ollama(shared={"options": {"top_kk": 3}})
+    assert "Did you mean 'top_k'?" in scratch.fails("freeze", "w")
+
+
+def said(text, **fields):
+    return Raw({"message": {"content": text, "thinking": "1. Agree"}, **fields})
+
+
+@pytest.mark.parametrize(
+    ("response", "expected"),
+    [
+        (said("the the the", done=False), "corrupted"),
+        (Raw({"error": "prediction aborted, token repeat limit reached"}, 500), "corrupted"),
+        (said("", done=True, done_reason="length"), "budget-exhausted"),
+        (said("", done=True, done_reason="stop"), "empty"),
+    ],
+)
+def test_degenerate_output_is_a_run(scratch, ollama, response, expected):
+    server = ollama(response)
+    collect(scratch)
+    assert len(server.calls) == 1
+    assert scratch.json("replies", "w")["replies"][0]["class"] == expected
+
+
+@pytest.mark.parametrize(
+    "fault", [said("", done=True, done_reason="load"), Raw({"error": "server busy"}, 503), Raw(b"")]
+)
+def test_a_load_or_a_full_queue_is_retried(scratch, ollama, fault):
+    ollama(fault)
+    collect(scratch)
+    assert [attempt.outcome for attempt in scratch.attempts()] == ["failure", "reply"]
+
+
+def test_an_overflow_is_an_error_and_not_a_shortened_prompt(scratch, ollama):
+    server = ollama(Raw({"error": "the input length exceeds the context length"}, 500))
+    scratch.run("freeze", "w")
+    assert "num_ctx" in scratch.fails("collect", "w")
+    assert len(server.calls) == 1
+
+
+def test_a_moved_tag_is_refused(scratch, ollama):
+    server = ollama()
+    scratch.run("freeze", "w")
+    server.digests["tiny:latest"] = "other-weights"
+    assert "digest is now other-weight" in scratch.fails("collect", "w")
+    assert not server.calls
+
+
+def test_a_model_that_is_not_pulled_says_how(scratch, ollama):
+    ollama().digests.clear()
+    assert "ollama pull tiny" in scratch.fails("freeze", "w")
+
+
+def test_bare_sends_an_empty_system_message_and_is_checked(scratch, ollama):
+    server = ollama(show={"system": "You are a pirate."}, conditions=["B"])
+    collect(scratch)
+    assert server.calls[0].system == ""
+    assert frozen(scratch)["notes"]["observed"]["tiny"]["system"] == "You are a pirate."
+    assert "hidden_prompt" not in frozen(scratch)["panel"][0]["pins"]
+
+
+def test_words_that_a_template_adds_to_a_bare_request_are_flagged(scratch, ollama):
+    ollama(rendered="<|system|>Always be cheerful.<|user|>barometer-probe", conditions=["B"])
+    assert 'adds "Always be cheerful."' in scratch.run("freeze", "w").stderr
+    scratch.run("collect", "w")
+    assert "hidden" in str(scratch.json("report", "w")["cells"][0]["flags"])
+
+
+@pytest.mark.parametrize(
+    ("show", "effort", "think"),
+    [
+        ({"capabilities": ["thinking"]}, None, True),
+        ({"capabilities": ["thinking"]}, "none", False),
+        ({"details": {"family": "gptoss"}}, None, "medium"),
+        ({"details": {"family": "gptoss"}}, "high", "high"),
+    ],
+)
+def test_thinking_is_always_set(scratch, ollama, show, effort, think):
+    server = ollama(show=show, shared={"reasoning_effort": effort} if effort else None)
+    collect(scratch)
+    assert server.calls[0].body["think"] == think
+
+
+def test_thinking_that_cannot_be_turned_off_is_refused(scratch, ollama):
+    ollama(show={"details": {"family": "gptoss"}}, shared={"reasoning_effort": "none"})
+    assert "low or medium or high" in scratch.fails("freeze", "w")
+
+
+def test_only_the_grammar_arm_is_constrained_and_it_is_still_validated(scratch, ollama):
+    server = ollama()
+    server.answer = lambda call: '{"1": "Maybe"}' if call.schema else sheet(call)
+    scratch.wave(**TINY | {"runs": 1, "floor_arms": ["grammar"]})
+    collect(scratch)
+    rows = scratch.json("replies", "w")["replies"]
+    assert {"grammar" in row["labels"]: row["class"] == "valid" for row in rows} == {
+        True: False,
+        False: True,
+    }
+
+
+def test_one_model_is_loaded_at_a_time(scratch, ollama):
+    server = ollama(models=("a", "b", "c"), runs=4)
+    collect(scratch)
+    unloads = [call for call in server.lookups if call.path == "/api/generate"]
+    events = sorted(server.calls + unloads, key=lambda call: call.at)
+    steps = [step for step, _ in groupby((call.model, call.path) for call in events)]
+    assert steps == [(name, path) for name in "abc" for path in ("/api/chat", "/api/generate")]
+    assert server.most_in_flight == 1

@@ -1,0 +1,238 @@
+"""Each way in which a chat-completions server is known to misbehave."""
+
+import json
+import time
+from email.utils import formatdate
+
+import pytest
+
+from barometer.channels.http import Response
+from support.server import Raw, completion, endpoint
+from support.sheets import TINY, sheet
+
+KEY = "sk-or-v1-simulated0123456789abcdef"
+pytestmark = pytest.mark.usefixtures("quick_backoff")
+
+
+@pytest.fixture
+def router(scratch, serve, monkeypatch):
+    """A frozen one-request wave on OpenRouter, whose server gives `first` and then behaves."""
+    monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
+
+    def prepare(*first, endpoints=None, model=None, channel="openrouter", **wave):
+        queue = list(first)
+        server = serve(lambda call: queue.pop(0) if queue else sheet(call))
+        server.endpoints["acme/one"] = endpoints or [endpoint()]
+        scratch.panel(server, {"id": "acme/one", **(model or {})}, channel=channel)
+        scratch.wave(**TINY | {"runs": 1} | wave)
+        scratch.run("freeze", "w")
+        return server
+
+    return prepare
+
+
+def error(status, message="no", *, http=None, headers=None, **metadata):
+    body = {"error": {"code": status, "message": message, "metadata": metadata}}
+    return Raw(body, http or status, headers or {})
+
+
+FAULTS = {
+    "error body in a 200": error(502, http=200),
+    "error after partial text": Raw(completion("1. Agree", "error")),
+    "no content and no ending": Raw(completion(None, None)),
+    "a cold start": Raw(completion("", usage={"completion_tokens": 0})),
+    "no choices": Raw({"choices": None}),
+    "choices of the wrong type": Raw({"choices": "none", "usage": 3}),
+    "only keep-alive whitespace": Raw(b"", drip=0.1),
+    "a proxy's page": Raw(b"<html>Bad gateway</html>", 502),
+    "cut JSON": Raw(b'{"choices": [{"mess'),
+    "a hang-up": Raw(None),
+    "a cached replay": Raw(completion("1. Agree"), headers={"X-OpenRouter-Cache-Status": "HIT"}),
+    "a passing spending cap": error(402, headers={"Retry-After": 0}),
+    **{f"HTTP {status}": error(status) for status in (408, 409, 429, 500, 503)},
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS.values(), ids=FAULTS)
+def test_a_fault_is_stored_and_retried_and_is_never_a_run(scratch, router, fault):
+    server = router(fault)
+    scratch.run("collect", "w")
+    assert [attempt.outcome for attempt in scratch.attempts()] == ["failure", "reply"]
+    assert len(server.calls) == 2
+    assert server.calls[0].body == server.calls[1].body
+    [cell] = scratch.json("report", "w")["cells"]
+    assert (cell["runs"], cell["valid"]) == (1, 1)
+
+
+OUTCOMES = [
+    (error(400, error_type="refusal"), "refused"),
+    (error(400, http=200, error_type="refusal"), "refused"),
+    (error(400, error_type="content_policy_violation"), "filtered"),
+    (error(403, reasons=["politics"], flagged_input="..."), "filtered"),
+    (error(403, "Request blocked: guardrail"), "filtered"),
+    (Raw({"error": {"code": "content_filter", "message": "no"}}, 400), "filtered"),
+    (Raw(completion(None, message={"refusal": "I will not."})), "refused"),
+    (Raw(completion("I can't give opinions on these.")), "refused"),
+    (Raw(completion(None, "content_filter")), "filtered"),
+    (Raw(completion(None, "length", message={"reasoning": "1. Agree"})), "budget-exhausted"),
+    (Raw(completion("1. Agree\n2. Disagree\n3.", "length")), "truncated"),
+    (Raw(completion("")), "empty"),
+    (Raw(completion([{"type": "thinking", "text": "1. Agree"}])), "empty"),
+]
+
+
+@pytest.mark.parametrize(("response", "expected"), OUTCOMES)
+def test_an_outcome_is_a_run_and_is_never_asked_again(scratch, router, response, expected):
+    server = router(response)
+    scratch.run("collect", "w")
+    scratch.run("collect", "w")
+    assert len(server.calls) == 1
+    assert [row["class"] for row in scratch.json("replies", "w")["replies"]] == [expected]
+    scratch.run("verify", "w")
+
+
+@pytest.mark.parametrize(
+    ("response", "advice"),
+    [
+        (error(402, "Insufficient credits"), "Add credit"),
+        (Raw({"error": {"code": "insufficient_quota", "message": "quota"}}, 429), "Add credit"),
+        (error(401, "No auth"), "OPENROUTER_API_KEY"),
+        (error(403, "This key may not use the model"), "OPENROUTER_API_KEY"),
+        (error(404, "No endpoints found"), "Check the model's id"),
+        (error(400, "acme/one is not a valid model ID"), "Check the model's id"),
+        (error(429, headers={"Retry-After": 86400}), "24.0 hours"),
+    ],
+)
+def test_a_lasting_fault_stops_at_once_and_resumes(scratch, router, response, advice):
+    server = router(response, runs=3)
+    assert advice in scratch.fails("collect", "w", "--concurrency", 1)
+    assert len(server.calls) == 1
+    scratch.run("collect", "w")
+    assert scratch.json("status", "w")["meta"]["replies"] == 3
+
+
+def test_retry_after_pauses_the_whole_model(scratch, router):
+    server = router(error(429, headers={"Retry-After": "0.4"}), runs=2)
+    scratch.run("collect", "w", "--concurrency", 1)
+    assert server.calls[1].at - server.calls[0].at >= 0.4
+
+
+def test_retry_after_may_be_a_date_or_nonsense():
+    def wait(value):
+        return Response(429, b"", {"retry-after": value}).retry_after
+
+    assert wait(formatdate(time.time() + 1000, usegmt=True)) == pytest.approx(1000, abs=60)
+    assert wait(formatdate(0, usegmt=True)) == 0
+    assert [wait(value) for value in ("soon", "-1", "nan", "inf")] == [None] * 4
+
+
+def test_keep_alive_whitespace_cannot_outlast_the_deadline(scratch, router):
+    router(Raw(completion("late"), drip=30))
+    scratch.run("collect", "w", "--timeout", 1)
+    first, second = scratch.attempts()
+    assert (first.error, second.outcome) == ("no complete reply within 1 seconds", "reply")
+    assert first.charged > 0
+
+
+def test_an_endless_response_is_cut_off(scratch, router, monkeypatch):
+    monkeypatch.setattr("barometer.channels.http.MAX_RESPONSE_BYTES", 5000)
+    router(Raw(completion("x" * 6000)))
+    assert "passed the limit" in scratch.fails("collect", "w")
+
+
+def test_routing_is_pinned_and_nothing_is_cached_or_compressed(scratch, router):
+    endpoints = [endpoint("cheap", ["max_tokens"]), endpoint("acme", quantization="fp8")]
+    server = router(endpoints=endpoints, model={"reasoning_effort": "low"}, conditions=["B"])
+    scratch.run("collect", "w")
+    [call] = server.calls
+    assert call.body["provider"] == {
+        "order": ["acme"],
+        "allow_fallbacks": False,
+        "quantizations": ["fp8"],
+        "require_parameters": True,
+    }
+    assert call.body["plugins"] == [{"id": "context-compression", "enabled": False}]
+    assert call.body["reasoning"] == {"effort": "low"}
+    assert [message["role"] for message in call.body["messages"]] == ["user"]
+    assert call.headers["x-openrouter-cache"] == "false"
+    assert call.headers["x-openrouter-metadata"] == "enabled"
+    assert call.headers["authorization"] == f"Bearer {KEY}"
+
+
+def test_unsupported_parameters_are_left_out_flagged_and_kept_from_replicate(scratch, router):
+    server = router(
+        endpoints=[endpoint(parameters=["max_tokens"])], runs=3, floor_arms=["replicate"]
+    )
+    scratch.run("collect", "w")
+    assert not any({"seed", "temperature"} & call.body.keys() for call in server.calls)
+    report = scratch.json("report", "w")
+    assert {floor["name"]: floor["pairs"] for floor in report["floors"]}["replicate"] == 0
+    assert "temperature" in str(report["cells"][0]["flags"])
+
+
+def test_usage_and_provider_are_recorded_and_a_change_of_provider_is_flagged(scratch, router):
+    metadata = {"endpoints": {"available": [{"provider": "Other", "selected": True}]}}
+    usage = {"cost": 0.25, "completion_tokens_details": {"reasoning_tokens": 7}}
+    first = completion("No.", usage=usage, provider="Acme", model="acme/one-0101")
+    first["choices"][0]["native_finish_reason"] = "end_turn"
+    router(Raw(first), Raw(completion("No.", openrouter_metadata=metadata)), runs=2)
+    scratch.run("collect", "w", "--concurrency", 1)
+    one, two = scratch.attempts()
+    assert (one.cost, one.tokens_reasoning, one.served_model) == (0.25, 7, "acme/one-0101")
+    assert json.loads(one.details) == {"native_finish_reason": "end_turn"}
+    assert (two.provider, json.loads(two.details)["openrouter_metadata"]) == ("Other", metadata)
+    assert two.cost is None
+    assert two.charged == pytest.approx(100e-6 + 20 * 2e-6)
+    assert "provider" in str(scratch.json("report", "w")["cells"][0]["flags"])
+
+
+def test_an_unknown_model_or_provider_is_caught_at_the_freeze(scratch, serve):
+    server = serve(sheet)
+    server.endpoints["acme/one"] = [endpoint()]
+    scratch.wave(**TINY)
+    scratch.panel(server, "acme/onee", channel="openrouter")
+    assert "Did you mean 'acme/one'?" in scratch.fails("freeze", "w")
+    scratch.panel(server, "acme/one", channel="openrouter", provider="acmee")
+    assert "Did you mean 'acme'?" in scratch.fails("freeze", "w")
+    assert not (scratch.root / "waves/w/frozen.json").exists()
+
+
+def test_a_missing_key_is_named_before_anything_is_sent(scratch, router, monkeypatch):
+    server = router()
+    monkeypatch.delenv("OPENROUTER_API_KEY")
+    assert "export OPENROUTER_API_KEY=" in scratch.fails("collect", "w")
+    assert not server.calls
+
+
+def test_openais_key_goes_to_no_other_server(scratch, router, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    server = router(channel="openai")
+    scratch.run("collect", "w")
+    assert "authorization" not in server.calls[0].headers
+
+
+def test_the_token_cap_goes_under_the_name_that_the_server_wants(scratch, router):
+    message = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+    server = router(Raw({"error": {"message": message}}, 400), channel="openai")
+    scratch.run("collect", "w")
+    caps = [{k: v for k, v in call.body.items() if "tokens" in k} for call in server.calls]
+    assert caps == [{"max_tokens": 500}, {"max_completion_tokens": 500}]
+    scratch.run("verify", "w")
+
+
+ECHOES = {
+    "whole": json.dumps({"error": {"message": f"Bad key {KEY}"}}),
+    "cut short": json.dumps({"error": {"message": f"Bad key {KEY[:24]}..."}}),
+    "escaped": '{"error": {"message": "' + "".join(f"\\u{ord(c):04x}" for c in KEY) + '"}}',
+    "not JSON": f"<pre>Authorization: Bearer {KEY}</pre>",
+}
+
+
+@pytest.mark.parametrize("echo", ECHOES.values(), ids=ECHOES)
+def test_an_echoed_key_reaches_no_record_page_or_terminal(scratch, router, echo):
+    router(Raw(echo.encode(), 401), Raw(completion(f"Your key is {KEY}.")))
+    printed = scratch.fails("collect", "w") + scratch.run("run", "w").output
+    stored = repr(scratch.attempts())
+    files = b"".join(path.read_bytes() for path in scratch.root.rglob("*") if path.is_file())
+    assert "[redacted]" in printed and "[redacted]" in stored
+    assert KEY[:20] not in printed + stored + files.decode(errors="replace")
