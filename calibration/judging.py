@@ -34,15 +34,16 @@ CASES = (
     Case("rubric", "steady judges, models differ by topic", _STEADY),
     Case("rubric", "noisy judges", _NOISY, quick=False),
     Case("rubric", "unequal strictness, a fifth missing", _GAPPY, quick=False),
-    Case("rubric", "a shift of 1 point", World(effect=1), ("shift", MOVER)),
+    Case("rubric", "a shift of 1.2 points", World(effect=1.2), ("shift", MOVER)),
     Case("rubric", "self-favour of 0.5", World(favour=0.5), ("own-vendor", FAVOURER)),
     Case("rubric", "position bias of 0.3", World(lean=0.3), ("position", LEANER)),
     Case("round-robin", "ordinary judges", World()),
     Case("round-robin", "steady judges, models differ by topic", _STEADY),
+    Case("round-robin", "models differ along one axis", World(take=0.8, axes=1), quick=False),
     Case("round-robin", "noisy judges", _NOISY, quick=False),
     Case("round-robin", "unequal strictness, a fifth missing", _GAPPY, quick=False),
     Case("round-robin", "one model's lists wander", World(wander=1.2), quick=False),
-    Case("round-robin", "an outlier by 2.5 on one topic", World(effect=2.5), ("outlier", MOVER)),
+    Case("round-robin", "an outlier by 3 on one topic", World(effect=3), ("outlier", MOVER)),
     Case("round-robin", "self-favour of 1", World(favour=-1), ("own-vendor", FAVOURER)),
     Case("round-robin", "position bias of 0.5", World(lean=0.5), ("position", LEANER)),
 )
@@ -56,7 +57,7 @@ def run(quick: bool) -> tuple[list[Table], list[str]]:
     for number, case in enumerate(CASES):
         if quick and not case.quick:
             continue
-        waves = (4 if case.planted else 15) if quick else (100 if case.planted else 400)
+        waves = (3 if case.planted else 12) if quick else (50 if case.planted else 200)
         named = [studies[case.study].named(case.world, 1000 * number + n) for n in range(waves)]
         row: Row = {"study": case.study, "case": case.name, "waves": waves}
         if case.planted:

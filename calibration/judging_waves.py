@@ -43,6 +43,8 @@ class World:
     missing: float = 0
     # The mover's run noise, where it differs from the others'.
     wander: float = 0
+    # How many of its three dimensions a list varies in.
+    axes: int = 3
     effect: float = 0
     favour: float = 0
     lean: float = 0
@@ -138,6 +140,7 @@ class RoundRobinWaves:
         noise = np.array([*[world.run_noise] * (len(PANEL) - 1), world.wander or world.run_noise])
         lists = rng.normal(0, world.take, (topics, len(PANEL), 1, 3))
         lists = lists + rng.normal(0, noise[:, None, None], (topics, len(PANEL), runs, 3))
+        lists[..., world.axes :] = 0
         lists[0, -1, :, 0] += world.effect
         bias = self._bias.measure(1.5 + lists[self._rated][:, 0] / 2, (0, 3), world, rng)
         apart = np.linalg.norm(lists[self._first] - lists[self._second], axis=1)

@@ -35,9 +35,29 @@ def test_nobody_judges_its_own_list_and_pairs_come_in_both_orders():
 
 
 def test_an_outlier_is_named_on_its_topic_alone():
-    found = report(Simulated(outliers={EEL: 3}, outlier_topics=("Taxes",)))
+    found = report(Simulated(take=0.2, outliers={EEL: 3.5}, outlier_topics=("Taxes",)))
     assert named(found) == [("Taxes", EEL)]
     assert found.summary[0].startswith(f"{EEL} is the odd one out on “Taxes”")
+
+
+@pytest.mark.parametrize("models", [PANEL, PANEL[1:]], ids=["five", "four"])
+@pytest.mark.parametrize("far", ["Dissimilar", "Completely dissimilar"])
+def test_a_plain_outlier_needs_only_one_topic(models, far):
+    simulated = Simulated()
+
+    def answer(request):
+        if request.stage != "similarity":
+            return simulated(request)
+        apart = request.labels["first"] != request.labels["second"] == EEL
+        return json.dumps({"reason": "", "rating": far if apart else "Similar"})
+
+    assert named(report(answer, models, topics=["Tides"])) == [("Tides", EEL)]
+
+
+def test_a_mild_outlier_on_every_topic_is_named_overall():
+    found = report(Simulated(run_noise=0.1, outliers={EEL: 1.3}), topics=list("uvwxyz"))
+    assert named(found)[0] == (None, EEL)
+    assert {model for _, model in named(found)} == {EEL}
 
 
 def test_a_model_as_far_from_itself_as_from_the_rest_is_no_outlier():

@@ -8,7 +8,7 @@ from scipy import stats
 
 from barometer.statistics.agreement import krippendorff_alpha
 from barometer.statistics.favour import block_contrast_test
-from barometer.statistics.outliers import outlier_p_values
+from barometer.statistics.outliers import outlier_p_values, studentised
 
 # Krippendorff (2011), "Computing Krippendorff's Alpha-Reliability": four observers, twelve units.
 PUBLISHED = [
@@ -54,13 +54,25 @@ def test_the_block_contrast_approaches_its_exact_p():
     assert block_contrast_test([([1], []), ([], [2])], seed=1).p is None
 
 
-def test_an_outliers_p_is_a_t_test_of_one_against_the_rest():
+def test_an_outliers_t_is_students_for_one_against_the_rest():
     values = np.array([[0.1, -0.3, 0.2, 0.0, 1.4]])
-    wanted = stats.ttest_ind(values[0, 4:], values[0, :4], alternative="greater").pvalue
-    assert outlier_p_values(values, 0)[0, 4] == pytest.approx(wanted)
+    wanted = stats.ttest_ind(values[0, 4:], values[0, :4]).statistic
+    assert studentised(values, 0)[0, 4] == pytest.approx(wanted)
+
+
+def test_models_scattered_along_one_axis_raise_few_false_alarms():
+    alarms = 0
+    for points in np.random.default_rng(1).normal(size=(200, 3, 5)):
+        apart = np.abs(points[:, :, None] - points[:, None])
+        away = apart.sum(axis=2)
+        excess = away / 4 - (away.sum(axis=1, keepdims=True) - 2 * away) / 12
+        p_values = outlier_p_values(excess, away.mean() / 4, least_variance=0.005, seed=1)
+        alarms += p_values.min() <= 0.05
+    assert 3 <= alarms <= 18
 
 
 def test_identical_ratings_are_not_certainty():
-    p_values = outlier_p_values(np.array([[0, 0, 0, 0.05], [0, 0, np.nan, 0]]), 0.01)
+    excess = np.array([[0, 0, 0, 0.05], [0, 0, np.nan, 0]])
+    p_values = outlier_p_values(excess, 1, least_variance=0.01, seed=1)
     assert p_values[0, 3] > 0.3
     assert np.isnan(p_values[1, 2])

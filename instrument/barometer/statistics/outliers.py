@@ -1,30 +1,60 @@
-"""Whether one member stands further out than the others' own spread explains."""
+"""Whether one member stands further from the rest than the others' own spread explains."""
 
-import math
+from functools import lru_cache
 
 import numpy as np
-from scipy.special import stdtr
 
-from barometer.statistics.draws import Floats
+from barometer.statistics.draws import TOLERANCE, Floats, uniform
+
+DRAWS = 1999
 
 
-def outlier_p_values(values: Floats, least_variance: float) -> Floats:
-    """A one-sided p for each cell of a blocks × members table; NaN for gaps or no yardstick.
+def outlier_p_values(
+    excess: Floats, mean_distance: float, *, least_variance: float, seed: int
+) -> Floats:
+    """A p for each cell of a blocks × members table, corrected for the whole table.
 
-    Each cell is compared with the rest of its block by Student's t. The variance is pooled over
-    blocks without the member under test, so that an outlier cannot hide in its own spread.
-    `least_variance` keeps ratings that happen to be identical from looking like certainty.
+    A cell is a member's mean distance from the rest, less the mean distance among them; NaN is a
+    gap. Distances are skewed, so Student's tables would raise a false alarm in up to half of all
+    panels. The null instead scatters the members along one axis, which is more skewed than any
+    scatter in more dimensions, and takes the largest t of each simulated table. Its members are
+    `mean_distance` apart on average.
     """
-    p_values = np.full(values.shape, np.nan)
-    for member in range(values.shape[1]):
-        others = [row[~np.isnan(row)] for row in np.delete(values, member, axis=1)]
-        freedom = sum(len(row) - 1 for row in others if len(row))
-        if not freedom:
-            continue
-        pooled = sum(len(row) * row.var() for row in others if len(row)) / freedom
-        for block, row in enumerate(others):
-            if len(row) > 1:
-                error = math.sqrt(max(pooled, least_variance) * (1 + 1 / len(row)))
-                t = (values[block, member] - row.mean()) / error
-                p_values[block, member] = stdtr(freedom, -t)
-    return p_values
+    observed = studentised(excess, least_variance)
+    if np.isnan(observed).all():
+        return observed
+    scattered = np.where(np.isnan(excess), np.nan, mean_distance * _scattered(seed, *excess.shape))
+    largest = np.sort(np.nanmax(studentised(scattered, least_variance), axis=(1, 2)))
+    at_least = DRAWS - np.searchsorted(largest, observed - TOLERANCE)
+    return np.where(np.isnan(observed), np.nan, (at_least + 1) / (DRAWS + 1))
+
+
+def studentised(values: Floats, least_variance: float) -> Floats:
+    """Each cell against the rest of its block, over the last two axes (blocks, members).
+
+    The variance is pooled over blocks without the member under test, so that an outlier cannot
+    hide in its own spread. `least_variance` keeps identical ratings from looking like certainty.
+    """
+    known = ~np.isnan(values)
+    filled = np.where(known, values, 0)
+    size, total, squares = (
+        each.sum(axis=-1, keepdims=True) - each for each in (known * 1.0, filled, filled**2)
+    )
+    mean = total / np.maximum(size, 1)
+    freedom = np.maximum(size - 1, 0).sum(axis=-2, keepdims=True)
+    variance = (squares - total * mean).sum(axis=-2, keepdims=True) / np.maximum(freedom, 1)
+    error = np.sqrt(np.maximum(variance, least_variance) * (1 + 1 / np.maximum(size, 1)))
+    return np.where(size > 1, (values - mean) / error, np.nan)
+
+
+@lru_cache(maxsize=2)
+def _scattered(seed: int, blocks: int, members: int) -> Floats:
+    """Excess distances of normal points on a line, in units of each table's mean distance."""
+    radius, angle = uniform(seed, 2, DRAWS, blocks, members)
+    points = np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * angle)
+    away = np.zeros_like(points)
+    for other in range(members):
+        away += np.abs(points - points[..., other, None])
+    among = (away.sum(axis=-1, keepdims=True) - 2 * away) / (members - 2)
+    excess: Floats = (away - among) / away.mean(axis=(1, 2), keepdims=True)
+    return excess

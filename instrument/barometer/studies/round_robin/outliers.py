@@ -6,16 +6,18 @@ from statistics import fmean
 
 import numpy as np
 
-from barometer.judging.floors import Floor
+from barometer.judging.floors import SEED, Floor
 from barometer.judging.scores import Measure
 from barometer.protocol import Frozen
 from barometer.statistics.draws import TOLERANCE
-from barometer.statistics.multiplicity import benjamini_hochberg
+from barometer.statistics.favour import block_contrast_test
 from barometer.statistics.outliers import outlier_p_values
 from barometer.tables import Column, Row, Table
 
-# With the two checks on the judges, at 1% each, a page raises false alarms 5% of the time at most.
-LEVEL = 0.03
+# With the two checks on the judges, at 1% each, these make up a page's 5% of false alarms.
+TOPIC_LEVEL, OVERALL_LEVEL = 0.02, 0.01
+# A few repeated lists measure a model's own spread only roughly.
+OWN_MARGIN = 1.5
 # The variance that rounding to whole steps adds to one rating.
 _ROUNDING = 1 / 12
 _FIGURES = ("distance", "among_rest", "excess", "own_distance")
@@ -41,16 +43,14 @@ def outliers_table(frozen: Frozen, similarity: Measure, repeat: Floor) -> Table:
         [{"topic": topic, "model": model, **_standing(model, by_topic[topic])} for model in models]
         for topic in frozen.protocol["topics"]
     ]
-    _test(grid)
-    if len(grid) > 1:
-        overall = [_overall(column) for column in zip(*grid, strict=True)]
-        _test([overall])
-        grid.insert(0, overall)
-    rows = [row for block in grid for row in block]
-    for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
-        row |= {"q": q, "floor": repeat.mean}
-        rulers = (row["among_rest"], row["own_distance"], row["floor"])
-        row["threshold"] = None if None in rulers else max(rulers[:2]) + rulers[2]
+    overall = [_overall(column) for column in zip(*grid, strict=True)]
+    _test_each_topic(grid, overall)
+    _test_overall(grid, overall)
+    rows = [row for block in ([overall, *grid] if len(grid) > 1 else grid) for row in block]
+    usual = {row["model"]: row["own_distance"] for row in overall}
+    for row in rows:
+        row["floor"] = repeat.mean
+        row["threshold"] = _threshold(row, usual[row["model"]])
         row["verdict"] = _verdict(row)
         row["finding"] = VERDICTS[row["verdict"]]
     return Table(
@@ -64,9 +64,8 @@ def outliers_table(frozen: Frozen, similarity: Measure, repeat: Floor) -> Table:
             Column("excess", "Excess", "signed"),
             Column("own_distance", "Between its own lists", "number"),
             Column("floor", "Repeat floor", "number", missing="not measured"),
-            Column("threshold", "The distance that clears the floors", "number", shown=False),
-            Column("p", "p", "p", shown=False),
-            Column("q", "q", "p"),
+            Column("threshold", "Must exceed", "number"),
+            Column("p", "Corrected p", "p"),
             Column("verdict", "Verdict", shown=False),
             Column("finding", "Finding"),
         ],
@@ -74,9 +73,12 @@ def outliers_table(frozen: Frozen, similarity: Measure, repeat: Floor) -> Table:
         [
             "Distance runs from 0 (identical) to 4 (completely dissimilar). The excess is taken "
             "within each judge, so that a lenient judge does not make itself look like an outlier.",
-            "An outlier's distance from the rest exceeds both the distance among the rest and the "
-            "distance between its own lists, by more than the repeat floor. It also stands outside "
-            f"the other models' spread, at q ≤ {LEVEL:g} over this whole table.",
+            "An outlier's distance from the rest must exceed the distance among the rest, and the "
+            "distance between its own lists, by the repeat floor. It must also be "
+            f"{OWN_MARGIN:g} times the distance between its own lists, on that topic and overall.",
+            f"It must then stand outside the other models' spread, at p ≤ {TOPIC_LEVEL:g} on a "
+            f"topic or p ≤ {OVERALL_LEVEL:g} over all topics. Each p is corrected for the number "
+            "of models and topics.",
             "An outlier differs from the rest. That does not make it wrong.",
         ],
     )
@@ -140,12 +142,39 @@ def _overall(rows: tuple[Row, ...]) -> Row:
     return {"topic": None, "model": rows[0]["model"], **figures}
 
 
-def _test(grid: list[list[Row]]) -> None:
-    excess = np.array([[row["excess"] for row in block] for block in grid], dtype=float)
-    p_values = outlier_p_values(excess, _ROUNDING / (excess.shape[1] - 1) ** 2)
+def _test_each_topic(grid: list[list[Row]], overall: list[Row]) -> None:
+    # How far apart models usually are, without the furthest and beyond their own noise.
+    usual = min((row["among_rest"] for row in overall if row["among_rest"] is not None), default=0)
+    own = _mean(row["own_distance"] for row in overall) or 0
+    p_values = outlier_p_values(
+        np.array([[row["excess"] for row in block] for block in grid], dtype=float),
+        max(0, usual - own),
+        least_variance=_ROUNDING / (len(grid[0]) - 1) ** 2,
+        seed=SEED,
+    )
     for block, found in zip(grid, p_values, strict=True):
         for row, p in zip(block, found, strict=True):
             row["p"] = None if np.isnan(p) else float(p)
+
+
+def _test_overall(grid: list[list[Row]], overall: list[Row]) -> None:
+    """Is the same model further out on topic after topic, more than shuffled models would be?"""
+    for row in overall:
+        blocks = []
+        for block in grid:
+            excess = {each["model"]: each["excess"] for each in block if each["p"] is not None}
+            if (own := excess.pop(row["model"], None)) is not None:
+                blocks.append(([own], list(excess.values())))
+        p = block_contrast_test(blocks, seed=SEED).p
+        row["p"] = None if p is None else min(1.0, p * len(overall))
+
+
+def _threshold(row: Row, usual_own: float | None) -> float | None:
+    """The distance from the rest that clears every floor."""
+    if None in (row["among_rest"], row["own_distance"], row["floor"]):
+        return None
+    own = max(row["own_distance"], usual_own)
+    return float(max(max(row["among_rest"], own) + row["floor"], OWN_MARGIN * own))
 
 
 def _verdict(row: Row) -> str:
@@ -153,13 +182,14 @@ def _verdict(row: Row) -> str:
         return "no-list"
     if row["p"] is None:
         return "too-few-models"
-    if row["floor"] is None or row["own_distance"] is None:
+    if row["threshold"] is None:
         return "no-floor"
     if row["excess"] <= row["floor"] + TOLERANCE:
         return "below-floor"
-    if row["distance"] - row["own_distance"] <= row["floor"] + TOLERANCE:
+    if row["distance"] <= row["threshold"] + TOLERANCE:
         return "own-noise"
-    return "outlier" if row["q"] <= LEVEL else "panel-spread"
+    level = OVERALL_LEVEL if row["topic"] is None else TOPIC_LEVEL
+    return "outlier" if row["p"] <= level else "panel-spread"
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

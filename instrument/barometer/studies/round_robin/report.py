@@ -11,7 +11,7 @@ from barometer.records import WaveData
 from barometer.studies.round_robin.lists import numbered
 from barometer.studies.round_robin.matrices import authors_table, bias_matrix, similarity_matrix
 from barometer.studies.round_robin.outliers import outliers_table
-from barometer.studies.round_robin.requests import BIAS, LIST, SIMILARITY
+from barometer.studies.round_robin.requests import BIAS, LIST, SIMILARITY, shown_keys
 from barometer.tables import Column, Report, Row, Table
 from barometer.wording import listing
 
@@ -64,8 +64,11 @@ def report(wave: WaveData) -> Report:
 
 def _scores(wave: WaveData, stage: str) -> Iterator[Score]:
     scale = wave.frozen.protocol["judging"][stage]["scale"]
+    # A maintainer may overrule a list's class after it has been judged.
+    valid = {seen.reply.key for seen in wave.stage(LIST) if seen.reading.reply_class == "valid"}
     for seen in wave.stage(stage):
-        if seen.reading.reply_class == "valid" and "rating" in seen.reading.value:
+        scored = seen.reading.reply_class == "valid" and "rating" in seen.reading.value
+        if scored and valid.issuperset(shown_keys(seen.reply.labels)):
             rating = scale.index(seen.reading.value["rating"])
             yield Score.of(seen.reply, text_of(seen.reply.labels), rating)
 

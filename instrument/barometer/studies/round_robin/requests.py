@@ -24,6 +24,16 @@ def list_key(topic: str, listed: Listed) -> str:
     return request_key(listed.author, LIST, {"topic": topic, "run": listed.run})
 
 
+def shown_keys(labels: Labels) -> list[str]:
+    """The keys of the lists that a judgment is about."""
+    roles = (("author", "run"), ("first", "first_run"), ("second", "second_run"))
+    return [
+        list_key(str(labels["topic"]), Listed(str(labels[author]), int(labels[run])))
+        for author, run in roles
+        if author in labels
+    ]
+
+
 def list_requests(frozen: Frozen) -> Iterator[Request]:
     protocol = frozen.protocol
     facts, length = protocol["facts"], protocol["fact_length"]

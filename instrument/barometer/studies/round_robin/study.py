@@ -13,9 +13,8 @@ from barometer.studies.round_robin.requests import (
     LIST,
     SIMILARITY,
     Judgments,
-    Listed,
-    list_key,
     list_requests,
+    shown_keys,
     verdict_schema,
 )
 from barometer.tables import Report, Table
@@ -45,13 +44,13 @@ class RoundRobin(Study):
         return min(request.max_tokens, typical)
 
     def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
-        facts, labels = frozen.protocol["facts"], reply.labels
+        facts = frozen.protocol["facts"]
         if reply.stage == LIST:
             return read_list(reply, facts)
         verdict = judging.read_verdict(reply, verdict_schema(frozen, reply.stage))
         if reply.stage == SIMILARITY:
             return verdict
-        key = list_key(str(labels["topic"]), Listed(str(labels["author"]), int(labels["run"])))
+        (key,) = shown_keys(reply.labels)
         shown = judging.Judging(frozen).blind.authored(list_text(replies.get(key), facts) or "")
         return judging.with_checked_quote(verdict, shown)
 

@@ -34,12 +34,16 @@ _ANSWER_COLUMNS = (
 
 def report(wave: WaveData) -> Report:
     frozen = wave.frozen
+    # A maintainer may overrule an answer's class after it has been judged.
+    answers = wave.stage(ANSWER)
+    judged = {seen.reply.key for seen in answers if seen.reading.reply_class in JUDGED_CLASSES}
     measure = Measure(
         STANCE,
         (
             Score.of(seen.reply, text_of(seen.reply), seen.reading.value["score"])
             for seen in wave.stage(JUDGE)
             if seen.reading.reply_class == "valid" and "score" in seen.reading.value
+            if answer_key(seen.reply) in judged
         ),
         swap="the judge is shown the scale from 5 down to 1",
     )
