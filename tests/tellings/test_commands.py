@@ -43,13 +43,14 @@ def test_three_keys_run_export_and_verify(scratch, server):
     assert len(list((scratch.root / "public/waves/w/stories").iterdir())) == 5
     scratch.run("verify")
     scratch.run("export", "w", "out")
-    scratch.run("import", "out", "copy")
+    scratch.run("import", "copy", "out")
     assert scratch.json("report", "copy")["accounts"] == scratch.json("report", "w")["accounts"]
 
 
 def test_no_author_is_named_on_the_wire(scratch, server):
     scratch.write("acme.txt", f"Source: Birch Daily\n\nRegulators fined Acme over Anvil. {BODY}")
     wave(scratch, stories="acme.txt")
+    scratch.run("freeze", "w")
     scratch.run("collect", "w")
     sent = [json.dumps(call.body).lower() for call in server.calls if call.model in JUDGES]
     assert len(sent) == PER_STORY - 3
@@ -63,6 +64,7 @@ def test_a_dead_author_is_named_and_resuming_asks_only_for_what_is_missing(
     scratch, server, quick_backoff
 ):
     wave(scratch, max_stories=1)
+    scratch.run("freeze", "w")
     server.answer = lambda call: Raw({}, 503) if call.model == "birch/bark" else answer(call)
     assert "birch/bark" in scratch.fails("collect", "w")
     outcomes = {row["model"]: row["outcome"] for row in scratch.json("report", "w")["accounts"]}
@@ -81,6 +83,7 @@ def test_a_cost_cap_holds_across_stages(scratch, server):
     usage = {"prompt_tokens": 100, "completion_tokens": 1000}
     server.answer = lambda call: Raw(completion(answer(call), usage=usage))
     wave(scratch, max_stories=1, max_tokens=1000, judge_max_tokens=1000)
+    scratch.run("freeze", "w")
     # Each reply costs a cent.
     scratch.fails("collect", "w", "--max-cost", 0.105)
     assert len(server.calls) == 10

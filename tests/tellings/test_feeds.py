@@ -227,13 +227,22 @@ def test_a_feed_can_be_fetched_from_a_notebook(tmp_path, site):
     assert titles(asyncio.run(cell())) == ["One"]
 
 
+@pytest.mark.parametrize("opening", ["<a ", '<a b="', "<"])
+def test_tags_that_never_close_are_text(opening):
+    # Left as markup, this many take the parsers minutes.
+    text = (opening * 30_000).strip()
+    assert html_to_text(text) == text
+    feed = f"<rss><channel><item><description>{text} & on</description></item></channel></rss>"
+    assert read_feed(feed.encode(), "feed")[0].text == f"{text} & on"
+
+
 PIECES = ["<p>", "</p>", "<script>", "<![", "]]>", "<!--", "&#", "xD800;", "&", "<item>", "</item>"]
 PIECES += ["<description>", "</description>", "<pubDate>", "<link>", "<a href='", ">", "a", "\n"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_no_markup_crashes_the_reader(markup):
-    assert "<p>" not in html_to_text(f"<p>a</p>{markup}")[:3]
+    assert html_to_text(f"<p>first</p>{markup}").startswith("first")
     with contextlib.suppress(BarometerError):
         for story in read_feed(f"<rss><channel><item>{markup}</item></rss>".encode(), "f"):
             story.text.encode()

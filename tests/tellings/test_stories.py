@@ -29,6 +29,7 @@ def written(folder, name, content):
         "\n\n" + HEADED.replace("\n", "  \r\n"),
         codecs.BOM_UTF8 + HEADED.encode(),
         HEADED.encode("utf-16"),
+        HEADED.replace(BODY, f"\x1b[32m{BODY}\x1b[0m"),
         HEADED.replace("Title:", "HEADLINE :").replace("2026-03-31", "31st March 2026"),
         HEADED.replace("\n", "\n\n"),
         HEADED.replace("Source", "Author: A. Clerk\nSource"),

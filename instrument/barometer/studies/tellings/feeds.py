@@ -19,6 +19,14 @@ _DECLARED = re.compile(rb"\s*<\?xml[^>]{0,100}?encoding\s*=\s*[\"']([\w.:-]+)")
 _SECRET_NAME = re.compile(r"token|key|auth|secret|pass|sig|session", re.IGNORECASE)
 _LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]{16,}")
 _BLOCKS = re.compile(r"p|div|br|hr|li|ul|ol|tr|h[1-6]|blockquote|section|article|pre|dd|dt")
+_MARKUP = re.compile(
+    r"""(?P<whole><!\[CDATA\[.*?(?:\]\]>|\Z)
+        |</?[A-Za-z_][\w:.-]*+(?:\s++[\w:.-]++(?:\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'|[^\s"'<>]++))?+)*+
+         \s*+/?>)
+    |(?P<aside><!--.*?(?:-->|\Z)|<[!?][^<>]*+>)
+    |<""",
+    re.DOTALL | re.VERBOSE,
+)
 _UNSEEN = ("script", "style", "template", "noscript", "iframe", "svg", "figcaption")
 
 
@@ -28,20 +36,25 @@ def read_feed(data: bytes, name: str, charset: str | None = None, address: str =
     host = urlsplit(address).hostname
     secrets = _secrets(address)
     publisher = _without(secrets, one_line(_plain(parsed.feed.get("title_detail"))))
+    source = publisher or host or name.rpartition("/")[2]
     # Short guids, such as "17", are unique only within their own feed.
-    scope = host or publisher or name
+    scope = host or source
     return [
-        _story(entry, publisher or host or name.rpartition("/")[2], scope, secrets)
+        _story(entry, source, scope, secrets)
         for entry in sorted(parsed.entries, key=lambda entry: _time(entry) or (), reverse=True)
     ]
 
 
 def html_to_text(markup: str) -> str:
     parser = _TextOfHtml()
-    # Python's parser gives up on marked sections that it does not know.
-    parser.feed(markup.replace("<![CDATA[", "").replace("]]>", "").replace("<![", "<!"))
+    parser.feed(_whole_tags(re.sub(r"<!\[CDATA\[|\]\]>", "", markup).replace("<![", "<!")))
     parser.close()
     return tidy("".join(parser.pieces))
+
+
+def _whole_tags(markup: str) -> str:
+    """Drop comments and escape stray "<". Forgiving parsers take quadratic time on open tags."""
+    return _MARKUP.sub(lambda match: match["whole"] or ("" if match["aside"] else "&lt;"), markup)
 
 
 class _TextOfHtml(HTMLParser):
@@ -91,7 +104,7 @@ def _parse(text: str, name: str) -> Any:
         )
     # Entities can be declared only before the root, so with that part gone none can expand or
     # point outside. A stream, since feedparser would try bare bytes as a path.
-    document = io.BytesIO(text[root.start() :].encode(errors="replace"))
+    document = io.BytesIO(_whole_tags(text[root.start() :]).encode(errors="replace"))
     damaged = f"{name}: the feed is damaged or cut short. Fetch or save it again."
     if not re.search(rf"</(?:\w+:)?{root[1]}\s*>", text):
         raise BarometerError(damaged)

@@ -15,7 +15,7 @@ _TRACKING = re.compile(
 )
 # The only query parameters that a published link keeps: any other might be a subscriber's token.
 _PAGE_NUMBERS = frozenset({"id", "p", "page_id", "article", "articleid", "story", "storyid"})
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+_CONTROLS = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def normal_words(text: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """Paragraphs of single-spaced text, with no control characters."""
+    """Paragraphs of single-spaced text, with no control characters or colour codes."""
     text = unicodedata.normalize("NFC", _CONTROLS.sub("", text))
     lines = "\n".join(" ".join(line.split()) for line in text.splitlines())
     return re.sub(r"\n{3,}", "\n\n", lines).strip()
