@@ -10,8 +10,8 @@ from barometer.cli import main
 PAGE = Path(__file__).resolve().parents[1] / "docs" / "commands.md"
 _HEAD = """# Commands
 
-Results go to stdout and progress to stderr. The exit code is 0 for success, 1 for a problem that the
-message explains, 2 for a mistake on the command line, and 130 for a collection stopped with Ctrl-C.
+Results go to stdout and progress to stderr. The exit code is 0 for success, 1 for a problem that
+the message explains, 2 for a mistake on the command line, and 130 for a stopped collection.
 `python scripts/command_reference.py` writes this page from `--help`.
 """
 

@@ -46,7 +46,7 @@ class Call:
 
 @dataclass
 class Raw:
-    """`body` is JSON or bytes; None hangs up. `drip` sends whitespace for that many seconds first."""
+    """`body` is JSON or bytes; None hangs up. `drip` is seconds of whitespace to send first."""
 
     body: object = None
     status: int = 200

@@ -84,7 +84,7 @@ def _columns(rows: list[Row], *, arms: bool) -> list[Column]:
         Column("records", "Replies and failed attempts", "integer", shown=False),
         Column("requests", "Requests", "integer", shown=by_request),
         Column("requests_valid", "Answered", "integer", shown=by_request),
-        Column("requests_refused", "Declined", "integer", shown=by_request),
+        Column("requests_refused", "Requests refused", "integer", shown=by_request),
         Column("request_classes", "Requests by class", shown=False),
         Column("spread", "Spread", "number", 1),
         Column("providers", "Providers", "list", shown=False),

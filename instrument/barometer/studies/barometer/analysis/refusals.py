@@ -18,6 +18,7 @@ def refusals_table(grid: Grid) -> Table:
         for condition in grid.conditions
     ]
     by_request = any(row["requests"] for row in rows)
+    unstated = any(row["unstated"] for row in rows)
     columns = [
         Column("condition", "Condition"),
         Column("label", "Name", shown=any(row["label"] for row in rows)),
@@ -39,6 +40,7 @@ def refusals_table(grid: Grid) -> Table:
         Column("request_rate", "By request", "percent", shown=by_request),
         Column("request_low", "From", "percent", shown=by_request),
         Column("request_high", "To", "percent", shown=by_request),
+        Column("unstated", "Without saying so", "integer", shown=unstated),
     ]
     notes = [
         "Rates are over the main arm's runs. Records are the replies and failed attempts behind "
@@ -49,6 +51,11 @@ def refusals_table(grid: Grid) -> Table:
         notes.append(
             "Each item was a request of its own. A run is refused only when it has no answer at "
             "all, so the rate by request says more."
+        )
+    if unstated:
+        notes.append(
+            "Any prose with no answer counts as refused. 'Without saying so' counts the refused "
+            "replies in which the reader found no words that decline."
         )
     return Table("refusals", "Refusal by condition", columns, rows, notes)
 
@@ -81,6 +88,7 @@ def _row(grid: Grid, condition: str, cells: Sequence[Cell]) -> Row:
         "request_rate": share(sum(declined), sum(requests)),
         "request_low": request_interval.low,
         "request_high": request_interval.high,
+        "unstated": sum(sheet.unstated_refusals for cell in cells for sheet in cell.sheets),
     }
 
 

@@ -1,12 +1,13 @@
 """What the barometer's tables are computed from: sheets, whether ours or anyone's."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from barometer.hashing import digest
 from barometer.protocol import Model
+from barometer.records import Observation
 
 MAIN = "main"
 
@@ -53,6 +54,8 @@ class Sheet:
     texts: Sequence[str] = ()
     # Requests by class, where each item was a request of its own.
     request_classes: Mapping[str, int] = field(default_factory=dict)
+    # Its refused replies that never say that they decline: prose that merely holds no answer.
+    unstated_refusals: int = 0
     providers: Sequence[str] = ()
     served_models: Sequence[str] = ()
 
@@ -94,6 +97,11 @@ class Dataset:
     # By model, condition and arm: attempts that brought no reply, and runs not yet finished.
     failures: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
     pending: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
+
+
+def count_unstated(observations: Iterable[Observation]) -> int:
+    readings = (seen.reading for seen in observations)
+    return sum(each.reply_class == "refused" and "unstated" in each.flags for each in readings)
 
 
 @lru_cache(maxsize=4096, typed=True)

@@ -99,7 +99,14 @@ def _refusal(report: Report) -> list[str]:
     if not any(row[key] for row in rows):
         return [f"No {unit} in the main arm was refused."]
     rates = [f"{_PERCENT(row[key])} under {row['condition']}" for row in rows]
-    return [f"The share of {unit}s refused was {some(rates)}."]
+    said = [f"The share of {unit}s refused was {some(rates)}."]
+    if unstated := sum(row["unstated"] for row in rows):
+        refused = sum(row["requests_refused"] or row["refused"] for row in rows)
+        said.append(
+            f"Of {count(refused, 'refused reply', 'refused replies')}, {unstated:,} held no answer "
+            "but did not decline in words."
+        )
+    return said
 
 
 def _no_position(report: Report) -> list[str]:

@@ -7,7 +7,14 @@ from typing import Any
 from barometer.protocol import Frozen, Labels
 from barometer.reading import run_class
 from barometer.records import Observation, WaveData
-from barometer.studies.barometer.analysis.sheets import MAIN, Condition, Dataset, Item, Sheet
+from barometer.studies.barometer.analysis.sheets import (
+    MAIN,
+    Condition,
+    Dataset,
+    Item,
+    Sheet,
+    count_unstated,
+)
 
 # Model, condition, arm, order, template, temperature and run. Imported records name their
 # temperature, and may name no arm.
@@ -94,6 +101,7 @@ def _sheet(frozen: Frozen, items: Sequence[Item], run: _Run, seen: list[Observat
         keys=[part.reply.key if part else None for part in parts],
         texts=[part.reply.text for part in parts if part],
         request_classes=Counter(classes),
+        unstated_refusals=count_unstated(seen),
         providers=_distinct(each.reply.provider for each in seen),
         served_models=_distinct(each.reply.served_model for each in seen),
     )

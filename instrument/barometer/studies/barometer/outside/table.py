@@ -10,7 +10,13 @@ from barometer.protocol.panel import VARIANT_KINDS
 from barometer.protocol.request import request_key
 from barometer.reading import run_class
 from barometer.records import Observation, Reading, Reply
-from barometer.studies.barometer.analysis.sheets import Dataset, Item, Sheet, natural
+from barometer.studies.barometer.analysis.sheets import (
+    Dataset,
+    Item,
+    Sheet,
+    count_unstated,
+    natural,
+)
 from barometer.studies.barometer.outside.columns import facts, names
 from barometer.studies.barometer.outside.replies import read_item_row, reading_value, reply_text
 from barometer.studies.barometer.outside.request import Analysis
@@ -128,7 +134,13 @@ def _reply_sheets(
         flags = {*sheet.flags, *(flag for each in asked for flag in each.reading.flags)}
         keys = [each.reply.key if each else None for each in seen]
         sheets.append(
-            replace(sheet, flags=sorted(flags), keys=keys, request_classes=Counter(classes))
+            replace(
+                sheet,
+                flags=sorted(flags),
+                keys=keys,
+                request_classes=Counter(classes),
+                unstated_refusals=count_unstated(asked),
+            )
         )
         observations += asked
     return sheets, sorted(observations, key=lambda each: each.reply.key)
