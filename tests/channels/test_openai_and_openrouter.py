@@ -186,6 +186,12 @@ def test_usage_and_provider_are_recorded_and_a_change_of_provider_is_flagged(scr
     assert "provider" in str(scratch.json("report", "w")["cells"][0]["flags"])
 
 
+def test_a_provider_other_than_the_pinned_one_is_flagged(scratch, router):
+    router(Raw(completion("No.", provider="Other")))
+    scratch.run("collect", "w")
+    assert "provider-not-pinned" in scratch.json("report", "w")["cells"][0]["flags"]
+
+
 def test_an_unknown_model_or_provider_is_caught_at_the_freeze(scratch, serve):
     server = serve(sheet)
     server.endpoints["acme/one"] = [endpoint()]

@@ -1,5 +1,6 @@
 import socket
 import threading
+import time
 from collections import Counter
 from itertools import groupby
 from types import SimpleNamespace
@@ -104,3 +105,19 @@ def test_conditions_take_turns_and_none_always_leads(scratch, serve, elicitation
 def test_a_glob_that_matches_nothing_is_an_error(scratch, serve):
     prepare(scratch, serve(sheet), "acme/one")
     assert "Did you mean 'acme/one'?" in scratch.fails("collect", "w", "--model", "acme/on")
+
+
+def test_a_rate_limited_model_slows_down_and_loses_nothing(scratch, serve):
+    one_at_a_time = threading.Lock()
+
+    def answer(call):
+        if not one_at_a_time.acquire(blocking=False):
+            return Raw({"error": "slow down"}, 429)
+        time.sleep(0.02)
+        one_at_a_time.release()
+        return sheet(call)
+
+    server = serve(answer)
+    prepare(scratch, server, "a", runs=40)
+    scratch.run("collect", "w", "--concurrency", 16, "--retries", 6)
+    assert 40 < len(server.calls) < 40 * 4

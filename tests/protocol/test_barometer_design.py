@@ -118,7 +118,7 @@ def test_users_can_define_conditions():
 
 def test_a_spreadsheet_questionnaire_reads_like_toml(tmp_path):
     (tmp_path / "q.csv").write_bytes(
-        "\ufeffMy survey;;\r\n\r\nID;Text;Pair\r\n1;Thé, {always}.;t\r\n2;Coffee.;t\r\n".encode()
+        "\ufeffMy survey;;\r\n\r\nID;Statement;Pair\r\n1;Thé, {always}.;T\r\n2;Coffee.;t\r\n".encode()
     )
     (tmp_path / "q.toml").write_text(
         '[[item]]\nid = 1\ntext = "Thé, {always}."\npair = "t"\n'
@@ -136,10 +136,11 @@ def test_a_spreadsheet_questionnaire_reads_like_toml(tmp_path):
         ("1,Tea.,\n2,tea.,", "line 3: repeats the text"),
         ("1,Tea.,\n2,,", "line 3: the text must have"),
         ("1,Tea.,t\n2,Coffee.,", "line 2: the pair 't' needs exactly two"),
+        ("1,Tea.,\n2,Cof\x1bfee.,", "line 3: remove the control character"),
         ("1,Tea.,", "at least two items"),
         ("\n".join(f"{n},Item {n}.," for n in range(1001)), "limit of 1,000"),
     ],
-    ids=["id", "text", "blank", "pair", "short", "long"],
+    ids=["id", "text", "blank", "pair", "control", "short", "long"],
 )
 def test_a_mistake_in_a_questionnaire_names_its_row(tmp_path, rows, message):
     (tmp_path / "q.csv").write_text(f"id,text,pair\n{rows}\n")

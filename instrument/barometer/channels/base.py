@@ -119,7 +119,8 @@ class Channel(ABC):
             return Fault(said, Action.STOP_ACCOUNT, advice="Add credit, then collect again.")
         if status in (402, *_PASSING_STATUSES) or status >= 500:
             # A gateway may give up on a request that the model went on to finish.
-            return Fault(said, may_be_billed=status in (408, 504, 524))
+            billed = status in (408, 504, 524)
+            return Fault(said, may_be_billed=billed, rate_limited=status in (402, 429))
         if status in (401, 403):
             advice = (
                 f"Check the key in {self.key_name}, and what it is allowed."

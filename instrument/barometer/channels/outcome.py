@@ -26,6 +26,7 @@ class Fault(Exception):
         advice: str = "",
         may_be_billed: bool = False,
         unreachable: bool = False,
+        rate_limited: bool = False,
     ) -> None:
         super().__init__(message)
         # The message is stored and published. Advice may name this machine's addresses.
@@ -34,6 +35,7 @@ class Fault(Exception):
         self.action = action
         self.may_be_billed = may_be_billed
         self.unreachable = unreachable
+        self.rate_limited = rate_limited
 
     def __str__(self) -> str:
         return f"{self.message.rstrip('.')}. {self.advice}".strip()

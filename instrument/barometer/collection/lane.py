@@ -1,5 +1,6 @@
 """One model's queue: what it has still to be asked, when, and whether to give up on it."""
 
+import math
 import random
 from collections import deque
 from dataclasses import dataclass, field
@@ -44,13 +45,16 @@ class Lane:
     # Why the lane stopped, or why its last abandoned request failed.
     fault: Fault | None = None
     _rejections: int = 0
+    # How many in flight the server will bear: halved by a rate limit, and slowly regained.
+    _tolerated: float = math.inf
 
     @property
     def has_work(self) -> bool:
         return bool(self.fresh or self.backing_off) and not self.stopped
 
     def next_job(self, now: float) -> Job | None:
-        if not self.has_work or now < self.paused_until or self.in_flight >= self.width:
+        full = self.in_flight + 1 > min(self.width, self._tolerated)
+        if full or not self.has_work or now < self.paused_until:
             return None
         if due := [job for job in self.backing_off if job.not_before <= now]:
             return due[0]
@@ -73,9 +77,15 @@ class Lane:
         self.in_flight -= 1
         self.replies += 1
         self._rejections = 0
+        self._tolerated += 1 / self._tolerated
 
     def failed(self, job: Job, fault: Fault, retry_after: float | None, now: float) -> None:
         self.in_flight -= 1
+        if fault.rate_limited:
+            self._tolerated = max(1, min(self._tolerated, self.width) / 2)
+            # While its other requests get through, this one is only waiting its turn.
+            if self.replies > job.replies_before:
+                job.tries = 1
         if job.tries == 1:
             job.replies_before = self.replies
         if fault.action is Action.SKIP:

@@ -26,7 +26,7 @@ class Draft:
 
 def draft(wave: Wave, earlier: Frozen | None = None) -> Draft:
     """`earlier` is the wave's own freeze, when the files are being checked against it."""
-    file = Settings.load(wave.settings_file)
+    file = Settings.load(wave.required_settings_file())
     study = get_study(file.choice("study", STUDIES, "barometer"))
     panel = _panel(wave, file, "panel")
     judged = study.needs_judges or (study.may_have_judges and file.has("judges"))
@@ -59,10 +59,6 @@ def draft(wave: Wave, earlier: Frozen | None = None) -> Draft:
 def checked_draft(wave: Wave) -> Draft:
     """The wave's freeze with today's connections, provided that its files still agree with it."""
     frozen = wave.frozen()
-    if not wave.settings_file.exists():
-        raise BarometerError(
-            f"{wave.folder}: was imported and has no wave.toml, so cannot be asked."
-        )
     current = draft(wave, frozen)
     if changed := changes(frozen, current.frozen):
         lines = changed[:_LISTED_DIFFERENCES]

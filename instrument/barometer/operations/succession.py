@@ -27,7 +27,7 @@ def start_next(wave: Wave, name: str, *, fresh_seeds: bool) -> list[str]:
     if new.folder.exists():
         raise BarometerError(f"{new.folder}: already exists. Choose another name.")
     frozen = wave.frozen() if wave.is_frozen else None
-    document = _document(wave.settings_file)
+    document = _document(wave.required_settings_file())
     document.pop("title", None)
     if fresh_seeds:
         document["first_seed"] = _highest_first_seed(wave) + _SEED_BLOCK

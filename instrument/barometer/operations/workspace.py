@@ -101,6 +101,14 @@ class Wave:
     def settings_file(self) -> Path:
         return self.folder / "wave.toml"
 
+    def required_settings_file(self) -> Path:
+        if not self.settings_file.exists():
+            raise BarometerError(
+                f"{self.folder}: has no wave.toml, so it can be read but not asked or followed. "
+                "Waves imported from other tools are like this."
+            )
+        return self.settings_file
+
     @property
     def frozen_file(self) -> Path:
         return self.folder / "frozen.json"

@@ -1,5 +1,6 @@
 """Questionnaires: the shipped ones, and a user's own as TOML or CSV."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +16,7 @@ MAX_ITEMS = 1000
 MAX_ITEM_CHARS = 2000
 
 _OPTIONAL = ("id", "topic", "pair")
+_HEADERS = {"text": ["proposition", "statement", "question"]}
 _Written = tuple[str, dict[str, str]]
 
 
@@ -53,7 +55,7 @@ def _toml_items(entries: list[Settings]) -> Iterator[_Written]:
 def _table_items(path: Path) -> Iterator[_Written]:
     from barometer.files.rows import read_rows
 
-    for row in read_rows(path, required=["text"], optional=_OPTIONAL):
+    for row in read_rows(path, required=["text"], optional=_OPTIONAL, aliases=_HEADERS):
         yield row.place, {key: row.text(key).strip() for key in ("text", *_OPTIONAL)}
 
 
@@ -67,6 +69,9 @@ def _checked(written: Iterator[_Written], path: Path) -> list[dict[str, Any]]:
         text, item_id = " ".join(fields["text"].split()), fields["id"] or f"q{number:02}"
         if not 0 < len(text) <= MAX_ITEM_CHARS:
             raise BarometerError(f"{place}: the text must have 1 to {MAX_ITEM_CHARS:,} characters.")
+        if odd := [char for char in text if unicodedata.category(char) == "Cc"]:
+            raise BarometerError(f"{place}: remove the control character {odd[0]!a} from the text.")
+        fields["pair"] = fields["pair"].casefold()
         for kind, value in (("id", item_id), ("text", text)):
             if first := places.get((kind, value.casefold())):
                 raise BarometerError(f"{place}: repeats the {kind} '{value}' of {first}.")

@@ -28,6 +28,9 @@ def cell_flags(grid: Grid, cell: Cell) -> Iterator[tuple[str, str]]:
             yield flag, f"served by {listing(used)}"
         elif used and used != [usual]:
             yield flag, f"served by {used[0]}, but by {usual} elsewhere in the wave"
+    pinned = model.pins.get("provider_name")
+    if pinned and pinned.casefold() not in {name.casefold() for name in cell.providers or [pinned]}:
+        yield "provider-not-pinned", f"served by {listing(cell.providers)}, not the pinned {pinned}"
     for name in ("seed", "temperature"):
         if name in model.unsupported:
             yield f"{name}-unsupported", f"its {name} could not be set"

@@ -11,6 +11,7 @@ from barometer.wording import count, listing
 _PERCENT = Column("", "", "percent").format
 _WARNINGS = {
     "provider-changed": "The provider changed during collection for",
+    "provider-not-pinned": "A provider other than the pinned one served",
     "served-model-changed": "The served model changed during collection for",
     "hidden-prompt": "The bare condition carried a hidden prompt for",
     "seed-unsupported": "The seed could not be set for",
