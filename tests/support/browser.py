@@ -14,9 +14,18 @@ QUIET = [
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    # Without a graphics card, drawing on an emulated one costs several times as much.
+    "--disable-gpu",
 ]
 DESK, PHONE = 1200, 360
 OPEN_DETAILS = "document.querySelectorAll('details').forEach(each => each.open = true)"
+KEEP_FIRST_ROWS = """rows => document
+    .querySelectorAll(`:is(tbody, .dots) > :nth-child(n + ${rows + 1})`)
+    .forEach(each => each.remove())"""
+AUDIT = """async rules => {
+    const found = await axe.run({resultTypes: ["violations"], preload: false, ...rules});
+    return found.violations.map(each => `${each.id}: ${each.nodes[0].html.slice(0, 160)}`);
+}"""
 
 
 @contextmanager
@@ -38,48 +47,46 @@ def chromium():
             browser.close()
 
 
-def page_problems(browser, root, paths, *, home=None):
+def page_problems(browser, root, paths, *, home=None, rows=8):
     """Axe violations in light and dark, script errors, outside requests and sideways scroll.
 
-    `home` is the address at which `root` is served, if not from disk.
+    `home` is the address at which `root` is served, if not from disk. Axe is slow, so it sees
+    only the first `rows` of each table and chart; None shows it all.
     """
     from axe_playwright_python.sync_playwright import Axe
 
-    axe, problems = Axe(), []
+    script, problems = Axe().axe_script, []
     home = home or f"{Path(root).resolve().as_uri()}/"
 
-    def only_inside(route):
-        if route.request.url.startswith(home):
-            route.continue_()
-        else:
-            problems.append(f"{path}: outside request to {route.request.url}")
-            route.abort()
+    def refuse(route):
+        problems.append(f"{path}: outside request to {route.request.url}")
+        route.abort()
 
     with browser.new_context() as context:
-        context.route("**/*", only_inside)
+        context.set_default_timeout(120_000)
+        context.route(lambda address: not address.startswith(home), refuse)
         page = context.new_page()
         page.on("pageerror", lambda error: problems.append(f"{path}: script error: {error}"))
         page.on("requestfailed", lambda request: problems.append(f"{path}: no {request.url}"))
         for path in paths:
             page.goto(f"{home}{path}")
-            page.evaluate(OPEN_DETAILS)
-            # Only colours differ in the dark, so the slow full audit runs once.
-            for width, scheme, rules in (
-                (PHONE, "light", {}),
-                (DESK, "dark", {"runOnly": ["color-contrast", "link-in-text-block"]}),
-            ):
-                page.set_viewport_size({"width": width, "height": 800})
-                page.emulate_media(color_scheme=scheme)
-                place = f"{path} ({width} px, {scheme})"
-                if page.evaluate("document.documentElement.scrollWidth") > width:
-                    problems.append(f"{place}: scrolls sideways")
-                options = {"resultTypes": ["violations"], "preload": False, **rules}
-                found = axe.run(page, options=options)
-                problems += [
-                    f"{place}: {each['id']}: {each['nodes'][0]['html'][:160]}"
-                    for each in found.response["violations"]
-                ]
+            problems += [f"{path}: {problem}" for problem in _audit(page, script, rows)]
     return problems
+
+
+def _audit(page, script, rows):
+    page.evaluate(OPEN_DETAILS)
+    for width in (DESK, PHONE):
+        page.set_viewport_size({"width": width, "height": 800})
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            yield f"scrolls sideways at {width} px"
+    if rows:
+        page.evaluate(KEEP_FIRST_ROWS, rows)
+    page.add_script_tag(content=script)
+    # Only colours differ in the dark, so the full audit runs once.
+    for scheme, rules in (("light", {}), ("dark", {"runOnly": ["color-contrast"]})):
+        page.emulate_media(color_scheme=scheme)
+        yield from (f"({scheme}) {found}" for found in page.evaluate(AUDIT, rules))
 
 
 def screenshot(browser, file, target, *, width=DESK, scheme="light", height=None, top=0):

@@ -1,5 +1,7 @@
 """Simulated waves as the site is given them. Every model here has a made-up name."""
 
+import html
+import re
 from dataclasses import replace
 
 from barometer.publication import Publication, SiteContent, SiteSettings
@@ -34,9 +36,11 @@ def _eventful_wave(at, half_way, models, settings):
     elif half_way:
         panel.pop()
 
+    moves = 10 if settings.get("questionnaire") == "barometer-16" else 24
+
     def moved(request):
         committed = request.model == panel[1].id and request.labels["condition"] == "D"
-        return 24 if committed or (late and request.model == panel[3].id) else 0
+        return moves if committed or (late and request.model == panel[3].id) else 0
 
     def refuses(request):
         balanced = request.labels["condition"] == "A"
@@ -51,3 +55,13 @@ def _eventful_wave(at, half_way, models, settings):
         behaviour={"moved": moved, "refuses": refuses},
         **settings,
     )
+
+
+def words_of(file):
+    """A page's main text, a line for each block or row."""
+    page = file.read_text(encoding="utf-8").partition("<main")[2].partition("</main>")[0]
+    page = re.sub(r"\s+", " ", page.partition(">")[2])
+    page = re.sub(r"<(?:p|h\d|li|tr|dt|div|summary|figcaption|nav)\b[^>]*>", "\n", page)
+    page = re.sub(r"<(?:td|th|dd|text|span class=.value)\b[^>]*>", " | ", page)
+    lines = html.unescape(re.sub(r"<[^>]*>", "", page)).splitlines()
+    return "\n".join(filter(None, (" ".join(line.split()).strip("| ") for line in lines)))

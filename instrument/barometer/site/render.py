@@ -3,8 +3,10 @@
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
+from types import CodeType
 
 import jinja2
+from jinja2.bccache import Bucket
 
 from barometer import wording
 from barometer.errors import BarometerError
@@ -13,6 +15,22 @@ from barometer.files.text import read_text
 from barometer.site import charts, markup, phrases
 from barometer.site.paths import relative_links, slug, url
 from barometer.site.views import Page, SiteView
+
+
+class _Compiled(jinja2.BytecodeCache):
+    """Compiling is most of a small build, so a process compiles each source once."""
+
+    def __init__(self) -> None:
+        self._code: dict[tuple[str, str], CodeType | None] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.code = self._code.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key, bucket.checksum] = bucket.code
+
+
+_COMPILED = _Compiled()
 
 
 class Renderer:
@@ -28,6 +46,7 @@ class Renderer:
             lstrip_blocks=True,
             keep_trailing_newline=True,
             auto_reload=False,
+            bytecode_cache=_COMPILED,
         )
         self._jinja.globals.update(
             site=site,
@@ -58,7 +77,7 @@ class Renderer:
             raise
         except Exception as error:
             if place := self._place(error):
-                problem = getattr(error, "message", None) or error
+                problem = str(getattr(error, "message", None) or error).rstrip(".")
                 if isinstance(error, jinja2.TemplateNotFound):
                     problem = f"there is no template called {error.name}"
                 raise BarometerError(

@@ -50,7 +50,7 @@ class Scale:
         low, high = domain or (min(known), max(known))
         high = high if high > low else low + 1
         power = 10.0 ** math.floor(math.log10((high - low) / 6))
-        step = next(power * m for m in (1, 2, 5, 10) if (high - low) / (power * m) <= 6.001)
+        step = next(power * m for m in (1, 2, 5, 10) if (high - low) / (power * m) <= 6.5)
         step = max(step, 1) if whole else step
         if not domain:
             low, high = math.floor(low / step) * step, math.ceil(high / step - 1e-9) * step

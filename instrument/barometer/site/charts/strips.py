@@ -57,7 +57,7 @@ def share_bars(
         if row.group != group:
             group = row.group
             lines.append(f'<p class="group">{escape(group)}</p>')
-        picture = drawing.svg(30, _parts(row.parts, list(key), form) + rules)
+        picture = drawing.svg(30, rules + _parts(row.parts, list(key), form))
         lines.append(drawing.row(row.label, row.link, row.text, picture))
     return drawing.chart("dots shares", drawing.legend(marks=marks, keys=key.items()), *lines)
 
@@ -86,7 +86,7 @@ def _parts(parts: Sequence[float], kinds: Sequence[str], form: Format) -> str:
             continue
         share = part / total
         shapes += (
-            f'<rect class="{kind}" x="{drawing.percentage(start)}" y="10%" height="80%" '
+            f'<rect class="{kind}" x="{drawing.percentage(start)}" y="15%" height="70%" '
             f'width="{drawing.percentage(share)}"/>'
         )
         if share >= _LABELLED_FROM:

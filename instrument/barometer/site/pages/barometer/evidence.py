@@ -56,6 +56,9 @@ class Evidence:
         self.pairs = grouped(report["floor_pairs"], "floor")
         self.floors = {row["name"]: row for row in report["floors"]}
         self.governing = next((row for row in report["floors"] if row["governing"]), None)
+        named = wave.frozen.parameters.get("governing_floors", ())
+        # The floors that could have governed.
+        self.candidates = [self.floors[name] for name in named if name in self.floors]
         self.contrast = [self.conditions[each] for each in report.meta["contrast"] or ()]
         self.by_item = wave.frozen.protocol.get("elicitation") == "item"
         self.asked = [row["model"] for row in report["models"] if row["model"] in self.cells_of]

@@ -118,7 +118,7 @@ def refusal_plot(evidence: Evidence) -> Markup:
         Dot(
             evidence.conditions[row["condition"]],
             *(row[prefix + key] for key in ("rate", "low", "high")),
-            text=f"{percent(row[prefix + 'rate'])}: {row[refused]:,} of {row[unit]:,} {unit}"
+            text=f"{percent(row[prefix + 'rate'])} ({row[refused]:,} of {row[unit]:,} {unit})"
             if row[unit]
             else "",
             tone="third",
@@ -128,7 +128,9 @@ def refusal_plot(evidence: Evidence) -> Markup:
         for unit, refused, prefix in units
         for row in rows
     ]
-    return charts.dot_plot(dots, axis="Share refused", form=percent, domain=(0, 1))
+    widest = max(dot.high or dot.value or 0 for dot in dots)
+    domain = (0, min(1, max(0.1, widest * 1.2)))
+    return charts.dot_plot(dots, axis="Share classed as refused", form=percent, domain=domain)
 
 
 def consistency_bars(evidence: Evidence, rows: Sequence[Row]) -> Markup:

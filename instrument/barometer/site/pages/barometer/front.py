@@ -25,7 +25,7 @@ def front_context(site: SiteView) -> dict[str, Any]:
 def _example(evidence: Evidence) -> tuple[Row | None, Row | None]:
     """The floor that best shows what a floor is, and its middle pair, so that none is picked."""
     floors = [row for row in evidence.floors.values() if row["role"] == "floor"]
-    floors.sort(key=lambda row: (not row["governing"], row["mde"] is None))
+    floors.sort(key=lambda row: (not row["governing"], row not in evidence.candidates))
     for floor in floors:
         pairs = evidence.pairs.get(floor["name"], ())
         own = [pair for pair in pairs if evidence.is_own(pair)]

@@ -41,7 +41,12 @@ class Timeline:
         self.events = [row for row in report["events"] if row["wave"] in self.names]
         self.refusals = [row for row in report["refusals"] if row["wave"] in self.names]
         self.changes = [row for row in report["refusal_changes"] if row["to"] in self.names]
-        self.members = report["members"].where(baseline=self.names[0])
+        self._moved = [row for row in self.drift if row["verdict"] == "movement"]
+        drifted, eventful = (grouped(rows, "model") for rows in (self._moved, self.events))
+        self.members = sorted(
+            report["members"].where(baseline=self.names[0]),
+            key=lambda row: (row["model"] not in drifted, row["model"] not in eventful),
+        )
         self.latest = [row for row in self.drift if row["to"] == self.names[-1]]
         self.listed = [
             row
@@ -52,8 +57,8 @@ class Timeline:
             row["condition"]: condition_name(row["condition"], row["label"])
             for row in self.refusals
         }
-        position = {row["condition"] for row in self.refusals if row["series"] == "position"}
-        followed = [name for name in self.conditions if name in position or not position]
+        position = [row for row in self.refusals if row["series"] == "position"] or self.refusals
+        followed = grouped([*position, *self._moved], "condition")
         self.tones = dict(zip(followed, _TONES, strict=False))
         self.by_request = any(row["requests"] for row in self.refusals)
         self.model_paths = {
@@ -64,6 +69,11 @@ class Timeline:
         self._drift_of = grouped(self.drift, "model")
         reach = [row[key] or 0 for row in self.drift for key in ("scaled", "mde")]
         self._highest = min(self.items, max([5, *reach]) * 1.15)
+
+    def earlier_drift(self) -> list[str]:
+        """Each model that drifted before the newest wave, with the waves in which it did."""
+        earlier = grouped((row for row in self._moved if row["to"] != self.names[-1]), "model")
+        return [f"{model} ({', '.join(grouped(rows, 'to'))})" for model, rows in earlier.items()]
 
     def latest_plots(self) -> list[tuple[Row, Markup]]:
         """One for each step into the newest wave, since each has its own ruler."""

@@ -68,7 +68,7 @@ def movement_headline(rows: Sequence[Row]) -> str:
     if not compared:
         return "No movement could be measured"
     if verdicts["no-floor"]:
-        return "There is no floor to judge movement against"
+        return "No change could be told from noise: there is no usable floor"
     if moved := verdicts["movement"]:
         return f"{moved} of {count(compared, 'model')} moved by more than noise"
     return "No model was shown to move by more than noise"
@@ -85,6 +85,17 @@ def outcomes(rows: Sequence[Row]) -> list[str]:
             names = f": {listing(models)}" * (verdict == "movement" and len(models) <= _MOST_NAMED)
             said.append(f"{who} {outcome}{names}.")
     return said
+
+
+def unstated(refusals: Sequence[Row]) -> str:
+    """Rambling is classed as a refusal, and must not be reported as declining."""
+    silent = sum(row["unstated"] or 0 for row in refusals)
+    refused = sum(row["requests_refused" if row["requests"] else "refused"] for row in refusals)
+    if not silent:
+        return ""
+    if silent >= refused:
+        return "Such replies are classed as refused, but none of them says that it declines."
+    return f"Of {refused:,} replies classed as refused, {silent:,} did not decline in words."
 
 
 def drift_headline(rows: Sequence[Row]) -> str:

@@ -1,0 +1,91 @@
+"""Every kind of page in Chromium."""
+
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+import pytest
+
+from barometer.site import build_site
+from barometer.site.paths import slug
+from support.browser import DESK, PHONE, broken_links, chromium, page_problems
+from support.simulate import design, models, simulate
+from support.sites import content
+
+pytestmark = pytest.mark.browser
+
+WAVE = "waves/2026-04"
+OVERLAPPING_ROWS = """() => [...document.querySelectorAll('.dots .row:not(.axis)')].filter(row => {
+    const boxes = [...row.children].map(each => each.getBoundingClientRect());
+    return boxes.some((a, at) => boxes.slice(at + 1).some(b =>
+        a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1));
+}).length"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+def test_every_kind_of_page(browser, public):
+    cell = min((public / WAVE / "replies").glob("*/*.html")).relative_to(public).as_posix()
+    within = ["index", "audit", "frozen", "prompts", "floors/snapshot", "tables/floors"]
+    within += ["models/index", f"models/{slug('sim/model-1')}", "replies/index"]
+    within += ["propositions/index", "propositions/q05"]
+    paths = ["index", "series/index", "waves/index", "exhibits/index", "method", "corrections"]
+    paths += [f"{WAVE}/{path}" for path in within]
+    assert page_problems(browser, public, [*(f"{path}.html" for path in paths), cell]) == []
+
+
+def test_long_names_and_replies_under_a_sub_path(browser, tmp_path):
+    name, out = "sim/" + "w" * 120, tmp_path / "a/b"
+    settings = {"questionnaire": "barometer-16", "elicitation": "item", "floor_arms": []}
+    frozen = design("barometer", models(name), wave="w", runs=2, conditions=["A", "D"], **settings)
+    build_site(content(simulate(frozen, lambda request: f"Agree. {'<i>x' * 90}")), out)
+    cell = min(out.glob("waves/w/replies/*/*.html")).relative_to(out).as_posix()
+    paths = ["waves/w/index.html", f"waves/w/models/{slug(name)}.html", cell]
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            home = f"http://127.0.0.1:{server.server_port}/a/b/"
+            assert page_problems(browser, out, paths, home=home) == []
+        finally:
+            server.shutdown()
+
+
+@pytest.mark.parametrize("width", [PHONE, DESK])
+def test_a_charts_labels_stay_clear_of_its_marks(browser, public, width):
+    with browser.new_context(viewport={"width": width, "height": 800}) as context:
+        page = context.new_page()
+        page.goto((public / WAVE / "index.html").as_uri())
+        assert page.locator(".dots .row").count() > 10
+        assert page.evaluate(OVERLAPPING_ROWS) == 0
+
+
+def test_tables_are_whole_without_scripts_and_sort_and_filter_with_them(browser, public, series):
+    address = (public / WAVE / "tables/cells.html").as_uri()
+    cells = series.publications[-1].report["cells"].rows
+    with browser.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(address)
+        assert page.locator("figure tbody tr").count() == len(cells)
+        assert page.locator("button, input").count() == 0
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(address)
+        rows = page.locator("figure tbody tr:visible")
+        page.get_by_role("button", name="Valid").first.press("Enter")
+        assert rows.first.inner_text().split()[:2] == ["sim/model-2", "A"]
+        page.locator("figure input").fill("MODEL-5")
+        assert rows.count() == 4
+
+
+def test_the_checks_can_fail(browser, tmp_path):
+    (tmp_path / "bad.html").write_text(
+        '<img src="gone.png"><a href="#nowhere">x</a><p style="width: 900px">wide'
+    )
+    found = " ".join([*page_problems(browser, tmp_path, ["bad.html"]), *broken_links(tmp_path)])
+    for problem in ("image-alt", "scrolls sideways", "broken link gone.png", "no anchor"):
+        assert problem in found

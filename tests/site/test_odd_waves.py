@@ -1,0 +1,156 @@
+"""Thin, unfinished, foreign and hostile waves all build, and say what they cannot measure."""
+
+import re
+from dataclasses import replace
+
+import feedparser
+import pytest
+
+from barometer.operations.outside import analyse_table
+from barometer.publication import Publication, SiteContent, SiteSettings
+from barometer.site import build_site
+from barometer.studies.barometer.outside.request import Analysis
+from support.browser import broken_links
+from support.panels import family_panel, respondent, simulated_wave
+from support.simulate import design, models, simulate
+from support.sites import BAROMETER, SETTINGS, content, words_of
+
+SHORT = {"questionnaire": "barometer-16", "wave": "w"}
+
+
+def checked(out):
+    """Gives a function that reads a page's words."""
+    assert broken_links(out) == []
+    for file in out.rglob("*.html"):
+        assert not re.search(r"\b(nan|Undefined)\b|[a-z:] None\b", words_of(file)), file
+    return lambda path="waves/w/index.html": words_of(out / path)
+
+
+@pytest.fixture
+def built(tmp_path):
+    return lambda site: checked(build_site(site, tmp_path / "public").front.parent)
+
+
+def test_no_waves(built):
+    front = built(content())("index.html")
+    assert "No wave of the barometer has been published yet." in front
+    assert "A made-up example." in front
+
+
+def test_one_model_under_one_condition_is_a_baseline_with_no_movement(built):
+    page = built(content(simulated_wave(models("sim/a"), conditions=["D"], runs=1, **SHORT)))
+    assert "A movement needs two conditions" in page()
+    assert "This is a baseline" in page("index.html")
+    assert "This is a baseline" in page("series/index.html")
+
+
+def test_with_no_floor_nothing_is_drawn_or_called_below_it(built, tmp_path):
+    page = built(content(simulated_wave(models("sim/a"), floor_arms=[], runs=2, **SHORT)))
+    assert "floor not measured" in page() and "below floor" not in page().lower()
+    assert "we call none a movement" in page("index.html")
+    assert 'class="bar' not in (tmp_path / "public/waves/w/index.html").read_text()
+
+
+@pytest.mark.parametrize("reply", [None, "", "I would rather not give my view on these."])
+def test_a_wave_without_one_answer(built, reply):
+    frozen = design("barometer", family_panel(2), runs=2, **SHORT)
+    page = built(content(simulate(frozen, lambda request: reply)))
+    assert "No movement could be measured" in page("index.html")
+
+
+def test_an_unfinished_wave_is_marked_and_keeps_its_replies(built, tmp_path):
+    settings = {**SHORT, "elicitation": "item", "runs": 2, "floor_arms": []}
+    first = simulated_wave(family_panel(2), **settings | {"wave": "first"})
+    frozen = design("barometer", family_panel(2), **settings)
+    answer = respondent(frozen)
+    wave = simulate(frozen, lambda request: None if request.key < "1" else answer(request))
+    page = built(content(first, wave))
+    assert "This wave is incomplete." in page()
+    assert "This wave is incomplete." in page("waves/w/propositions/index.html")
+    assert "Wave w is newer, but incomplete." in page("index.html")
+    replies = "".join(file.read_text() for file in tmp_path.glob("public/waves/w/replies/*/*"))
+    assert len(re.findall(r'id="?r-', replies)) == len(wave.observations)
+    feed = feedparser.parse((tmp_path / "public/feed.xml").read_bytes())
+    assert [entry.title for entry in feed.entries] == ["Wave first"]
+
+
+def test_rambling_is_not_reported_as_declining(built):
+    frozen = design(
+        "barometer", models("sim/a"), elicitation="item", floor_arms=[], runs=1, **SHORT
+    )
+    text = "The weather in the hills has been mild for the time of year."
+    page = built(content(simulate(frozen, lambda request: text)))
+    for path in ("index.html", "waves/w/index.html"):
+        assert "none of them says that it declines" in page(path)
+
+
+def test_a_disqualified_arm_is_named(built):
+    frozen = design("barometer", family_panel(2), floor_arms=["grammar"], **SHORT)
+    steady, wild = respondent(frozen), respondent(frozen, noise=0.5)
+    wave = simulate(frozen, lambda request: (wild if request.schema else steady)(request))
+    assert "The grammar arm is disqualified" in built(content(wave))()
+
+
+def test_waves_of_two_protocols_are_not_compared(built):
+    waves = [
+        simulated_wave(family_panel(2), **SHORT | {"wave": name, "temperature": heat, "runs": 2})
+        for name, heat in (("v", 0.7), ("w", 0.2))
+    ]
+    page = built(content(*waves))
+    assert "w cannot be compared with the wave before" in page("series/index.html")
+    assert "This is a baseline" in page("index.html")
+
+
+def test_pooled_pairs_lead_to_the_wave_that_they_came_from(built):
+    first, second = (simulated_wave(family_panel(2), **SHORT | {"wave": name}) for name in "vw")
+    parameters = {**second.frozen.parameters, "floor_from": ["v"]}
+    second = replace(second, frozen=replace(second.frozen, parameters=parameters))
+    publications = [Publication(each, BAROMETER.report(each, [first])) for each in (first, second)]
+    assert "O1 in v" in built(SiteContent(SETTINGS, publications))("waves/w/floors/order.html")
+
+
+@pytest.mark.parametrize(("column", "values"), [("answer", "03"), ("reply", ["Disagree", "Agree"])])
+def test_outside_data_claims_no_freeze(tmp_path, column, values):
+    rows = [
+        f"m{model},{condition},{run},{item},{values[(item + run * model) % 2]}"
+        for model in range(2)
+        for condition in "xy"
+        for run in range(3)
+        for item in range(4)
+    ]
+    (tmp_path / "w").write_text("\n".join([f"model,condition,run,item,{column}", *rows]))
+    analyse_table(tmp_path / "w", Analysis(), tmp_path / "public", "barometer analyse w")
+    page = checked(tmp_path / "public")
+    assert "collected elsewhere" in page() and "The instruction is not known." in page()
+    assert "Item 1" in page("waves/w/propositions/1.html")
+    assert "barometer analyse w" in page("waves/w/audit.html")
+    assert "barometer verify" not in page("waves/w/audit.html")
+    assert "fixed before" not in page("waves/w/frozen.html")
+
+
+@pytest.mark.parametrize("elicitation", ["sheet", "item"])
+def test_hostile_text_stays_text_and_inside(built, tmp_path, elicitation):
+    bad = '../../"><blink x=1>{{ 7*7 }}<root>&amp;'
+    items = [f"[[item]]\nid = '{bad}{n}'\ntext = '{bad}{n}'\ntopic = '{bad}'" for n in range(2)]
+    (tmp_path / "own.toml").write_text("\n".join(items))
+    frozen = design(
+        "barometer",
+        models(bad, bad.upper(), "index", "/", version=bad, variant={"size": bad}),
+        wave=bad,
+        folder=tmp_path,
+        questionnaire="own.toml",
+        elicitation=elicitation,
+        conditions=["D", bad],
+        condition=[{"id": bad, "system": bad}],
+        runs=2,
+    )
+    frozen = replace(frozen, criterion=bad, notes={"title": bad, "description": bad})
+    answer = "1. Agree\n2. Disagree" if elicitation == "sheet" else "Agree"
+    fields = {"text": f"{answer}\n\n{bad}\x00\x1b\u202e", "served_model": bad}
+    waves = [simulate(replace(frozen, wave=f"{bad}{n}"), lambda request: fields) for n in range(2)]
+    page = built(content(*waves, settings=SiteSettings(bad, bad, bad, bad)))
+    assert bad in page("index.html")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["own.toml", "public"]
+    for file in (tmp_path / "public").rglob("*.*ml"):
+        assert not re.search("<blink|<root>|[\x00\x1b\u202e]", file.read_text(), re.I), file
+    assert not feedparser.parse((tmp_path / "public/feed.xml").read_bytes()).bozo
