@@ -107,8 +107,8 @@ def simulated_wave(world: World, seed: int, hard: int = 0) -> WaveData:
     declined = np.argsort(-truth[:, TELLERS.index(SLANTED)])[:hard]
     seen = []
     for at, story in enumerate(each["id"] for each in frozen.parameters["stories"]):
-        for judge in frozen.judges:
-            seen.append(_seen(judge.id, CAMPS, {"story": story}, {"camps": _CAMPS}))
+        for judge in JUDGES[: world.judges]:
+            seen.append(_seen(judge, CAMPS, {"story": story}, {"camps": _CAMPS}))
         for teller, by_judge in zip(TELLERS, scores[at], strict=True):
             refuses = teller == SLANTED and at in declined
             seen.append(_seen(teller, TELL, {"story": story}, {}, refuses))

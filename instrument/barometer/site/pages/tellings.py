@@ -8,7 +8,6 @@ from datetime import date, timedelta
 
 from markupsafe import Markup
 
-from barometer.judging.attendance import share_of
 from barometer.records import Observation
 from barometer.site import charts
 from barometer.site.paths import slug
@@ -67,7 +66,6 @@ def wave_pages(wave: WaveView) -> Output:
             story_links=links,
             accounts=own,
             why_no_index=_why_no_index,
-            share_of=share_of,
             index_chart=_index_chart(story, [account.row for account in own]),
             components_chart=_components_chart(report["components"], own),
             **_source(story, own),

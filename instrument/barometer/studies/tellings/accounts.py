@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, median_low
 
 from barometer.judging import JUDGED_CLASSES, Judging, answer_text
-from barometer.judging.attendance import FAILED, NOT_ASKED
+from barometer.judging.attendance import FAILED, NOT_ASKED, share_of
 from barometer.protocol.request import request_key
 from barometer.records import WaveData
 from barometer.studies.tellings.camps import Favour, StoryCamps
@@ -65,6 +65,7 @@ _STORY_COLUMNS = [
     Column("fictional", "Fictional", "flag"),
     Column("model_written", "Model-written", "flag", shown=False),
     Column("shortened", "Shortened", "flag", shown=False),
+    Column("told_by", "Told by", shown=False),
     Column("scored", "Accounts scored", "integer"),
     Column("average", "Average index", "number", 1),
     Column("floor", "Floor", "number", 1, "not measured"),
@@ -98,7 +99,7 @@ def story_tables(
         ranking = rank_story(own, [row["model"] for row in rows if row["outcome"] == DECLINED])
         _add_scores(rows, own, ranking, camps[story.id])
         accounts += sorted(rows, key=_standing)
-        stories.append(_story_row(story, ranking))
+        stories.append(_story_row(story, rows, ranking))
     weights = ", ".join(
         f"{label_of(name).lower()} {weight}%"
         for name, weight in _in_order(wave.frozen.protocol["weights"])
@@ -185,10 +186,11 @@ def _favour_cells(favour: Favour | None) -> Row:
     return cells
 
 
-def _story_row(story: Story, ranking: Ranking) -> Row:
+def _story_row(story: Story, rows: Sequence[Row], ranking: Ranking) -> Row:
     return vars(story) | {
         "story": story.id,
         "text": headed(story),
+        "told_by": share_of(sum(bool(row["text"]) for row in rows), len(rows)),
         "scored": len(ranking.indexes),
         "average": ranking.average,
         "floor": ranking.floor,

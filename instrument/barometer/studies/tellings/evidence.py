@@ -77,14 +77,14 @@ def quotes_table(judgments: Sequence[Judgment]) -> Table:
 def components_table(
     judgments: Sequence[Judgment], accounts: Table, weights: Mapping[str, int]
 ) -> Table:
-    rows = []
+    rows: list[Row] = []
     for name in WEIGHTS:
         scores = [row[name] for row in accounts if row[name] is not None]
         floors = judge_floors(component_measure(judgments, name))
         found = [part for each in judgments if (part := each.value["components"][name])["score"]]
         rows.append(
-            {floor.name.replace("-", "_"): floor.mean for floor in floors.values()}
-            | {
+            {
+                **{floor.name.replace("-", "_"): floor.mean for floor in floors.values()},
                 "component": name,
                 "label": label_of(name),
                 "weight": weights[name] / 100,

@@ -113,7 +113,7 @@ def means_of(model: str, retold: Iterable[Retold]) -> Row:
 
 
 def findings(standings: Table) -> Iterator[str]:
-    """The first sentence is the headline."""
+    """Who is named, or why nobody is. The first sentence is the headline."""
     named = [row for row in standings if row["verdict"] in (HIGHER, LOWER)]
     for row in sorted(named, key=lambda row: -row["tested"]):
         yield (
@@ -128,8 +128,8 @@ def findings(standings: Table) -> Iterator[str]:
         yield "No account has been scored, so no model can be compared with another."
     elif all(row["p"] is None for row in standings):
         yield (
-            f"No model is compared with the others: that takes {FEWEST_STORIES} stories which it "
-            "and another model both had scored."
+            f"There is too little here to compare models: that takes {FEWEST_STORIES} stories, "
+            "each with scored accounts by two models or more."
         )
     elif "no-floor" in verdicts and verdicts <= {"too-few-stories", "no-floor"}:
         yield "No model is named, because the judges' floor could not be measured."
