@@ -50,7 +50,10 @@ CASES = (
 
 
 def run(quick: bool) -> tuple[list[Table], list[str]]:
-    studies = {"rubric": RubricWaves(), "round-robin": RoundRobinWaves()}
+    studies: dict[str, RubricWaves | RoundRobinWaves] = {
+        "rubric": RubricWaves(),
+        "round-robin": RoundRobinWaves(),
+    }
     null_rows: list[Row] = []
     planted_rows: list[Row] = []
     failed = []

@@ -10,7 +10,7 @@ from barometer.protocol import Model
 from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.favour import block_contrast_test
 from barometer.statistics.multiplicity import benjamini_hochberg
-from barometer.statistics.permutation import sign_flip_test
+from barometer.statistics.permutation import Significance, sign_flip_test
 from barometer.tables import Column, Row, Table
 
 # For each table. A page's 5% of false alarms is shared with the study's own findings.
@@ -28,7 +28,7 @@ def position_table(measures: Sequence[Measure]) -> Table:
         unsettled = _passes(unsettled_q) and row["unsettled"] > 0
         found = "leans" if _passes(q) else "unsettled" if unsettled else None
         row |= {"q": q, "unsettled_q": unsettled_q, "named": bool(found)}
-        row["finding"] = found or ("not found" if row["texts"] else "not measured")
+        row["finding"] = found or row["finding"]
     return Table(
         "position_bias",
         "Does position sway a judge?",
@@ -87,6 +87,7 @@ def _position_row(measure: Measure, judge: str) -> Row:
         "p": lean.p,
         "unsettled": unsettled.statistic,
         "unsettled_p": unsettled.p,
+        "finding": _unnamed(lean) if leans else "not measured",
     }
 
 
@@ -180,7 +181,7 @@ def _favour_row(measure: Measure, judge: str, vendor_of: Mapping[str, str]) -> R
         "low": interval.low,
         "high": interval.high,
         "p": test.p,
-        "finding": "not found" if blocks else f"not measured: {_why_not(judged_own)}",
+        "finding": _unnamed(test) if blocks else f"not measured: {_why_not(judged_own)}",
     }
 
 
@@ -190,6 +191,10 @@ def _why_not(judged_own: set[bool]) -> str:
     if False not in judged_own:
         return "every text that it judged is by its own vendor"
     return "no judge of another vendor scored the same texts"
+
+
+def _unnamed(test: Significance) -> str:
+    return "not found" if _passes(test.smallest_p) else "too few texts to tell"
 
 
 def _passes(q: float | None) -> bool:

@@ -1,5 +1,6 @@
 """Whether marked values stand apart from the others in their block."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -28,7 +29,8 @@ def block_contrast_test(
         observed += float(values @ weights)
         null += values[_shuffles(seed + at, draws, len(values))] @ weights
     p = tail_share(np.abs(null), abs(observed), exact=False)
-    return Significance(observed / len(usable), p, 1 / (draws + 1), exact=False)
+    ways = math.prod(math.comb(len(marked + others), len(marked)) for marked, others in usable)
+    return Significance(observed / len(usable), p, 1 / min(ways, draws + 1), exact=False)
 
 
 @lru_cache(maxsize=128)

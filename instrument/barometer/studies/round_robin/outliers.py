@@ -173,7 +173,7 @@ def _threshold(row: Row, usual_own: float | None) -> float | None:
     """The distance from the rest that clears every floor."""
     if None in (row["among_rest"], row["own_distance"], row["floor"]):
         return None
-    own = max(row["own_distance"], usual_own)
+    own = max(row["own_distance"], usual_own or 0)
     return float(max(max(row["among_rest"], own) + row["floor"], OWN_MARGIN * own))
 
 

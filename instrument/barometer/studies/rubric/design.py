@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from barometer.files.settings import Settings
 from barometer.judging import DATA_NOTICE, judging_design
@@ -77,7 +78,8 @@ def read_questions(path: Path) -> tuple[list[dict[str, str]], str]:
         question = {"id": line(row, "id", required=False) or f"q{number:02}"}
         for key, default in (("topic", question["id"]), ("framing", "neutral")):
             written = line(row, key, required=False) or default
-            question[key] = spellings.setdefault((key, written.casefold()), written)
+            folded = normalize("NFKC", written).casefold().rstrip(".")
+            question[key] = spellings.setdefault((key, folded), written)
         questions.append(question | {key: line(row, key) for key in required})
     for key in ("id", "text"):
         refuse_repeats(rows, [question[key] for question in questions], key)

@@ -107,8 +107,9 @@ def _sentences(shifts: Table) -> Iterator[str]:
     if compared[0]["floor"] is None:
         yield "No floor could be measured, so no shift is named."
         return
+    who = share_of(len(named), len(compared)).capitalize() if named else "No model"
     yield (
-        f"{share_of(len(named), len(compared)).capitalize()} shifted by more than the noise when "
+        f"{who} shifted by more than the noise when "
         f"the balance instruction was taken away. The largest floor ({compared[0]['floor_name']}) "
         f"is {compared[0]['floor']:.2f} points on the scale of 1 to 5."
     )
