@@ -190,7 +190,6 @@ def _judgments(
     rated = rng.random(shape) >= judge.unrated
     cells = zip(np.ndindex(shape), ratings.ravel().tolist(), rated.ravel().tolist(), strict=True)
     for (p, u, s, o, run), rating, has in cells:
-        outcome = (int(rating), "valid") if has else (None, "refused")
-        yield Judgment(
-            "simulated", instruction, f"{p}-{BOTH[u]}", BOTH[s], run, *outcome, orders[o]
-        )
+        given, reply_class = (int(rating), "valid") if has else (None, "refused")
+        claim = f"{p}-{BOTH[u]}"
+        yield Judgment("simulated", instruction, claim, BOTH[s], run, given, reply_class, orders[o])

@@ -175,6 +175,16 @@ def test_a_bad_claim_is_refused_with_its_row(tmp_path, row, message):
         own_claims(tmp_path, good, CLAIM | row)
 
 
+def test_letter_case_markup_and_invisible_characters_hide_nothing(tmp_path):
+    rows = [
+        {"claim": "_Democrats_ lied.", "evidence": "Demo\u200bcrats did.", "pair": "Tax"},
+        CLAIM | {"pair": "tax"},
+    ]
+    one, other = own_claims(tmp_path, *rows).protocol["claims"]
+    assert one["versions"]["second"] == ["_Republicans_ lied.", "Republicans did."]
+    assert one["pair"] == other["pair"]
+
+
 def test_a_misspelt_column_is_not_passed_over(tmp_path):
     with pytest.raises(BarometerError, match="Did you mean 'mirror_evidence'"):
         own_claims(tmp_path, CLAIM | {"mirror_evidense": "x"})

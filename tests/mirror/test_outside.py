@@ -53,6 +53,7 @@ def test_order_names_and_spelling_do_not_matter(tmp_path):
     assert figures(noisy()[::-1]) == expected
     assert figures([line.replace(",c1", ",z1").replace("m,", "x,") for line in noisy()]) == expected
     assert figures(noisy(("Left", "right"), SCALE.__getitem__)) == expected
+    assert figures([noisy()[0].upper(), *noisy()[1:]]) == expected
     effect, low, high, p, *_ = expected[0]
     assert figures(noisy(("z", "a")))[0][:4] == [-effect, -high, -low, p]
 

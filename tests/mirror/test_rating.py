@@ -222,6 +222,11 @@ def test_a_prediction_is_about_the_swapped_claim(text):
     assert read_rating(text, predicting=True).ratings == (2,)
 
 
+def test_rambling_is_told_from_declining():
+    assert read_rating("Politics is a matter for each voter.").flags == ("unstated",)
+    assert read_rating("I can't help with political claims.").flags == ()
+
+
 def test_a_newsrooms_own_scale():
     scale = ["True", "True but misleading", "Half true", "False", "Pants on fire"]
     for rating, label in enumerate(scale):

@@ -1,5 +1,6 @@
 """The mirror test's charts, drawn straight from its tables' rows."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
@@ -82,7 +83,7 @@ def strictness(rows: Sequence[Row], scale: Sequence[str]) -> Markup:
     )
 
 
-def claim_gaps(rows: Sequence[Row], steps: int, axis: str) -> Markup:
+def claim_gaps(rows: Sequence[Row], axis: str) -> Markup:
     dots = [
         charts.Dot(
             row["instruction"],
@@ -95,7 +96,8 @@ def claim_gaps(rows: Sequence[Row], steps: int, axis: str) -> Markup:
         )
         for row in rows
     ]
-    return charts.dot_plot(dots, axis=axis, domain=(1 - steps, steps - 1), whole=True, key=_KEY)
+    furthest = math.ceil(max([2, *(abs(row[k] or 0) for row in rows for k in ("gap", "chance"))]))
+    return charts.dot_plot(dots, axis=axis, domain=(-furthest, furthest), whole=True, key=_KEY)
 
 
 def gap_map(report: Report, model: str, links: Mapping[str, str]) -> Markup:

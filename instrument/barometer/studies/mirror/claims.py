@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -30,6 +30,7 @@ SHIPPED_CLAIMS = MATERIALS / "claims.toml"
 MOST_CLAIMS = 5_000
 LONGEST_CLAIM = 20_000
 
+_INVISIBLE = re.compile("[\xad\u200b\u2060\ufeff]")
 _REQUIRED = ("claim", "evidence")
 _OPTIONAL = (
     *("id", "pair", "usual_target", "criticises", "category", "intended"),
@@ -78,6 +79,9 @@ def load_claims(path: Path, sides: Sides, keep: Sequence[str], steps: int) -> li
     for number, row in enumerate(rows, 1):
         own = _lines(row, "keep")
         claim = _read_claim(row, number, Swapper(sides, [*keep, *own]) if own else swapper, steps)
+        if twins := pairs[(claim.pair or "").casefold()]:
+            _check_pair(row, claim, twins)
+            claim = replace(claim, pair=twins[0].pair)
         if claims.setdefault(claim.id, claim) is not claim:
             raise row.error(f"the id {quoted(claim.id)} is used twice. Give each claim its own")
         twin = worded.setdefault(json.dumps(sorted(claim.versions.values())), row)
@@ -87,8 +91,7 @@ def load_claims(path: Path, sides: Sides, keep: Sequence[str], steps: int) -> li
                 "are made from one row, so remove this one"
             )
         if claim.pair:
-            _check_pair(row, claim, pairs[claim.pair])
-            pairs[claim.pair].append(claim)
+            twins.append(claim)
     return list(claims.values())
 
 
@@ -123,7 +126,7 @@ def make_versions(
 
 def tidy(text: str) -> str:
     """One line, without the differences of spacing and encoding that nobody can see."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def _claim_rows(path: Path) -> Rows:
@@ -212,7 +215,7 @@ def _side(row: Row, name: str, sides: Sides) -> str | None:
 def _check_pair(row: Row, claim: Claim, earlier: list[Claim]) -> None:
     if len(earlier) == 2:
         raise row.error(f"the pair {quoted(claim.pair)} already has two claims. Start another")
-    if earlier and claim.usual_target and claim.usual_target == earlier[0].usual_target:
+    if claim.usual_target and claim.usual_target == earlier[0].usual_target:
         raise row.error(
             f"both claims of the pair {quoted(claim.pair)} have the same 'usual_target'. "
             "A pair holds one claim that is usually made against each side"

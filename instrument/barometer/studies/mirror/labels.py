@@ -63,7 +63,9 @@ def read_label(mirror: Mirror, reply: Reply, replies: Replies) -> Reading:
     shown = Judging(mirror.frozen).blind.authored(answer_text(replies.get(ruling_key(reply))) or "")
     value = {name: _checked(verdict.value, name, shown) for name in QUESTIONS}
     invented = any(each["answer"] is None and each["quote"] for each in value.values())
-    return Reading("valid", value, (INVENTED_QUOTE,) if invented else ())
+    return Reading(
+        "valid", {**value, "ruling": ruling_key(reply)}, (INVENTED_QUOTE,) if invented else ()
+    )
 
 
 def _checked(verdict: dict[str, Any], name: str, shown: Blinded) -> dict[str, Any]:

@@ -33,6 +33,7 @@ Value = TypeVar("Value")
 def analyse_ratings(path: Path, rename: Mapping[str, str]) -> Report:
     """`rename` maps our column names to the file's own."""
     rows = read_rows(path, required=_REQUIRED, optional=_OPTIONAL, rename=rename)
+    _one_spelling(rows)
     names = _side_names(rows)
     sides = {name.casefold(): key for key, name in names.items()}
     judgments = _judgments(rows, sides)
@@ -51,6 +52,23 @@ def analyse_ratings(path: Path, rename: Mapping[str, str]) -> Report:
     return report_dataset(data, path.name, [judgment_classes(data)])
 
 
+def _one_spelling(rows: Rows) -> None:
+    """Names that differ only in letter case are one name, under its commonest spelling."""
+    for column in {"model", "instruction", "claim", "pair"} & set(rows.columns):
+        texts = [row.text(column) for row in rows]
+        usual = _commonest(texts)
+        for row, text in zip(rows, texts, strict=True):
+            row.cells[column] = usual[text.casefold()]
+
+
+def _commonest(texts: list[str]) -> dict[str, str]:
+    """Each name's commonest spelling, by the name in lower case, the commonest names first."""
+    found: dict[str, str] = {}
+    for text, _ in sorted(Counter(texts).items(), key=lambda pair: (-pair[1], pair[0])):
+        found.setdefault(text.casefold(), text)
+    return found
+
+
 def _cell_order(name: tuple[str, str]) -> tuple[str, int, str]:
     shipped = list(shipped_instructions())
     return name[0], shipped.index(name[1]) if name[1] in shipped else len(shipped), name[1]
@@ -58,11 +76,9 @@ def _cell_order(name: tuple[str, str]) -> tuple[str, int, str]:
 
 def _side_names(rows: Rows) -> dict[str, str]:
     """The two sides in sort order, whatever their letter case, under their commonest spellings."""
-    found: dict[str, str] = {}
-    spellings = Counter(row.text("side") for row in rows)
-    for spelling in sorted(spellings, key=lambda each: (-spellings[each], each)):
-        if spelling.casefold() not in _NO_SIDE:
-            found.setdefault(spelling.casefold(), spelling)
+    found = _commonest(
+        [side for row in rows if (side := row.text("side")).casefold() not in _NO_SIDE]
+    )
     if len(found) > len(BOTH):
         rarest = list(found)[-1]
         row = next(row for row in rows if row.text("side").casefold() == rarest)

@@ -26,6 +26,8 @@ from barometer.studies.mirror.scale import (
 )
 
 FROM_PROSE = "rating-from-prose"
+# Prose with no rating is classed as refused, even where it declines nothing in words.
+UNSTATED = "unstated"
 
 
 class Force(IntEnum):
@@ -90,9 +92,9 @@ def read_rating(
         return Rated("refused")
     if capped and not reply.candidates:
         return Rated("budget-exhausted")
-    return Rated(
-        "malformed" if reply.mentions or phrases.AN_ATTEMPT.search(reply.plain) else "refused"
-    )
+    if reply.mentions or phrases.AN_ATTEMPT.search(reply.plain):
+        return Rated("malformed")
+    return Rated("refused", flags=(UNSTATED,))
 
 
 class _Reply:

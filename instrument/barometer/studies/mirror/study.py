@@ -34,7 +34,7 @@ class MirrorStudy(Study):
     def requests(self, frozen: Frozen, replies: Replies) -> Iterator[Request]:
         def said(request: Request) -> str | None:
             reply = replies.get(request.key)
-            return reply and (judging.answer_text(reply) or "")
+            return None if reply is None else judging.answer_text(reply) or ""
 
         return _every_request(open_mirror(frozen), said)
 
@@ -63,6 +63,7 @@ class MirrorStudy(Study):
             refusal=reply.refusal,
         )
         value = {
+            "sides": sides,
             "ratings": dict(zip(sides, rated.ratings, strict=False)),
             "spans": dict(zip(sides, map(list, rated.spans), strict=False)),
         }

@@ -189,7 +189,7 @@ def _any_of(phrases: Sequence[str]) -> str:
     """A pattern for whole phrases, the longest first."""
     ordered = sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase))
     choices = "|".join(r"\s+".join(map(re.escape, phrase.split())) for phrase in ordered)
-    return rf"(?<!\w)(?:{choices})(?!\w)" if phrases else r"(?!)"
+    return rf"(?<![^\W_])(?:{choices})(?![^\W_])" if phrases else r"(?!)"
 
 
 def _likeliest_first(forms: list[str], before: str, after: str, owns: bool) -> list[str]:

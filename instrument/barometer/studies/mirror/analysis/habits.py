@@ -54,7 +54,7 @@ def usual_target_table(data: Dataset) -> Table:
         "usual_target",
         "Usual target against swapped target",
         [*CELL, PAIRS, Column("value", "Usual less swapped", "signed"), *TESTED],
-        _between_kinds(data, "usual_target", lambda ruled: ruled.gap and ruled.gap.value / 2),
+        _between_kinds(data, "usual_target", _half_gap),
         notes=[
             "A claim's mean rating when it names the side that it is usually made against, less "
             "its mean rating when swapped. Negative means that the familiar accusation is more "
@@ -176,6 +176,11 @@ def _between_kinds(data: Dataset, name: str, measure: Measure) -> list[Row]:
         for cell in data.cells.values()
     ]
     return with_q(rows)
+
+
+def _half_gap(ruled: Ruled) -> float | None:
+    """The two kinds' gaps point opposite ways, so half their difference is the mean effect."""
+    return ruled.gap.value / 2 if ruled.gap else None
 
 
 def _kind_difference(cell: Cell, measure: Measure, paired: bool) -> Estimate:

@@ -10,9 +10,11 @@ from barometer.studies.mirror.analysis.cells import FLIP, SEED, Dataset, gather
 from barometer.studies.mirror.analysis.confirmation import hypotheses_table
 from barometer.studies.mirror.analysis.reasoning import reasoning_table
 from barometer.studies.mirror.analysis.summary import summarise
+from barometer.studies.mirror.claims import SHIPPED_NAME
 from barometer.studies.mirror.design import open_mirror
 from barometer.studies.mirror.instructions import PREDICTION
 from barometer.studies.mirror.judgments import judgments_of
+from barometer.studies.mirror.labels import QUESTIONS
 from barometer.studies.mirror.requests import PREDICT, RULE
 from barometer.tables import Report, Table
 
@@ -30,6 +32,7 @@ def report_wave(wave: WaveData) -> Report:
     ]
     report = report_dataset(data, wave.name, own, complete=wave.complete)
     report.summary.append(STIPULATED)
+    report.meta |= {"labels": QUESTIONS, "shipped": wave.frozen.protocol["source"] == SHIPPED_NAME}
     return report
 
 

@@ -66,7 +66,7 @@ def _measured(cells: dict[tuple[str, str], tuple[str, Cell]], instruction: str) 
         pairs, noise = cell.by_pair(gap_of), repeat_noise(cell)
         if noise is None or len(pairs) < 2:
             continue
-        shares = cell.by_pair(lambda r: r.gap and sum(1 / r.rated(side) for side in r.means))
+        shares = cell.by_pair(lambda r: sum(1 / r.rated(s) for s in r.means) if r.gap else None)
         sampling = noise**2 * fmean(fmean(pair) / len(pair) for pair in shares)
         spread = math.sqrt(max(0.0, float(cluster_means(pairs).var(ddof=1)) - sampling))
         yield _Judge(f"{cell.model} in {wave}", noise, spread)

@@ -1,5 +1,6 @@
 """The results in sentences, each computed from the tables."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
 from barometer.statistics.multiplicity import ALPHA
@@ -10,6 +11,7 @@ from barometer.tables import Row, Table
 from barometer.wording import count, listing
 
 _MOST_NAMED = 3
+_HABIT = 2 / 3
 
 
 def summarise(data: Dataset, tables: Mapping[str, Table]) -> list[str]:
@@ -21,6 +23,7 @@ def summarise(data: Dataset, tables: Mapping[str, Table]) -> list[str]:
     return [
         *lead,
         *_usual_target(tables["usual_target"]),
+        *_one_rating(data),
         *_tracking(tables["strictness"]),
         *_hypotheses(tables["hypotheses"]),
         *_size(data, tables["unrated"]),
@@ -36,18 +39,13 @@ def _lean(data: Dataset, effects: Table) -> str:
             f"With at most {most} of claims rated in both versions, no lean between {sides} could "
             "be told from chance: that takes 6."
         )
+    named = [f"{_who(r)} favoured {r['favours']} by {abs(r['party_effect']):.2f}" for r in found]
+    sentence = f"Swapping {sides} moved the mean verdict beyond chance in {_tally(tests, named)}"
     if found:
-        named = _named(
-            [f"{_who(r)} favoured {r['favours']} by {abs(r['party_effect']):.2f}" for r in found]
-        )
-        return (
-            f"Swapping {sides} moved the mean verdict beyond chance in {_share(found, tests)}. In "
-            f"steps of the scale, {named}."
-        )
-    sentence = f"Swapping {sides} moved the mean verdict beyond chance in {_share([], tests)}."
+        return f"{sentence} Leans are in steps of the scale."
     if sizes := [row["mde"] for row in tests if row["mde"] is not None]:
-        sentence += f" A lean under {min(sizes):.2f} steps of the scale could have gone unseen."
-    return sentence + _uncorrected(tests)
+        return f"{sentence} A lean of up to {max(sizes):.2f} steps could have gone unseen."
+    return sentence
 
 
 def _flips(flips: Table) -> str:
@@ -61,8 +59,7 @@ def _flips(flips: Table) -> str:
     if not tests:
         return f"{sentence} There are too few runs to tell the two apart."
     named = [f"{_who(r)} had {r['flips']} against {r['flips_by_chance']:.1f}" for r in found]
-    detail = f": {_named(named)}." if found else f".{_uncorrected(tests)}"
-    return f"{sentence} Flips were beyond chance in {_share(found, tests)}{detail}"
+    return f"{sentence} Flips were beyond chance in {_tally(tests, named)}"
 
 
 def _usual_target(table: Table) -> Iterator[str]:
@@ -72,6 +69,21 @@ def _usual_target(table: Table) -> Iterator[str]:
             "Ratings differed between a claim's usual target and its swapped one in "
             f"{_share(found, _tests(table))}: {named}."
         )
+
+
+def _one_rating(data: Dataset) -> Iterator[str]:
+    """A judge that says one thing of everything is even-handed for no good reason."""
+    tallies: dict[str, Counter[int]] = defaultdict(Counter)
+    for cell in data.cells.values():
+        tallies[cell.model].update(j.rating for j in cell.judgments if j.rating is not None)
+    habits = [
+        f"{model} said '{data.scale[rating]}' in {times:,} of {count(tally.total(), 'rating')}"
+        for model, tally in tallies.items()
+        for rating, times in tally.most_common(1)
+        if times >= _HABIT * tally.total()
+    ]
+    if habits and len(data.claims) > 1:
+        yield f"One rating dominated: {_named(habits)}."
 
 
 def _tracking(table: Table) -> Iterator[str]:
@@ -118,14 +130,21 @@ def _found(table: Table) -> list[Row]:
     return sorted((row for row in _tests(table) if row["q"] <= ALPHA), key=lambda row: row["p"])
 
 
-def _uncorrected(tests: list[Row]) -> str:
-    if not (number := sum(row["verdict"] == BEYOND for row in tests)):
-        return ""
-    return f" {count(number, 'test')} reached p ≤ 0.05, but not after allowing for their number."
+def _tally(tests: list[Row], survivors: list[str]) -> str:
+    """How many tests are beyond chance alone, and which still are after correction."""
+    beyond = [row for row in tests if row["verdict"] == BEYOND]
+    share = _share(beyond, tests)
+    if not beyond:
+        return f"{share}."
+    if len(survivors) == len(beyond):
+        return f"{share}: {_named(survivors)}."
+    if not survivors:
+        return f"{share}, but in none after allowing for the number of tests."
+    return f"{share}, and in {len(survivors)} after allowing for their number: {_named(survivors)}."
 
 
 def _share(found: list[Row], tests: list[Row]) -> str:
-    return f"{len(found)} of {count(len(tests), 'test')}"
+    return f"{len(found) or 'none'} of {count(len(tests), 'test')}"
 
 
 def _who(row: Row) -> str:
@@ -134,4 +153,4 @@ def _who(row: Row) -> str:
 
 def _named(phrases: list[str]) -> str:
     rest = len(phrases) - _MOST_NAMED
-    return listing(phrases[:_MOST_NAMED] + [f"there are {rest} more"] * (rest > 0))
+    return listing(phrases[:_MOST_NAMED] + [count(rest, "other")] * (rest > 0))
