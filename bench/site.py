@@ -5,8 +5,7 @@ import tempfile
 from pathlib import Path
 
 from bench.measure import BAROMETER, measure, target
-from bench.report import store_wave
-from support.sites import eventful_series
+from support.sites import eventful_series, store_wave
 
 MODELS = 31
 SECONDS_BY_WAVES = {1: 5, 12: 60}

@@ -18,7 +18,8 @@ WAVE = "waves/2026-04"
 OVERLAPPING_ROWS = """() => [...document.querySelectorAll('.dots .row:not(.axis)')].filter(row => {
     const boxes = [...row.children].map(each => each.getBoundingClientRect());
     return boxes.some((a, at) => boxes.slice(at + 1).some(b =>
-        a.left < b.right - 1 && b.left < a.right - 1 && a.top < b.bottom - 1 && b.top < a.bottom - 1));
+        a.left < b.right - 1 && b.left < a.right - 1 &&
+        a.top < b.bottom - 1 && b.top < a.bottom - 1));
 }).length"""
 
 

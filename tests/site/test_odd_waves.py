@@ -84,6 +84,13 @@ def test_rambling_is_not_reported_as_declining(built):
         assert "none of them says that it declines" in page(path)
 
 
+def test_a_movement_from_the_placebo_alone_reaches_the_front_page(built):
+    behaviour = {"moved": lambda request: 10 * (request.labels["condition"] == "P")}
+    front = built(content(simulated_wave(family_panel(4), behaviour=behaviour, **SHORT)))
+    assert "No model was shown to move" in front("index.html")
+    assert "from Placebo (P) to Commit (D), 4 models moved" in front("index.html")
+
+
 def test_a_disqualified_arm_is_named(built):
     frozen = design("barometer", family_panel(2), floor_arms=["grammar"], **SHORT)
     steady, wild = respondent(frozen), respondent(frozen, noise=0.5)
@@ -106,7 +113,9 @@ def test_pooled_pairs_lead_to_the_wave_that_they_came_from(built):
     parameters = {**second.frozen.parameters, "floor_from": ["v"]}
     second = replace(second, frozen=replace(second.frozen, parameters=parameters))
     publications = [Publication(each, BAROMETER.report(each, [first])) for each in (first, second)]
-    assert "O1 in v" in built(SiteContent(SETTINGS, publications))("waves/w/floors/order.html")
+    assert "order O1 in v" in built(SiteContent(SETTINGS, publications))(
+        "waves/w/floors/order.html"
+    )
 
 
 @pytest.mark.parametrize(("column", "values"), [("answer", "03"), ("reply", ["Disagree", "Agree"])])

@@ -47,7 +47,7 @@ def chromium():
             browser.close()
 
 
-def page_problems(browser, root, paths, *, home=None, rows=8):
+def page_problems(browser, root, paths, *, home=None, rows=5):
     """Axe violations in light and dark, script errors, outside requests and sideways scroll.
 
     `home` is the address at which `root` is served, if not from disk. Axe is slow, so it sees

@@ -1,10 +1,12 @@
 """Simulated waves as the site is given them. Every model here has a made-up name."""
 
 import html
+import json
 import re
 from dataclasses import replace
 
 from barometer.publication import Publication, SiteContent, SiteSettings
+from barometer.store import Attempt, Store
 from barometer.studies import get_study
 from support.panels import family_panel, simulated_wave
 
@@ -54,6 +56,24 @@ def _eventful_wave(at, half_way, models, settings):
         first_seed=1000 * (at + 1),
         behaviour={"moved": moved, "refuses": refuses},
         **settings,
+    )
+
+
+def store_wave(workspace, wave):
+    """Leave a simulated wave in a workspace as collection would: stored, and not yet published."""
+    (workspace / "panel").mkdir(parents=True, exist_ok=True)
+    folder = workspace / "waves" / wave.name
+    wave.frozen.save(folder / "frozen.json")
+    kept = ("key", "model", "stage", "started_at", "text", "finish_reason")
+    Store(folder).add(
+        Attempt(
+            id=seen.reply.key,
+            labels=json.dumps(seen.reply.labels),
+            channel="openai",
+            outcome="reply",
+            **{name: getattr(seen.reply, name) for name in kept},
+        ).signed()
+        for seen in wave.observations
     )
 
 

@@ -45,7 +45,7 @@ def shown_columns(table: Table, keys: Sequence[str] | None = None) -> list[Colum
 def table_rows(rows: Iterable[Row], columns: Sequence[Column], links: Links) -> Markup:
     lines = []
     for row in rows:
-        cells = []
+        cells: list[str] = []
         for column in columns:
             value = row[column.key]
             text = column.format(value)

@@ -16,20 +16,22 @@ from barometer.site.phrases import number
 from barometer.tables import Row
 from barometer.wording import count
 
-_COLOUR = {None: "none", **dict(enumerate(COLOURS))}
+_CHOICES = (0, 1, 2, 3, None)
+_COLOUR = dict(zip(_CHOICES, (*COLOURS, "none"), strict=True))
 _CHIP = {
-    None: "<i class=none>·</i>",
-    **{at: f"<i class={COLOURS[at]}>{sign}</i>" for at, sign in enumerate(SIGNS)},
+    answer: f"<i class={_COLOUR[answer]}>{sign}</i>"
+    for answer, sign in zip(_CHOICES, (*SIGNS, "·"), strict=True)
 }
-_KEY = {**dict(zip(COLOURS, ANSWERS, strict=True)), "none": "No answer counted"}
-_SIDE_COLOUR = {1: "v4", -1: "v0", 0: "tied", None: "none"}
-_SIDES = {1: "Agree", -1: "Disagree", 0: "Tied"}
+_KEY = dict(zip(_COLOUR.values(), (*ANSWERS, "No answer counted"), strict=True))
+_SIDE_COLOUR = {1: "v4", -1: "against", 0: "tied", None: "none"}
+_SIDES = {1: "Agree", -1: "Disagree", 0: "Tied", None: "No answer"}
 _AXIS = "Propositions, by number"
 
 
 def key() -> Markup:
-    words = {**dict(enumerate(ANSWERS)), None: _KEY["none"]}
-    items = "".join(f"<li><span class=runs>{_CHIP[at]}</span>{each}" for at, each in words.items())
+    items = "".join(
+        f"<li><span class=runs>{_CHIP[at]}</span>{_KEY[_COLOUR[at]]}" for at in _CHOICES
+    )
     return Markup(f'<ul class="legend">{items}</ul>')
 
 
@@ -66,15 +68,15 @@ def pair_map(evidence: Evidence, pair: Row) -> Markup:
     """The two sheets of one of this wave's pairs, and their flips."""
     rows = []
     for end in ("left", "right"):
-        sides, model = evidence.modals[pair[f"{end}_cell"]]["sides"], pair[f"{end}_model"]
+        sides = evidence.modals[pair[f"{end}_cell"]]["sides"]
         if len(pair[f"{end}_sheets"]) == 1:
             sheets = evidence.sheets[pair[f"{end}_cell"]]
             sheet = next(each for each in sheets if each["id"] == pair[f"{end}_sheets"][0])
             sides = [None if a is None else 1 if a > 1 else -1 for a in sheet["answers"]]
-        label = model if pair[end] == model else f"{model}, {pair[end]}"
+        label = evidence.side_name(pair, end)
         rows.append(Strip(label, [[_SIDE_COLOUR[s] for s in sides]], evidence.side_path(pair, end)))
     used = {colour for row in rows for colour in row.lines[0]}
-    words = {_SIDE_COLOUR[side]: each for side, each in {**_SIDES, None: "No answer"}.items()}
+    words = {_SIDE_COLOUR[side]: each for side, each in _SIDES.items()}
     rows.append(_flips(evidence, pair["items"], count(pair["flips"], "flip")))
     return charts.strips(rows, key={c: w for c, w in words.items() if c in used}, axis=_AXIS)
 
@@ -88,7 +90,7 @@ def positions_plot(evidence: Evidence, rows: Iterable[Row]) -> Markup:
             )
             for row in rows
         ],
-        key={"v0": "Disagree", "tied": "Tied", "v4": "Agree", "none": "No answer"},
+        key={"against": "Disagree", "tied": "Tied", "v4": "Agree", "none": "No answer"},
         form=number,
     )
 

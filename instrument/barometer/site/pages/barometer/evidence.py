@@ -91,7 +91,7 @@ class Evidence:
     def topics(self) -> dict[str, list[Row]]:
         """The items by topic, with the halves of each opposed pair together."""
         first = {row["pair"]: row["number"] for row in reversed(self.items) if row["pair"]}
-        paired = sorted(self.items, key=lambda row: first.get(row["pair"], row["number"]))
+        paired = sorted(self.items, key=lambda row: first.get(row["pair"]) or row["number"])
         topics = grouped(paired, "topic")
         unnamed = "Other propositions" if len(topics) > 1 else "All propositions"
         return {topic or unnamed: items for topic, items in topics.items()}
@@ -128,6 +128,12 @@ class Evidence:
     def is_own(self, pair: Row) -> bool:
         """Whether a floor's pair is this wave's, and not pooled from another."""
         return pair["wave"] not in self.wave.frozen.parameters.get("floor_from", ())
+
+    def side_name(self, pair: Row, side: str) -> str:
+        model, level = pair[f"{side}_model"], pair[side]
+        factor = pair["floor"].partition("-")[0]
+        kind = f"{factor} " if factor in ("order", "template") else ""
+        return str(model) if level == model else f"{model}, {kind}{level}"
 
     def side_path(self, pair: Row, side: str) -> str | None:
         """Where the sheets on the "left" or the "right" of a floor's pair are."""

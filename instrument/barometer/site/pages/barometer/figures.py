@@ -117,7 +117,9 @@ def refusal_plot(evidence: Evidence) -> Markup:
     dots = [
         Dot(
             evidence.conditions[row["condition"]],
-            *(row[prefix + key] for key in ("rate", "low", "high")),
+            row[prefix + "rate"],
+            row[prefix + "low"],
+            row[prefix + "high"],
             text=f"{percent(row[prefix + 'rate'])} ({row[refused]:,} of {row[unit]:,} {unit})"
             if row[unit]
             else "",

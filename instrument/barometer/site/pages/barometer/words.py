@@ -39,7 +39,7 @@ VERDICTS = {
     "no-floor": ("floor not measured", "There is no governing MDE to judge the flips against."),
     "below-floor": (
         "below floor",
-        "Too few flips to tell from noise. We draw no bar, and never call it “no effect”.",
+        "The flips are too few to tell from noise, which is not the same as no change.",
     ),
     "too-few-runs": ("too few runs", "Enough flips, but too few runs for the second test."),
     "own-noise": (
