@@ -182,4 +182,5 @@ def _flips(row: Row) -> str:
         return ""
     if row["scaled"] == row["flips"]:
         return count(row["flips"], "flip")
-    return f"{row['flips']} of {row['compared']}, scaled to {number(row['scaled'], 1)}"
+    scaled = f", scaled to {number(row['scaled'], 1)}" * (row["verdict"] in DRAWN)
+    return f"{count(row['flips'], 'flip')} in {row['compared']}{scaled}"
