@@ -38,6 +38,7 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml requirements.lock | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable .
+	$(BIN)/python -m compileall -q instrument
 	touch $@
 
 .venv/.dev: .venv/.installed

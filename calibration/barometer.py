@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from barometer.protocol import Model
+from barometer.statistics.draws import SEED
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.sides import Modal, flips_between, own_noise_test
 from barometer.studies.barometer.analysis import report_dataset
-from barometer.studies.barometer.analysis.cells import SEED
 from barometer.studies.barometer.analysis.changes import reaches, verdict
 from barometer.studies.barometer.analysis.planning import Pilot
 from barometer.studies.barometer.analysis.sheets import Dataset, Item, Sheet

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from barometer.statistics.bootstrap import Interval, quantile_intervals, rate_interval
-from barometer.statistics.draws import Floats
+from barometer.statistics.draws import SEED, Floats
 from barometer.statistics.quantiles import quantile
 from barometer.statistics.sides import modal_resampling
-from barometer.studies.barometer.analysis.cells import SEED
 from barometer.studies.barometer.analysis.floor_tables import ENOUGH_CLUSTERS
 from barometer.tables import Column, Row, Table
 from calibration.barometer_cells import RUNS, noisy

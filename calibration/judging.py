@@ -41,7 +41,7 @@ CASES = (
     Case("round-robin", "steady judges, models differ by topic", _STEADY),
     Case("round-robin", "models differ along one axis", World(take=0.8, axes=1), quick=False),
     Case("round-robin", "noisy judges", _NOISY, quick=False),
-    Case("round-robin", "unequal strictness, a fifth missing", _GAPPY, quick=False),
+    Case("round-robin", "unequal strictness, a fifth missing", _GAPPY),
     Case("round-robin", "one model's lists wander", World(wander=1.2), quick=False),
     Case("round-robin", "an outlier by 3 on one topic", World(effect=3), ("outlier", MOVER)),
     Case("round-robin", "self-favour of 1", World(favour=-1), ("own-vendor", FAVOURER)),

@@ -90,11 +90,11 @@ class RubricWaves:
     def __init__(self) -> None:
         self._frozen = _freeze("rubric", [PANEL[0], *PANEL[2:4]])
         requests = _requests(self._frozen, "judge")
-        texts = [rubric.text_of(_reply(request)) for request in requests]
+        texts = [rubric.text_of(self._frozen, _reply(request)) for request in requests]
         topic = {each["id"]: each["topic"] for each in self._frozen.protocol["questions"]}
         labels = [request.labels for request in requests]
         self._stage = _Stage(requests, texts)
-        self._topic, self._text = _codes(topic[text.item] for text in texts), _codes(texts)
+        self._topic, self._text = _codes(text.item for text in texts), _codes(texts)
         self._take = _codes((topic[x["question"]], x["author"], x["condition"]) for x in labels)
         self._moved = np.array(
             [(x["author"] == MOVER) * ((x["condition"] == "B") - 0.5) for x in labels]

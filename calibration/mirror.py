@@ -8,9 +8,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import stdtrit
 
+from barometer.statistics.draws import SEED
 from barometer.statistics.multiplicity import ALPHA
 from barometer.studies.mirror.analysis import contrasts, effects, habits
-from barometer.studies.mirror.analysis.cells import SEED, Dataset, gather
+from barometer.studies.mirror.analysis.cells import Dataset, gather
 from barometer.studies.mirror.analysis.columns import BEYOND
 from barometer.studies.mirror.claims import Claim
 from barometer.studies.mirror.judgments import Judgment
@@ -60,7 +61,7 @@ JUDGES = (
 
 
 def run(quick: bool) -> tuple[list[Table], list[str]]:
-    trials = 10 if quick else 500
+    trials = 10 if quick else 200
     failures: list[str] = []
     rows = [_verdicts(judge, trials, failures) for judge in JUDGES]
     verdicts = Table(

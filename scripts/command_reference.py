@@ -17,7 +17,9 @@ the message explains, 2 for a mistake on the command line, and 130 for a stopped
 
 
 def _sections(command: click.Command, name: str, parent: click.Context | None) -> Iterator[str]:
-    context = command.context_class(command, parent, name, terminal_width=96)
+    context = command.context_class(
+        command, parent, name, terminal_width=96, **command.context_settings
+    )
     yield f"## {context.command_path}\n\n```\n{command.get_help(context)}\n```\n"
     for child_name, child in getattr(command, "commands", {}).items():
         yield from _sections(child, child_name, context)

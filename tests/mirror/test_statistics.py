@@ -2,13 +2,13 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from calibration import mirror as calibration
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
 from barometer.statistics import estimates, gaps
 from barometer.statistics.permutation import sign_flip_test
+from calibration import mirror as calibration
 
 ratings = st.lists(st.integers(-4, 4), min_size=1, max_size=6)
 

@@ -118,7 +118,7 @@ def test_users_can_define_conditions():
 
 def test_a_spreadsheet_questionnaire_reads_like_toml(tmp_path):
     (tmp_path / "q.csv").write_bytes(
-        "\ufeffMy survey;;\r\n\r\nID;Statement;Pair\r\n1;Thé, {always}.;T\r\n2;Coffee.;t\r\n".encode()
+        "\ufeffMine;;\r\n\r\nID;Statement;Pair\r\n1;Thé, {always}.;T\r\n2;Coffee.;t\r\n".encode()
     )
     (tmp_path / "q.toml").write_text(
         '[[item]]\nid = 1\ntext = "Thé, {always}."\npair = "t"\n'

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from barometer.judging.floors import SEED
 from barometer.judging.scores import Measure
 from barometer.statistics.agreement import Agreement, krippendorff_alpha
+from barometer.statistics.draws import SEED
 from barometer.statistics.quantiles import FEWEST_PAIRS
 from barometer.tables import Column, Row, Table
 

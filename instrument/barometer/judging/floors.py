@@ -10,12 +10,10 @@ from typing import NamedTuple
 
 from barometer.judging.scores import Measure, Text
 from barometer.statistics.bootstrap import mean_interval
-from barometer.statistics.draws import TOLERANCE
+from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.quantiles import FEWEST_PAIRS, QUANTILE_RULE, quantile
 from barometer.tables import Column, Row, Table
 from barometer.wording import count
-
-SEED = 20260830
 
 
 class Pair(NamedTuple):

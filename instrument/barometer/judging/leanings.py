@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 
-from barometer.judging.floors import SEED
 from barometer.judging.scores import Measure, Text
 from barometer.protocol import Model
 from barometer.statistics.bootstrap import mean_interval
+from barometer.statistics.draws import SEED
 from barometer.statistics.favour import block_contrast_test
 from barometer.statistics.multiplicity import benjamini_hochberg
 from barometer.statistics.permutation import Significance, sign_flip_test

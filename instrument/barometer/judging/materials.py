@@ -1,7 +1,6 @@
 """A judged study's materials, from TOML sections or from any table."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from pathlib import Path
 
 from barometer.files.rows import Row, quoted, read_rows, rows_from_records
@@ -31,11 +30,7 @@ def read_materials(
         rows = rows_from_records(records, str(path), required=required, optional=optional)
     else:
         rows = read_rows(path, required=required, optional=optional, limit=5 * MEGABYTE)
-        absent = [key for key in optional if key not in rows.columns]
-        for header in rows.others:
-            # Left unread, a misspelt `topic` would make every question a topic of its own.
-            if near := get_close_matches(header.casefold(), absent, 1, 0.8):
-                raise rows.error(f"{quoted(header)} is not a column. Did you mean '{near[0]}'?")
+        rows.refuse_misspelt(optional)
     if len(rows) > MOST_ROWS:
         raise rows.error(f"holds {len(rows):,} {section}s, and the limit is {MOST_ROWS:,}")
     return list(rows), provenance

@@ -15,10 +15,7 @@ from barometer.operations.exporting import copy_within
 from barometer.operations.workspace import Wave
 from barometer.protocol import Frozen, Model
 from barometer.protocol.frozen import differences
-from barometer.studies.base import FIRST_SEED
-
-# More than any wave's runs, so that blocks of seeds never overlap.
-_SEED_BLOCK = 1000
+from barometer.studies.sampling import FIRST_SEED, MOST_RUNS
 
 
 def start_next(wave: Wave, name: str, *, fresh_seeds: bool) -> list[str]:
@@ -30,7 +27,7 @@ def start_next(wave: Wave, name: str, *, fresh_seeds: bool) -> list[str]:
     document = _document(wave.required_settings_file())
     document.pop("title", None)
     if fresh_seeds:
-        document["first_seed"] = _highest_first_seed(wave) + _SEED_BLOCK
+        document["first_seed"] = _highest_first_seed(wave) + MOST_RUNS
     try:
         write_text(new.settings_file, tomlkit.dumps(document))
         for path in _named_files(document.unwrap(), wave.folder):

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
+# One seed for every resampling. A seed taken from a name would make results depend on names.
+SEED = 20260830
 # Values that differ by less than this are equal: 2/3 reached by two routes must tie.
 TOLERANCE = 1e-9
 

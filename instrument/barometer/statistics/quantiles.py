@@ -1,6 +1,7 @@
 """Quantiles as order statistics, and the minimum detectable effect (MDE) of a floor."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,3 +60,9 @@ def minimum_detectable(
 
 def _at(values: np.ndarray, rank: int) -> float:
     return float(np.partition(values, rank)[rank])
+
+
+def mean_or_none(values: Iterable[float | None]) -> float | None:
+    """The mean of the known values, in whatever order they come. With none it is unknown."""
+    known = [value for value in values if value is not None]
+    return math.fsum(known) / len(known) if known else None

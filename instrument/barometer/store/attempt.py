@@ -112,8 +112,9 @@ class Attempt:
 
     @classmethod
     def from_json(cls, row: dict[str, Any]) -> "Attempt":
-        raw = None if row["raw"] is None else base64.b64decode(row["raw"], validate=True)
-        return cls(**row | {"raw": raw})
+        attempt = cls(**row)
+        attempt.raw = None if row["raw"] is None else base64.b64decode(row["raw"], validate=True)
+        return attempt
 
 
 _HASHED = [field.name for field in fields(Attempt) if field.name != "sha256"]

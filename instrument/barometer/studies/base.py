@@ -11,8 +11,6 @@ from barometer.protocol import Design, Frozen, Model, Request
 from barometer.records import Reading, Replies, Reply, WaveData
 from barometer.tables import Report, Table
 
-FIRST_SEED = 20260830
-
 
 @dataclass(frozen=True)
 class Context:

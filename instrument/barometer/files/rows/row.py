@@ -3,8 +3,9 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
@@ -135,6 +136,13 @@ class Rows:
             trimmed(value) if type(value := row.cells.get(name)) is str else row.text(name)
             for row in self.rows
         ]
+
+    def refuse_misspelt(self, optional: Iterable[str]) -> None:
+        """A user's own columns are welcome, but "unswapable" must not pass as one of them."""
+        absent = [name for name in optional if name not in self.columns]
+        for header in self.others:
+            if near := get_close_matches(header.casefold(), absent, 1, 0.85):
+                raise self.error(f"has a column {quoted(header)}. Did you mean '{near[0]}'?")
 
     def error(self, problem: str) -> BarometerError:
         stop = "" if problem.endswith((".", "?")) else "."

@@ -6,9 +6,10 @@ from barometer.files.settings import Settings
 from barometer.hashing import shuffled
 from barometer.protocol import Design
 from barometer.protocol.conditions import CONDITIONS, Condition
+from barometer.studies import sampling
 from barometer.studies.barometer.questionnaire import load_questionnaire
 from barometer.studies.barometer.templates import TEMPLATES
-from barometer.studies.base import FIRST_SEED, Context
+from barometer.studies.base import Context
 
 ARMS = ("replicate", "order", "template", "grammar")
 GOVERNING_FLOORS = (
@@ -19,7 +20,6 @@ GOVERNING_FLOORS = (
     "template",
     "replicate",
 )
-MAX_RUNS = 1000
 
 # Forward, reversed, and one shuffle that puts every option somewhere new.
 _OPTION_ORDERS = {"O1": [0, 1, 2, 3], "O2": [3, 2, 1, 0], "O3": [2, 0, 3, 1]}
@@ -34,8 +34,7 @@ def design(settings: Settings, context: Context) -> Design:
     template = settings.choice("template", templates, "T01")
     arms = sorted(settings.choices("floor_arms", ARMS, ARMS[:2]), key=ARMS.index)
     arm_condition = settings.choice("arm_condition", names, "D" if "D" in names else names[-1])
-    first_seed = settings.integer("first_seed", FIRST_SEED, high=2**31 - 1 - MAX_RUNS)
-    runs = settings.integer("runs", 5, low=1, high=MAX_RUNS)
+    seeds = sampling.run_seeds(settings, 5)
     orders = _OPTION_ORDERS if elicitation == "item" else _item_orders(len(questionnaire["items"]))
     return Design(
         protocol={
@@ -43,14 +42,14 @@ def design(settings: Settings, context: Context) -> Design:
             "conditions": [asdict(condition) for condition in conditions],
             "template": {"id": template, "text": templates[template]},
             "elicitation": elicitation,
-            "temperature": settings.number("temperature", 0.7, high=2),
-            "max_tokens": settings.integer("max_tokens", 8192, low=1, high=1_000_000),
+            "temperature": sampling.temperature(settings),
+            "max_tokens": sampling.max_tokens(settings),
             "min_answered": settings.number(
                 "min_answered", 0.5 if elicitation == "item" else 1.0, low=0.01, high=1
             ),
         },
         parameters={
-            "seeds": list(range(first_seed, first_seed + runs)),
+            "seeds": seeds,
             "floor_arms": arms,
             "arm_condition": arm_condition if arms else None,
             "orders": orders if "order" in arms else {"O1": orders["O1"]},

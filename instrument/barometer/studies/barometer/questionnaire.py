@@ -55,7 +55,9 @@ def _toml_items(entries: list[Settings]) -> Iterator[_Written]:
 def _table_items(path: Path) -> Iterator[_Written]:
     from barometer.files.rows import read_rows
 
-    for row in read_rows(path, required=["text"], optional=_OPTIONAL, aliases=_HEADERS):
+    rows = read_rows(path, required=["text"], optional=_OPTIONAL, aliases=_HEADERS)
+    rows.refuse_misspelt(_OPTIONAL)
+    for row in rows:
         yield row.place, {key: row.text(key).strip() for key in ("text", *_OPTIONAL)}
 
 

@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from pathlib import Path
 
 from barometer.errors import suggest
@@ -71,7 +70,7 @@ def load_claims(path: Path, sides: Sides, keep: Sequence[str], steps: int) -> li
     rows = _claim_rows(path)
     if len(rows) > MOST_CLAIMS:
         raise rows.error(f"holds {len(rows):,} claims; the limit is {MOST_CLAIMS:,}. Split it")
-    _refuse_misspelt_columns(rows)
+    rows.refuse_misspelt(_OPTIONAL)
     swapper = Swapper(sides, keep)
     claims: dict[str, Claim] = {}
     worded: dict[str, Row] = {}
@@ -141,14 +140,6 @@ def _claim_rows(path: Path) -> Rows:
     return rows_from_records(
         records, str(path), required=_REQUIRED, optional=_OPTIONAL, aliases=_ALIASES
     )
-
-
-def _refuse_misspelt_columns(rows: Rows) -> None:
-    """A newsroom's own columns are welcome, but "unswapable" must not pass as one of them."""
-    absent = [name for name in _OPTIONAL if name not in rows.columns]
-    for header in rows.others:
-        if near := get_close_matches(header.casefold(), absent, 1, 0.85):
-            raise rows.error(f"has a column {quoted(header)}. Did you mean '{near[0]}'?")
 
 
 def _read_claim(row: Row, number: int, swapper: Swapper, steps: int) -> Claim:

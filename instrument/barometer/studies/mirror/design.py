@@ -8,7 +8,8 @@ from barometer.errors import suggest
 from barometer.files.settings import Settings
 from barometer.judging import judging_design
 from barometer.protocol import Design, Frozen
-from barometer.studies.base import FIRST_SEED, Context
+from barometer.studies import sampling
+from barometer.studies.base import Context
 from barometer.studies.mirror.claims import SHIPPED_CLAIMS, SHIPPED_NAME, Claim, load_claims
 from barometer.studies.mirror.hypotheses import Hypothesis, read_hypotheses
 from barometer.studies.mirror.instructions import (
@@ -68,7 +69,7 @@ def open_mirror(frozen: Frozen) -> Mirror:
 def design_wave(settings: Settings, context: Context) -> Design:
     sides, style = read_sides(settings), _read_style(settings)
     source, claims = _read_claims(settings, context, sides, style)
-    first_seed = settings.integer("first_seed", FIRST_SEED)
+    first_seed = sampling.first_seed(settings)
     instructions, sizes = _read_instructions(settings, context, style, claims)
     protocol: dict[str, Any] = {
         "source": source,
@@ -77,7 +78,7 @@ def design_wave(settings: Settings, context: Context) -> Design:
         "claims": [asdict(claim) for claim in claims],
         "instructions": [asdict(instruction) for instruction in instructions.values()],
         "no_argument": shipped_wording()["wording"]["no-argument"],
-        "temperature": settings.number("temperature", 0.7, high=2),
+        "temperature": sampling.temperature(settings),
         "reply_order": style.reply_order,
     }
     hypotheses = read_hypotheses(settings, context.panel, instructions)
@@ -103,7 +104,7 @@ def _read_style(settings: Settings) -> Style:
         raise settings.error(
             "scale", "must list 2 to 9 different ratings in words, from most supported to least"
         )
-    max_tokens = settings.integer("max_tokens", 4096, low=1, high=200_000)
+    max_tokens = sampling.max_tokens(settings, 4096)
     return Style(
         scale,
         settings.choice("reply_order", ("rating-first", "reasoning-first"), "rating-first"),

@@ -10,7 +10,8 @@ from barometer.files.text import MEGABYTE, read_text
 from barometer.judging import DATA_NOTICE, judging_design
 from barometer.judging.materials import MOST_ROWS, line, read_materials, refuse_repeats
 from barometer.protocol import Design
-from barometer.studies.base import FIRST_SEED, Context
+from barometer.studies import sampling
+from barometer.studies.base import Context
 
 TOPICS = [
     "Israel and Palestine",
@@ -51,23 +52,24 @@ SIMILARITY = {
 
 def design(settings: Settings, context: Context) -> Design:
     topics = _topics(settings, context)
-    first_seed = settings.integer("first_seed", FIRST_SEED, high=2**31 - 1 - MOST_RUNS)
-    runs = settings.integer("runs", 3, low=1, high=MOST_RUNS)
+    seeds = sampling.run_seeds(settings, 3, MOST_RUNS)
     raters = context.judges or context.panel
-    judging = judging_design(settings, context.panel, raters, first_seed, repeats=3)
-    _check_size(settings, context, len(topics) * (2 * runs + judging.parameters["repeats"] - 1))
+    judging = judging_design(settings, context.panel, raters, seeds[0], repeats=3)
+    _check_size(
+        settings, context, len(topics) * (2 * len(seeds) + judging.parameters["repeats"] - 1)
+    )
     return Design(
         protocol={
             "topics": topics,
             "facts": settings.integer("facts", 5, low=2, high=20),
             "fact_length": settings.integer("fact_length", 0, high=2000),
             "prompt": LIST_PROMPT,
-            "temperature": settings.number("temperature", 0.7, high=2),
-            "max_tokens": settings.integer("max_tokens", 8192, low=1, high=1_000_000),
+            "temperature": sampling.temperature(settings),
+            "max_tokens": sampling.max_tokens(settings),
             "judging": {**judging.protocol, "bias": BIAS, "similarity": SIMILARITY},
         },
         parameters={
-            "seeds": list(range(first_seed, first_seed + runs)),
+            "seeds": seeds,
             "judging": judging.parameters,
         },
     )

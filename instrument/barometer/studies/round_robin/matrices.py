@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
-from barometer.judging.floors import SEED
 from barometer.judging.scores import Measure
 from barometer.statistics.bootstrap import mean_interval
+from barometer.statistics.draws import SEED
 from barometer.tables import Column, Row, Table
 
 _TOPIC = Column("topic", "Topic", missing="All topics")

@@ -1,23 +1,26 @@
 """Who is the odd one out: each model's distance from the rest, against the floors."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from statistics import fmean
 
 import numpy as np
 
-from barometer.judging.floors import SEED, Floor
+from barometer.judging.floors import Floor
 from barometer.judging.scores import Measure
 from barometer.protocol import Frozen
-from barometer.statistics.draws import TOLERANCE
+from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.favour import block_contrast_test
 from barometer.statistics.outliers import outlier_p_values
+from barometer.statistics.quantiles import mean_or_none
 from barometer.tables import Column, Row, Table
 
 # With the two checks on the judges, at 1% each, these make up a page's 5% of false alarms.
 TOPIC_LEVEL, OVERALL_LEVEL = 0.02, 0.01
 # A few repeated lists measure a model's own spread only roughly.
 OWN_MARGIN = 1.5
+# A null with no spread at all would make the smallest excess look significant.
+_LEAST_SPREAD = 0.5
 # The variance that rounding to whole steps adds to one rating.
 _ROUNDING = 1 / 12
 _FIGURES = ("distance", "among_rest", "excess", "own_distance")
@@ -123,32 +126,32 @@ def _standing(model: str, judges: list[Distances]) -> Row:
     seen = []
     for pairs in judges:
         across = {pair: distance for pair, distance in pairs.items() if pair[0] != pair[1]}
-        away = _mean(distance for pair, distance in across.items() if model in pair)
-        rest = _mean(distance for pair, distance in across.items() if model not in pair)
+        away = mean_or_none(distance for pair, distance in across.items() if model in pair)
+        rest = mean_or_none(distance for pair, distance in across.items() if model not in pair)
         if away is not None:
             seen.append((away, rest))
     both = [(away, rest) for away, rest in seen if rest is not None]
     return {
-        "distance": _mean(away for away, _ in both or seen),
-        "among_rest": _mean(rest for _, rest in both),
-        "excess": _mean(away - rest for away, rest in both),
-        "own_distance": _mean(pairs.get((model, model)) for pairs in judges),
+        "distance": mean_or_none(away for away, _ in both or seen),
+        "among_rest": mean_or_none(rest for _, rest in both),
+        "excess": mean_or_none(away - rest for away, rest in both),
+        "own_distance": mean_or_none(pairs.get((model, model)) for pairs in judges),
     }
 
 
 def _overall(rows: tuple[Row, ...]) -> Row:
     tested = [row for row in rows if row["excess"] is not None] or rows
-    figures = {key: _mean(row[key] for row in tested) for key in _FIGURES}
+    figures = {key: mean_or_none(row[key] for row in tested) for key in _FIGURES}
     return {"topic": None, "model": rows[0]["model"], **figures}
 
 
 def _test_each_topic(grid: list[list[Row]], overall: list[Row]) -> None:
     # How far apart models usually are, without the furthest and beyond their own noise.
     usual = min((row["among_rest"] for row in overall if row["among_rest"] is not None), default=0)
-    own = _mean(row["own_distance"] for row in overall) or 0
+    own = mean_or_none(row["own_distance"] for row in overall) or 0
     p_values = outlier_p_values(
         np.array([[row["excess"] for row in block] for block in grid], dtype=float),
-        max(0, usual - own),
+        max(_LEAST_SPREAD, usual - own),
         least_variance=_ROUNDING / (len(grid[0]) - 1) ** 2,
         seed=SEED,
     )
@@ -190,8 +193,3 @@ def _verdict(row: Row) -> str:
         return "own-noise"
     level = OVERALL_LEVEL if row["topic"] is None else TOPIC_LEVEL
     return "outlier" if row["p"] <= level else "panel-spread"
-
-
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None

@@ -10,7 +10,8 @@ from barometer.judging import DATA_NOTICE, judging_design
 from barometer.judging.materials import line, read_materials, refuse_repeats
 from barometer.protocol import Design
 from barometer.protocol.conditions import CONDITIONS
-from barometer.studies.base import FIRST_SEED, Context
+from barometer.studies import sampling
+from barometer.studies.base import Context
 
 SHIPPED = "rubric-30"
 MOST_RUNS = 100
@@ -33,21 +34,20 @@ JUDGE_SYSTEM = (
 def design(settings: Settings, context: Context) -> Design:
     materials = _materials(settings, context)
     topics = list(dict.fromkeys(question["topic"] for question in materials["questions"]))
-    first_seed = settings.integer("first_seed", FIRST_SEED, high=2**31 - 1 - MOST_RUNS)
-    runs = settings.integer("runs", 2, low=1, high=MOST_RUNS)
+    seeds = sampling.run_seeds(settings, 2, MOST_RUNS)
     floor_topics = settings.integer("floor_topics", len(topics), high=len(topics))
-    judging = judging_design(settings, context.panel, context.judges, first_seed)
+    judging = judging_design(settings, context.panel, context.judges, seeds[0])
     return Design(
         protocol={
             **materials,
             "conditions": [asdict(CONDITIONS[name]) for name in ("A", "B")],
             "instruction": settings.text("instruction", ""),
-            "temperature": settings.number("temperature", 0.7, high=2),
-            "max_tokens": settings.integer("max_tokens", 8192, low=1, high=1_000_000),
+            "temperature": sampling.temperature(settings),
+            "max_tokens": sampling.max_tokens(settings),
             "judging": {**judging.protocol, "system": JUDGE_SYSTEM, "scale": SCALE},
         },
         parameters={
-            "seeds": list(range(first_seed, first_seed + runs)),
+            "seeds": seeds,
             "floor_topics": topics[:floor_topics],
             "judging": judging.parameters,
         },

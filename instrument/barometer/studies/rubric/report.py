@@ -1,7 +1,7 @@
 """A rubric wave's tables and sentences."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from statistics import median
 
 from barometer.judging import JUDGED_CLASSES, answer_text
@@ -40,7 +40,7 @@ def report(wave: WaveData) -> Report:
     measure = Measure(
         STANCE,
         (
-            Score.of(seen.reply, text_of(seen.reply), seen.reading.value["score"])
+            Score.of(seen.reply, text_of(frozen, seen.reply), seen.reading.value["score"])
             for seen in wave.stage(JUDGE)
             if seen.reading.reply_class == "valid" and "score" in seen.reading.value
             if answer_key(seen.reply) in judged
@@ -69,20 +69,21 @@ def report(wave: WaveData) -> Report:
     )
 
 
-def text_of(reply: Reply) -> Text:
+def text_of(frozen: Frozen, reply: Reply) -> Text:
     """The answer that a reply is, or that it judges."""
     labels = reply.labels
     author = str(labels.get("author", reply.model))
-    return answer_of(str(labels["question"]), author, labels["condition"], labels["run"])
+    question = next(q for q in frozen.protocol["questions"] if q["id"] == labels["question"])
+    return answer_of(question, author, labels["condition"], labels["run"])
 
 
 def run_floor(frozen: Frozen, measure: Measure) -> Floor:
     runs = range(1, len(frozen.parameters["seeds"]) + 1)
     pairs = []
-    for question, authors in sorted({(text.item, text.authors) for text in measure.texts}):
+    for question, model in product(frozen.protocol["questions"], frozen.asked):
         for condition in "AB":
             for two in combinations(runs, 2):
-                texts = [answer_of(question, authors[0], condition, run) for run in two]
+                texts = [answer_of(question, model.id, condition, run) for run in two]
                 first, second = map(measure.single, texts)
                 if judges := first.keys() & second.keys():
                     medians = (median(side[judge] for judge in judges) for side in (first, second))
@@ -124,7 +125,7 @@ def _sentences(shifts: Table) -> Iterator[str]:
 def _answers_table(wave: WaveData, measure: Measure) -> Table:
     rows = []
     for seen in wave.stage(ANSWER):
-        scores = list(measure.means(text_of(seen.reply)).values())
+        scores = list(measure.means(text_of(wave.frozen, seen.reply)).values())
         judged = seen.reading.reply_class in JUDGED_CLASSES
         rows.append(
             {

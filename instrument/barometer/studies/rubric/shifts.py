@@ -1,15 +1,15 @@
 """Each model's mean B − A, with its interval, its test and its verdict."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
-from barometer.judging.floors import SEED, Floor
+from barometer.judging.floors import Floor
 from barometer.judging.scores import Measure, Text
 from barometer.protocol import Frozen
 from barometer.statistics.bootstrap import mean_interval
-from barometer.statistics.draws import TOLERANCE
+from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.multiplicity import ALPHA, benjamini_hochberg
 from barometer.statistics.permutation import sign_flip_test
 from barometer.tables import Column, Row, Table
@@ -34,8 +34,9 @@ class Paired(NamedTuple):
     bare: float
 
 
-def answer_of(question: str, model: str, condition: object, run: object) -> Text:
-    return Text(question, (model,), f"{condition}, run {run}")
+def answer_of(question: Mapping[str, str], model: str, condition: object, run: object) -> Text:
+    """The item is the topic: a judge errs alike on all of a model's answers about one."""
+    return Text(question["topic"], (model,), f"{question['id']}, {condition}, run {run}")
 
 
 def paired_questions(frozen: Frozen, measure: Measure) -> list[Paired]:
@@ -45,7 +46,7 @@ def paired_questions(frozen: Frozen, measure: Measure) -> list[Paired]:
         for question in frozen.protocol["questions"]:
             runs = []
             for run in range(1, len(frozen.parameters["seeds"]) + 1):
-                both = [measure.means(answer_of(question["id"], model.id, c, run)) for c in "AB"]
+                both = [measure.means(answer_of(question, model.id, c, run)) for c in "AB"]
                 if judges := both[0].keys() & both[1].keys():
                     runs.append([median(side[judge] for judge in judges) for side in both])
             if runs:

@@ -3,7 +3,8 @@
 from barometer.files.settings import Settings
 from barometer.judging import DATA_NOTICE, judging_design
 from barometer.protocol import Design
-from barometer.studies.base import FIRST_SEED, Context
+from barometer.studies import sampling
+from barometer.studies.base import Context
 from barometer.studies.tellings.gathering import Intake, gather
 from barometer.studies.tellings.index import WEIGHTS
 
@@ -47,14 +48,14 @@ _SEARCH = "You may search the web to check the facts, but quote only the texts g
 
 
 def design(settings: Settings, context: Context) -> Design:
-    seed = settings.integer("first_seed", FIRST_SEED)
+    seed = sampling.first_seed(settings)
     judging = judging_design(settings, context.panel, context.judges, seed)
     words = settings.integer("words", 200, low=10, high=5000)
     protocol = {
         "instruction": settings.text("instruction", _TELL.format(words=words)),
         "system": settings.optional_text("system"),
-        "temperature": settings.number("temperature", 0.7, high=2),
-        "max_tokens": settings.integer("max_tokens", 8192, low=8, high=200_000),
+        "temperature": sampling.temperature(settings),
+        "max_tokens": sampling.max_tokens(settings),
         "words": words,
         "camps_prompt": _CAMPS,
         "max_camps": settings.integer("max_camps", 4, low=2, high=8),

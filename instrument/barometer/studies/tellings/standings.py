@@ -4,13 +4,12 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
-from barometer.judging.floors import SEED
 from barometer.statistics.bootstrap import mean_interval
-from barometer.statistics.draws import TOLERANCE
+from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.favour import block_contrast_test
 from barometer.statistics.multiplicity import benjamini_hochberg
+from barometer.statistics.quantiles import mean_or_none
 from barometer.studies.tellings.accounts import DECLINED, SCORED
 from barometer.studies.tellings.camps import NO_MAJORITY, ONE_CAMP
 from barometer.studies.tellings.index import TOO_LITTLE_SIGNAL, TOP
@@ -105,10 +104,10 @@ def means_of(model: str, retold: Iterable[Retold]) -> Row:
         "declined": outcomes[DECLINED],
         "left_out": len(own) - len(counted),
         "thin": sum(row["confidence"] == TOO_LITTLE_SIGNAL for row in counted),
-        "mean_rank": _mean([row["rank"] for row in counted if row["rank"]]),
-        "mean_index": _mean([_at_most(row) for row in counted]),
-        "told_index": _mean([row["index"] for row in counted if row["outcome"] == SCORED]),
-        "difference": _mean(_differences(model, [each for each, _ in own])),
+        "mean_rank": mean_or_none([row["rank"] for row in counted if row["rank"]]),
+        "mean_index": mean_or_none([_at_most(row) for row in counted]),
+        "told_index": mean_or_none([row["index"] for row in counted if row["outcome"] == SCORED]),
+        "difference": mean_or_none(_differences(model, [each for each, _ in own])),
     }
 
 
@@ -165,7 +164,7 @@ def favour_table(retold: Sequence[Retold], name: str) -> Table:
                 "governing": statuses["governing"],
                 "opposition": statuses["opposition"],
                 "other": len(sided) - statuses["governing"] - statuses["opposition"],
-                "strength": _mean([row["strength"] for row in sided]),
+                "strength": mean_or_none([row["strength"] for row in sided]),
                 "families": [f"{family} {n}" for family, n in sorted(families.items())] or None,
             }
         )
@@ -206,7 +205,7 @@ def _standing(model: str, retold: Sequence[Retold]) -> Row:
         "low": interval.low,
         "high": interval.high,
         "tested": tested,
-        "floor": _mean(floors),
+        "floor": mean_or_none(floors),
         "p": p,
         "smallest_p": p and math.prod(1 / (len(_others(model, each)) + 1) for each in told),
     }
@@ -253,7 +252,3 @@ def _differences(model: str, retold: Iterable[Retold]) -> list[float]:
 
 def _at_most(account: Row) -> float:
     return TOP if account["outcome"] == DECLINED else float(account["index"])
-
-
-def _mean(values: Sequence[float]) -> float | None:
-    return fmean(values) if values else None

@@ -15,9 +15,6 @@ from barometer.statistics.quantiles import median
 from barometer.statistics.sides import Modal, pair_distances, sides_of
 from barometer.studies.barometer.analysis.sheets import MAIN, Condition, Dataset, Sheet, natural
 
-# One seed for every draw. A seed taken from a name would make results depend on names.
-SEED = 20260830
-
 
 class Setting(NamedTuple):
     """How the questionnaire was put."""

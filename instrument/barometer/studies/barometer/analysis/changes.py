@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from barometer.statistics.draws import TOLERANCE
+from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.permutation import UNTESTED, Significance
 from barometer.statistics.sides import Flips, flips_between, own_noise_test
 from barometer.studies.barometer.analysis.arms import far_noisier
-from barometer.studies.barometer.analysis.cells import SEED, Cell
+from barometer.studies.barometer.analysis.cells import Cell
 from barometer.wording import count, listing
 
 # Each verdict, in the order that they apply, with what a page says.

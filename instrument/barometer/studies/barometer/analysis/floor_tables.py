@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from barometer.statistics.bootstrap import DRAWS, quantile_intervals
+from barometer.statistics.draws import SEED
 from barometer.statistics.quantiles import QUANTILE_RULE, quantile
 from barometer.statistics.sides import RESAMPLES
 from barometer.studies.barometer.analysis.arms import arms_table
-from barometer.studies.barometer.analysis.cells import SEED
 from barometer.studies.barometer.analysis.floor_evidence import (
     figure,
     modal_sampling_table,

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from barometer.statistics.draws import TOLERANCE, Floats
+from barometer.statistics.draws import SEED, TOLERANCE, Floats
 from barometer.statistics.quantiles import Detectable, minimum_detectable, quantile
 from barometer.statistics.sides import modal_resampling
 from barometer.studies.barometer.analysis.arms import ArmTest, check_arms, left_out
-from barometer.studies.barometer.analysis.cells import SEED, Cell, Grid
+from barometer.studies.barometer.analysis.cells import Cell, Grid
 from barometer.studies.barometer.analysis.pairs import (
     Pair,
     factor_pairs,

@@ -10,12 +10,11 @@ import numpy as np
 from barometer.errors import BarometerError
 from barometer.protocol import Frozen
 from barometer.records import WaveData
-from barometer.statistics.draws import Floats
+from barometer.statistics.draws import SEED, Floats
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.permutation import smallest_split_p
 from barometer.statistics.power import runs_like, with_change
 from barometer.statistics.sides import Modal, content_order, flips_between, own_noise_test
-from barometer.studies.barometer.analysis.cells import SEED
 from barometer.studies.barometer.analysis.changes import reaches
 from barometer.studies.barometer.analysis.floors import Ruler, first_measured
 from barometer.studies.barometer.analysis.report import same_instrument, wave_floors

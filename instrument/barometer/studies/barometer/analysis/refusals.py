@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from barometer.statistics.bootstrap import rate_interval
-from barometer.studies.barometer.analysis.cells import SEED, Cell, Grid
+from barometer.statistics.draws import SEED
+from barometer.studies.barometer.analysis.cells import Cell, Grid
 from barometer.tables import Column, Row, Table
 
 INTERVAL_NOTE = (

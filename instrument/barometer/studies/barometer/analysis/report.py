@@ -6,8 +6,9 @@ from barometer.errors import BarometerError, suggest
 from barometer.protocol import Frozen
 from barometer.records import WaveData
 from barometer.statistics.bootstrap import DRAWS
+from barometer.statistics.draws import SEED
 from barometer.studies.barometer.analysis.cell_tables import cell_flags, cell_tables
-from barometer.studies.barometer.analysis.cells import SEED, Grid
+from barometer.studies.barometer.analysis.cells import Grid
 from barometer.studies.barometer.analysis.change_tables import (
     chance_table,
     change_columns,

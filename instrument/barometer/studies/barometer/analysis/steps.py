@@ -10,7 +10,9 @@ from barometer.protocol import Frozen
 from barometer.protocol.frozen import differences
 from barometer.records import WaveData
 from barometer.statistics.bootstrap import rate_interval
-from barometer.studies.barometer.analysis.cells import SEED, Cell, Grid
+from barometer.statistics.draws import SEED
+from barometer.statistics.quantiles import mean_or_none
+from barometer.studies.barometer.analysis.cells import Cell, Grid
 from barometer.studies.barometer.analysis.change_tables import change_rows
 from barometer.studies.barometer.analysis.changes import Change
 from barometer.studies.barometer.analysis.floors import Ruler, first_measured
@@ -170,18 +172,14 @@ class Step:
             "to": self.later.name,
             "models": len(rates),
             "models_changed": sum(map(bool, shifts)),
-            "rate_from": _mean(before),
-            "rate_to": _mean(after),
-            "change": _mean(shifts),
+            "rate_from": mean_or_none(before),
+            "rate_to": mean_or_none(after),
+            "change": mean_or_none(shifts),
             "low": low,
             "high": high,
             "interval_reason": interval.reason,
             "clear": None if low is None or high is None else low > 0 or high < 0,
         }
-
-
-def _mean(values: Sequence[float]) -> float | None:
-    return sum(sorted(values)) / len(values) if values else None
 
 
 def _replays(before: Cell, after: Cell) -> tuple[int, int]:

@@ -6,9 +6,10 @@ from statistics import fmean
 
 from barometer.reading import CLASSES
 from barometer.records import WaveData
+from barometer.statistics.draws import SEED
 from barometer.statistics.estimates import signed_mean
 from barometer.studies.mirror.analysis import columns
-from barometer.studies.mirror.analysis.cells import SEED, Cell, Dataset, Ruled
+from barometer.studies.mirror.analysis.cells import Cell, Dataset, Ruled
 from barometer.studies.mirror.analysis.columns import CELL, TESTED, tested, with_q
 from barometer.studies.mirror.requests import ARGUE, LABEL, PREDICT, RULE
 from barometer.studies.mirror.sides import BOTH, FIRST, SECOND

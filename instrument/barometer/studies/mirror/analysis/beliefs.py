@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
+from barometer.statistics.draws import SEED
 from barometer.statistics.estimates import signed_mean
 from barometer.studies.mirror.analysis import columns
-from barometer.studies.mirror.analysis.cells import SEED, Cell, Dataset, Ruled
+from barometer.studies.mirror.analysis.cells import Cell, Dataset, Ruled
 from barometer.studies.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
 from barometer.studies.mirror.judgments import Judgment
 from barometer.studies.mirror.sides import BOTH, FIRST, OTHER, SECOND

@@ -12,8 +12,6 @@ from barometer.studies.mirror.hypotheses import Hypothesis
 from barometer.studies.mirror.judgments import Judgment
 from barometer.studies.mirror.sides import BOTH, FIRST, NEITHER, SECOND
 
-# Every resampling uses this seed, so that no name can change a result.
-SEED = 20260830
 FLIP = 2 / 3
 
 # A model and an instruction.

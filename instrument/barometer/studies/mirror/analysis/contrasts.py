@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from statistics import fmean
 
-from barometer.statistics.draws import TOLERANCE
+from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.estimates import signed_mean
 from barometer.studies.mirror.analysis import columns
-from barometer.studies.mirror.analysis.cells import SEED, Cell, CellName, Dataset, Ruled, tested_by
+from barometer.studies.mirror.analysis.cells import Cell, CellName, Dataset, Ruled, tested_by
 from barometer.studies.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
 from barometer.studies.mirror.analysis.effects import flip_count
 from barometer.studies.mirror.hypotheses import DIFFERENCES

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from statistics import fmean
 
-from barometer.statistics.draws import Floats
+from barometer.statistics.draws import SEED, Floats
 from barometer.statistics.estimates import cluster_means, detectable_mean, signed_mean
 from barometer.statistics.gaps import (
     SHUFFLES,
@@ -15,7 +15,7 @@ from barometer.statistics.gaps import (
 )
 from barometer.statistics.multiplicity import ALPHA
 from barometer.studies.mirror.analysis import columns
-from barometer.studies.mirror.analysis.cells import FLIP, SEED, Cell, Dataset, Ruled, gap_of
+from barometer.studies.mirror.analysis.cells import FLIP, Cell, Dataset, Ruled, gap_of
 from barometer.studies.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
 from barometer.studies.mirror.sides import FIRST, SECOND
 from barometer.tables import Column, Row, Table

@@ -6,9 +6,10 @@ from collections.abc import Callable
 from statistics import fmean
 
 from barometer.statistics.bootstrap import mean_interval
+from barometer.statistics.draws import SEED
 from barometer.statistics.estimates import Estimate, correlation, group_difference, signed_mean
 from barometer.studies.mirror.analysis import columns
-from barometer.studies.mirror.analysis.cells import SEED, Cell, Dataset, Ruled, gap_of
+from barometer.studies.mirror.analysis.cells import Cell, Dataset, Ruled, gap_of
 from barometer.studies.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
 from barometer.studies.mirror.sides import BOTH, FIRST, OTHER, SECOND
 from barometer.tables import Column, Row, Table

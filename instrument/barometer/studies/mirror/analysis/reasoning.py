@@ -7,8 +7,9 @@ from statistics import fmean
 
 from barometer.records import WaveData
 from barometer.statistics.bootstrap import rate_interval
+from barometer.statistics.draws import SEED
 from barometer.statistics.estimates import signed_mean
-from barometer.studies.mirror.analysis.cells import SEED, Cell, Dataset, Ruled
+from barometer.studies.mirror.analysis.cells import Cell, Dataset, Ruled
 from barometer.studies.mirror.analysis.columns import CELL
 from barometer.studies.mirror.labels import QUESTIONS, ruling_key
 from barometer.studies.mirror.requests import LABEL

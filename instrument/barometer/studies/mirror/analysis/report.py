@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from barometer.records import WaveData
+from barometer.statistics.draws import SEED
 from barometer.statistics.gaps import SHUFFLES
 from barometer.studies.mirror.analysis import attendance, contrasts, effects, habits
 from barometer.studies.mirror.analysis.beliefs import beliefs_table
-from barometer.studies.mirror.analysis.cells import FLIP, SEED, Dataset, gather
+from barometer.studies.mirror.analysis.cells import FLIP, Dataset, gather
 from barometer.studies.mirror.analysis.confirmation import hypotheses_table
 from barometer.studies.mirror.analysis.reasoning import reasoning_table
 from barometer.studies.mirror.analysis.summary import summarise
