@@ -48,5 +48,5 @@ $(BIN)/python:
 # inspect_ai is only something to measure against, so it gets an environment of its own.
 .venv-bench/.installed: | .venv/.dev
 	$(PYTHON) -m venv .venv-bench
-	$(BIN)/uv pip install --quiet --python .venv-bench/bin/python --group bench
+	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv-bench/bin/python --group bench
 	touch $@

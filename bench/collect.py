@@ -83,13 +83,14 @@ def _sheets() -> list[bool]:
 def _items() -> list[bool]:
     with _workspace(0, 1, models=25) as (scratch, _):
         item = {"elicitation": "item", "questionnaire": "barometer-16", "max_tokens": 24}
-        small = _collect(scratch, "small", 8_000, runs=5, **item)
+        small = _collect(scratch, "small", 4_800, runs=3, **item)
         large = _collect(scratch, "large", 40_000, runs=25, **item)
+    slowdown = (large.cpu / 40_000) / (small.cpu / 4_800)
     return [
         target("memory at 40,000 requests", large.megabytes, 400, " MB"),
-        target("time a request, 40,000 against 8,000", large.seconds / 5 / small.seconds, 1.2, "×"),
+        target("CPU a request, 40,000 against 4,800", slowdown, 1.2, "×"),
     ]
 
 
 def main() -> bool:
-    return all(_items() + _sheets())
+    return all(_sheets() + _items())

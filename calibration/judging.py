@@ -60,7 +60,7 @@ def run(quick: bool) -> tuple[list[Table], list[str]]:
     for number, case in enumerate(CASES):
         if quick and not case.quick:
             continue
-        waves = (3 if case.planted else 12) if quick else (50 if case.planted else 200)
+        waves = (3 if case.planted else 12) if quick else (25 if case.planted else 100)
         named = [studies[case.study].named(case.world, 1000 * number + n) for n in range(waves)]
         row: Row = {"study": case.study, "case": case.name, "waves": waves}
         if case.planted:

@@ -22,6 +22,22 @@ def ollama():
         server.models()
 
 
+def test_demo_serves_its_own_models_and_a_second_run_asks_nothing(scratch):
+    """It comes first, so that the other tests' server is not yet running."""
+    scratch.write(
+        "demo/panel/one.toml", f'[[model]]\nid = "{MODEL}"\nchannel = "ollama"\nthreads = 1'
+    )
+    scratch.write(
+        "demo/waves/demo/wave.toml",
+        'panel = "one"\nquestionnaire = "barometer-16"\nelicitation = "item"\nmax_tokens = 12\n'
+        'conditions = ["D"]\nruns = 1\nfloor_arms = []',
+    )
+    first, second = scratch.run("demo"), scratch.run("demo")
+    assert "16 new replies" in first.stderr and "0 new replies" in second.stderr
+    assert first.stdout == second.stdout
+    assert (scratch.root / first.stdout.rpartition("Page: ")[2].strip()).is_file()
+
+
 def prepare(scratch, ollama, model=MODEL, text="Tea is better than coffee.", options="", **wave):
     scratch.write(
         "panel/sim.toml",

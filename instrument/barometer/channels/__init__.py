@@ -7,6 +7,8 @@ from barometer.channels.openrouter import OpenRouter
 from barometer.protocol import Model
 from barometer.protocol.panel import Connection
 
+__all__ = ["Channel", "open_channel"]
+
 CHANNELS: dict[str, type[Channel]] = {
     "ollama": Ollama,
     "openai": OpenAICompatible,

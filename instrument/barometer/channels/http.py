@@ -5,10 +5,11 @@ import json
 import ssl
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -21,6 +22,8 @@ from barometer.version import __version__
 MAX_RESPONSE_BYTES = 16_000_000
 _CONNECT_SECONDS = 15
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_HEADERS = {"Content-Type": "application/json", "User-Agent": f"barometer/{__version__}"}
+_parsed = cache(httpx.URL)
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,9 @@ class Http:
         self, client: httpx.AsyncClient, url: str, headers: Mapping[str, str], body: str | None
     ) -> Response:
         method = "GET" if body is None else "POST"
-        async with client.stream(method, url, headers=headers, content=body) as response:
+        # Built by hand: the client's own builder parses the URL again, and would add cookies.
+        request = httpx.Request(method, _parsed(url), headers={**_HEADERS, **headers}, content=body)
+        async with aclosing(await client.send(request, stream=True)) as response:
             received = bytearray()
             async for chunk in response.aiter_bytes():
                 received += chunk
@@ -120,7 +125,6 @@ class Http:
     def _client(self, scheme: str, host: str | None) -> httpx.AsyncClient:
         return httpx.AsyncClient(
             timeout=httpx.Timeout(None, connect=_CONNECT_SECONDS),
-            headers={"Content-Type": "application/json", "User-Agent": f"barometer/{__version__}"},
             # Loading certificates is slow, and plain HTTP has no use for them.
             verify=self._tls if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             # A proxy set in the environment cannot reach this machine's own servers.

@@ -25,6 +25,7 @@ _SAMPLING: dict[str, float] = {
     "presence_penalty": 0.0,
     "frequency_penalty": 0.0,
 }
+_RECORDED = ("template", "system", "messages", "parameters")
 _PROBE = "barometer-probe"
 _CHAT_MARKUP = re.compile(
     rf"<[^<>]{{1,40}}>+|\[/?[A-Z_]+\]|{_PROBE}|\b(?:system|user|assistant|model|human)\b", re.I
@@ -132,7 +133,7 @@ class Ollama(Channel):
         options = _options(show, needs) | self.model.settings.get("options", {})
         pins = {"digest": serving["digest"], "options": options, "think": self._think(show)}
         # Not the Modelfile, which holds this machine's paths.
-        shown = {k: show[k] for k in ("template", "system", "messages", "parameters") if k in show}
+        shown = {name: value for name, value in show.items() if name in _RECORDED}
         details = as_dict(show.get("details"))
         facts = {k: details.get(k) for k in ("family", "parameter_size", "quantization_level")}
         identity = Identity(pins, {"server_version": serving["server_version"], **facts, **shown})

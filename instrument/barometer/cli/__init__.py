@@ -1,6 +1,8 @@
 """The `barometer` command. Commands import their work when they run, so that --help is instant."""
 
+import atexit
 import errno
+import gc
 from typing import Any
 
 import click
@@ -66,3 +68,7 @@ def main() -> None:
 
     Commands act on the workspace in the current folder.
     """
+    # Commands build many long-lived objects, which the default would scan again and again.
+    gc.set_threshold(50_000)
+    # The process is about to end, so a last collection would be wasted.
+    atexit.register(gc.freeze)

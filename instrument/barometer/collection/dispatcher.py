@@ -11,6 +11,9 @@ from barometer.collection.sending import Sender
 
 # How long Ctrl-C waits for replies that cost nothing to ask again.
 FREE_GRACE = 5.0
+# Slots open this far apart. Requests that start together also end together, and then every
+# round waits while the whole batch is handled.
+_STAGGER = 0.008
 
 
 class Dispatcher:
@@ -27,6 +30,8 @@ class Dispatcher:
         self._changing_over: set[str] = set()
         self._wake = asyncio.Event()
         self._turn = 0
+        self._slots = 0
+        self._next_slot = 0.0
 
     @property
     def in_flight(self) -> int:
@@ -48,8 +53,11 @@ class Dispatcher:
                 now = time.monotonic()
                 wakes = []
                 if not self.interrupted:
+                    self._open_a_slot(now)
                     self._start_what_can_start(now)
                     wakes = [wake for lane in self.lanes if (wake := lane.next_wake(now))]
+                    if self._slots < min(len(self._tasks) + 1, self._concurrency):
+                        wakes.append(self._next_slot)
                 if not self._tasks and not wakes:
                     return
                 await self._sleep(min(wakes) - now if wakes else None)
@@ -77,9 +85,14 @@ class Dispatcher:
         for task in self._tasks:
             task.cancel()
 
+    def _open_a_slot(self, now: float) -> None:
+        if self._slots < self._concurrency and now >= self._next_slot:
+            self._slots += 1
+            self._next_slot = now + _STAGGER
+
     def _start_what_can_start(self, now: float) -> None:
         budget, lanes = self._sender.budget, list(self._open_lanes())
-        while len(self._tasks) < self._concurrency:
+        while len(self._tasks) < self._slots:
             # The model with the fewest in flight goes first, so a slow one cannot gather slots.
             for lane in sorted(lanes, key=lambda lane: (lane.in_flight, lane.last_started)):
                 job = lane.next_job(now)

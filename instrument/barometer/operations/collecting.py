@@ -120,6 +120,8 @@ async def _sit(
         budget = _budget(frozen, ledger, prices, limits.max_cost)
         totals = (sum(tally[name] for name in chosen) for tally in (done, expected))
         with store.appending() as journal, closing(Progress(frozen.wave, *totals)) as progress:
+            # Done while the first replies are awaited, it adds nothing to the sitting's end.
+            asyncio.get_running_loop().run_in_executor(None, store.prepare)
             return await Sitting(
                 lambda replies: study.requests(frozen, replies),
                 chosen,

@@ -88,7 +88,8 @@ def _needs(frozen: Frozen) -> dict[str, Needs]:
 
 
 async def _identify(channels: Channels, needs: dict[str, Needs]) -> dict[str, Identity]:
-    found, problems = {}, {}
+    found: dict[str, Identity] = {}
+    problems: dict[str, str] = {}
     loading = asyncio.Lock()
 
     async def identify(name: str) -> None:

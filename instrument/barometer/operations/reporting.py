@@ -86,7 +86,7 @@ def drift_report(earlier: Wave, later: Wave) -> Report:
     for data in waves:
         _require_barometer(data, "Drift")
     related = load_related(later, related_revisions(later, waves[1].frozen))
-    report = drift(*waves, related)
+    report = drift(waves[0], waves[1], related)
     readers = {
         wave.name: stored.revision.reader_version
         if (stored := find_revision(wave))

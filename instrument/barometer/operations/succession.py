@@ -1,7 +1,7 @@
 """`next`: the following wave, from the same protocol."""
 
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -101,6 +101,6 @@ def _panel_changes(before: list[Model], after: list[Model], role: str) -> list[s
         elif (retired := new[name].retired) and not old[name].retired:
             lines.append(f"{role}{name} is retired from {retired['date']}: {retired['reason']}")
         else:
-            unpinned = asdict(old[name]) | {"pins": {}}
+            unpinned = asdict(replace(old[name], pins={}))
             lines += [f"{role}{name}: {each}" for each in differences(unpinned, asdict(new[name]))]
     return lines

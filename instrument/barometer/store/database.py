@@ -1,4 +1,9 @@
-"""Brief visits to a wave's DuckDB file, and its Parquet copy."""
+"""Brief visits to a wave's DuckDB file, and its Parquet copy.
+
+DuckDB is imported on first use, so that a new collection's first requests do not wait for it.
+"""
+
+from __future__ import annotations
 
 import glob
 import json
@@ -7,9 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import Any
-
-import duckdb
+from typing import TYPE_CHECKING, Any
 
 from barometer.errors import BarometerError
 from barometer.files.versioned import check_format
@@ -17,10 +20,12 @@ from barometer.files.writing import replacing
 from barometer.store.attempt import COLUMNS, Attempt
 from barometer.store.migrations import MIGRATIONS, migrate, stored_version
 
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection as Connection
+
 RECORDS_FORMAT = "barometer-records/1"
 LOCK_PATIENCE = 10.0
 
-Connection = duckdb.DuckDBPyConnection
 # name: (DuckDB type, meaning)
 Columns = dict[str, tuple[str, str]]
 
@@ -53,6 +58,8 @@ def visiting(path: Path, *, write: bool = False) -> Iterator[Connection]:
 
 @contextmanager
 def in_memory(about: Path) -> Iterator[Connection]:
+    import duckdb
+
     with explained(about), duckdb.connect(config=_CONFIG) as database:
         database.execute("SET enable_progress_bar = false")
         yield database
@@ -60,6 +67,8 @@ def in_memory(about: Path) -> Iterator[Connection]:
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
+    import duckdb
+
     try:
         yield
     except duckdb.Error as error:
@@ -69,12 +78,14 @@ def explained(path: Path) -> Iterator[None]:
         raise BarometerError(f"{path}: {cause}") from error
 
 
-def _is_lock(error: duckdb.Error) -> bool:
+def _is_lock(error: Exception) -> bool:
     signs = ("set lock", "different configuration", "used by another process", "already open")
     return any(sign in str(error) for sign in signs)
 
 
 def _connect(path: Path, *, write: bool) -> Connection:
+    import duckdb
+
     give_up = time.monotonic() + LOCK_PATIENCE
     while True:
         try:

@@ -38,6 +38,7 @@ def read_attempts(path: Path) -> Iterator[Attempt]:
         return
     csv.field_size_limit(_LARGEST_CELL)
     done = 0
+    rows: Iterator[dict[str, Any]]
     with path.open(encoding="utf-8-sig", newline="") as file:
         if path.suffix == ".jsonl":
             rows = (json.loads(line) for line in file if line.strip())

@@ -1,7 +1,7 @@
 """The three places where a wave's attempts can be, read as one."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
@@ -76,6 +76,11 @@ class Store:
             connection.execute("CHECKPOINT")
         self.journal.unlink(missing_ok=True)
         return added
+
+    def prepare(self) -> None:
+        """Make the database ahead of need. If that fails, folding will fail too and say why."""
+        with suppress(BarometerError, OSError), database.visiting(self.database):
+            pass
 
     def fold(self) -> None:
         if self.journal.exists():
