@@ -88,7 +88,12 @@ def test_a_judge_swayed_by_whichever_list_is_first_is_unsettled():
 def test_three_models_cannot_name_an_outlier_without_outside_judges():
     planted = Simulated(take=0.1, outliers={EEL: 3}, outlier_topics=("Taxes",))
     assert "too few models" in report(planted, PANEL[2:]).summary[0]
-    assert named(report(planted, PANEL[2:], PANEL[:2])) == [("Taxes", EEL)]
+    # Three models say little about their own spread, so one topic is seldom enough.
+    (row,) = report(planted, PANEL[2:], PANEL[:2])["outliers"].where(topic="Taxes", model=EEL)
+    assert row["verdict"] == "panel-spread" and row["p"] < 0.05
+    always = Simulated(take=0.1, outliers={EEL: 3})
+    found = named(report(always, PANEL[2:], PANEL[:2], topics=["Taxes", *"vwxyz"]))
+    assert (None, EEL) in found and {model for _, model in found} == {EEL}
 
 
 def test_one_run_cannot_name_an_outlier():
