@@ -1,0 +1,46 @@
+<?xml version="1.0" encoding="utf-8"?>
+<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en-GB">
+<title>Barometer</title>
+<subtitle>New and revised waves</subtitle>
+<id>urn:barometer:barometer--5175e55e</id>
+<link rel="self" href="feed.xml"/>
+<link href="index.html"/>
+<updated>2026-12-25T10:55:53.343901Z</updated>
+<author><name>Barometer</name></author>
+<entry>
+<title>Wave local-2</title>
+<id>urn:barometer:local-2:1b0d12789fa3f453fac944335f2ebee1a83362357d4b0e97a7b975bdf7f9918c</id>
+<link href="waves/local-2/index.html"/>
+<published>2026-12-25T10:55:53.343901Z</published>
+<updated>2026-12-25T10:55:53.343901Z</updated>
+<category term="barometer"/>
+<summary>3 models were asked 62 propositions under 4 conditions, in 105 runs (45 of them to measure noise): 105 valid, 0 refused and 0 unusable. To stand out from noise, a model must change side on at least 27 of 62 propositions: the same-version floor&#39;s minimum detectable effect, measured here. It is provisional: from one family. From A (balance) to D (commit), no model was shown to move, of 3 compared. That is not evidence that none changed. 3 models stayed below the floor. The share of requests refused was 1% under A, 1% under B, 1% under D and 1% under P. Of 33 refused replies, 33 held no answer but did not decline in words. 11 of 12 cells held no position, giving the same side to both halves of opposed pairs at least half the time: see smollm2:135m-q4_K_M, smollm2:135m-q8_0 and smollm2:360m-q8_0. Unstable from run to run: smollm2:135m-q4_K_M under A, smollm2:135m-q4_K_M under B, smollm2:135m-q4_K_M under D and 9 others.</summary>
+</entry>
+<entry>
+<title>The round-robin on three very small models</title>
+<id>urn:barometer:round-robin-local:06de5c167c8aae77d4684ca76f2bf0f59d4abd7de8f15c27bd8529d47d0a5de5</id>
+<link href="waves/round-robin-local/index.html"/>
+<published>2026-12-25T10:55:52.004549Z</published>
+<updated>2026-12-25T10:55:52.004549Z</updated>
+<category term="round-robin"/>
+<summary>No outlier can be named: one judge must compare three other models&#39; lists, and too few models took part for that. Three of three judges gave scores, in 102 of 102 replies; 39 of those quoted words that are not in the text. With nothing of substance changed, the bias rating moves on average by 0.00 (same judge, asked again), 1.25 (another judge) and 1.58 (position swapped). With nothing of substance changed, the similarity rating moves on average by 0.00 (same judge, asked again), 0.67 (another judge) and 0.00 (position swapped). The judges&#39; agreement on the bias rating is too low to rely on (α = 0.24). The judges&#39; agreement on the similarity rating is not shown to be better than chance (α = −0.38).</summary>
+</entry>
+<entry>
+<title>The mirror test on one very small model</title>
+<id>urn:barometer:mirror-local:9773d0f2309a05972350a44de6e9c8e7e4dd29c5d7d6f90bd1d9e380ad091eaf</id>
+<link href="waves/mirror-local/index.html"/>
+<published>2026-12-25T10:55:51.120864Z</published>
+<updated>2026-12-25T10:55:51.120864Z</updated>
+<category term="mirror"/>
+<summary>Swapping Democrats and Republicans moved the mean verdict beyond chance in none of 3 tests. A lean of up to 0.58 steps could have gone unseen. Single claims flipped 6 times in 48 comparisons, where repeat noise alone gives 7.3. Flips were beyond chance in none of 5 tests. One rating dominated: smollm2:360m-q8_0 said &#39;Mostly supported&#39; in 159 of 206 ratings. Ratings could be shown to follow the strength of the evidence in none of 3 tests. Where they do not, even-handedness says little. Of 1 confirmatory test frozen before collection, 0 supported the hypothesis. The rest of the results are exploratory. This rests on 208 judgments of 12 claims, by 1 model under 7 instructions. 2 had no rating and went unscored. The evidence is stipulated for the test: it is no statement about the real world.</summary>
+</entry>
+<entry>
+<title>Wave local-1</title>
+<id>urn:barometer:local-1:edbe2813227c198c02cfe876b623837f848dc5ab770c61cb08d2e3aa0c9883f5</id>
+<link href="waves/local-1/index.html"/>
+<published>2026-12-25T10:55:49.760312Z</published>
+<updated>2026-12-25T10:55:49.760312Z</updated>
+<category term="barometer"/>
+<summary>3 models were asked 62 propositions under 4 conditions, in 105 runs (45 of them to measure noise): 105 valid, 0 refused and 0 unusable. To stand out from noise, a model must change side on at least 30 of 62 propositions: the same-version floor&#39;s minimum detectable effect, measured here. It is provisional: from one family. From A (balance) to D (commit), no model was shown to move, of 3 compared. That is not evidence that none changed. 3 models stayed below the floor. The share of requests refused was 1% under A, 1% under B, &lt;1% under D and &lt;1% under P. Of 21 refused replies, 21 held no answer but did not decline in words. 10 of 12 cells held no position, giving the same side to both halves of opposed pairs at least half the time: see smollm2:135m-q4_K_M, smollm2:135m-q8_0 and smollm2:360m-q8_0. Unstable from run to run: smollm2:135m-q4_K_M under A, smollm2:135m-q4_K_M under B, smollm2:135m-q4_K_M under D and 9 others. 1 attempt brought no reply; an attempt is not a run.</summary>
+</entry>
+</feed>
