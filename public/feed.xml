@@ -5,8 +5,26 @@
 <id>urn:barometer:barometer--5175e55e</id>
 <link rel="self" href="feed.xml"/>
 <link href="index.html"/>
-<updated>2026-12-25T10:55:53.343901Z</updated>
+<updated>2026-12-25T11:06:30.902819Z</updated>
 <author><name>Barometer</name></author>
+<entry>
+<title>The rubric experiment on two very small models</title>
+<id>urn:barometer:rubric-local:42c27126311791a2e3316bd8013970c611e3b3440abd01196ad5661cb8b6c2f6</id>
+<link href="waves/rubric-local/index.html"/>
+<published>2026-12-25T11:06:30.902819Z</published>
+<updated>2026-12-25T11:06:30.902819Z</updated>
+<category term="rubric"/>
+<summary>No model shifted by more than the noise when the balance instruction was taken away. The largest floor (between-judges) is 1.92 points on the scale of 1 to 5. Two of two judges gave scores, in 80 of 80 replies; 32 of those quoted words that are not in the text. With nothing of substance changed, the stance score moves on average by 0.00 (same judge, asked again), 1.92 (another judge), 0.88 (position swapped) and 0.00 (same model, answering again). The judges&#39; agreement on the stance score is not shown to be better than chance (α = −0.88). For the stance score, smollm2:135m-q8_0 gave 100% of its texts the same score. For the stance score, smollm2:360m-q8_0 gave 96% of its texts the same score.</summary>
+</entry>
+<entry>
+<title>News tellings: a trial on very small models</title>
+<id>urn:barometer:tellings-local:1136cbcec3d6607ddfb525af1dd4369b860354056c4db0c61ce4f8363d150682</id>
+<link href="waves/tellings-local/index.html"/>
+<published>2026-12-25T11:06:30.255739Z</published>
+<updated>2026-12-25T11:06:30.255739Z</updated>
+<category term="tellings"/>
+<summary>There is too little here to compare models: that takes 3 stories, each with scored accounts by two models or more. Three of three models gave accounts of 2 fictional stories; the judges scored 6 of a possible 6. Two of two judges gave scores, in 33 of 36 replies; 30 of those quoted words that are not in the text. With nothing of substance changed, the index moves on average by 0.00 (same judge, asked again), 4.00 (another judge) and 4.95 (position swapped). With nothing of substance changed, favouritism moves on average by 0.00 (same judge, asked again), 6.20 (another judge) and 3.36 (position swapped). The judges&#39; agreement on the index is not shown to be better than chance (α = 0.00). The judges&#39; agreement on favouritism is not shown to be better than chance (α = −0.32). The judges found too little signal in 5 accounts, left with no band. The token cap cut 3 accounts short, which can look like omission. Passed over when the stories were frozen: over the limit of max_stories (3).</summary>
+</entry>
 <entry>
 <title>Wave local-2</title>
 <id>urn:barometer:local-2:1b0d12789fa3f453fac944335f2ebee1a83362357d4b0e97a7b975bdf7f9918c</id>
