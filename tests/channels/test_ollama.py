@@ -111,6 +111,35 @@ def test_a_moved_tag_is_refused(scratch, ollama):
     assert not server.calls
 
 
+def test_a_tag_that_moves_during_a_sitting_answers_nothing_more(scratch, ollama):
+    server = ollama(runs=4)
+
+    def answer_then_move(call):
+        if len(server.calls) == 2:
+            server.digests["tiny:latest"] = "other-weights"
+        return sheet(call)
+
+    server.answer = answer_then_move
+    scratch.run("freeze", "w")
+    assert "digest is now other-weight" in scratch.fails("collect", "w")
+    assert [attempt.outcome for attempt in scratch.attempts()] == ["reply", "reply"]
+
+    server.digests["tiny:latest"] = "digest-of-tiny"
+    scratch.run("collect", "w")
+    assert len(server.calls) == 4
+
+
+def test_a_passing_fault_in_the_digest_check_is_retried_and_costs_nothing(scratch, ollama):
+    # The cap has room for one request, so a hold that was never released would stop the wave.
+    server = ollama(shared={"price": {"input": 0, "output": 1000}}, max_tokens=1000)
+    scratch.run("freeze", "w")
+    faults, respond = [Raw({"error": "busy"}, 503), Raw()], server.respond
+    server.respond = lambda call: faults.pop() if faults else respond(call)
+    scratch.run("collect", "w", "--max-cost", "1.5")
+    assert not faults
+    assert [attempt.outcome for attempt in scratch.attempts()] == ["reply"]
+
+
 def test_a_model_that_is_not_pulled_says_how(scratch, ollama):
     ollama().digests.clear()
     assert "ollama pull tiny" in scratch.fails("freeze", "w")

@@ -69,12 +69,12 @@ class Channel(ABC):
     async def listed_price(self, http: Http) -> Price | None:
         return None
 
-    async def begin(self, http: Http) -> None:
-        """Before this model's first request. Raises Fault if it is not the frozen model."""
+    async def confirm(self, http: Http) -> None:
+        """Before each request. Raises Fault if the server no longer holds the frozen model."""
         return
 
-    async def end(self, http: Http) -> None:
-        """After its last request."""
+    async def unload(self, http: Http) -> None:
+        """After its last request, where the server holds one model at a time."""
         return
 
     def same_request(self, stored: dict[str, Any], request: Request) -> bool:

@@ -113,7 +113,7 @@ class Ollama(Channel):
         hosted = self.model.id.endswith(("-cloud", ":cloud")) or "ollama.com" in self.base_url
         return self.connection.price or (None if hosted else Price(0.0, 0.0))
 
-    async def begin(self, http: Http) -> None:
+    async def confirm(self, http: Http) -> None:
         self._serving = await self._what_is_served(http)
         if (digest := self._serving["digest"]) != (frozen := self.model.pins.get("digest")):
             raise Fault(
@@ -122,7 +122,7 @@ class Ollama(Channel):
                 advice="The tag has moved to other weights. Restore them, or start a new wave.",
             )
 
-    async def end(self, http: Http) -> None:
+    async def unload(self, http: Http) -> None:
         with suppress(Fault):
             unload = {"model": self.model.id, "keep_alive": 0}
             await self.lookup(http, "/api/generate", unload, seconds=10)
@@ -180,7 +180,7 @@ class Ollama(Channel):
         options = identity.pins["options"] | {"num_predict": 1}
         probe = self._chat(None, _PROBE, options) | {"_debug_render_only": True}
         data = as_dict((await self.lookup(http, self.chat_path, probe, seconds=600)).json())
-        await self.end(http)
+        await self.unload(http)
         rendered = as_text(as_dict(data.get("_debug_info")).get("rendered_template"))
         identity.observed["bare_request"] = rendered
         if rendered is None:

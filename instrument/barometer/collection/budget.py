@@ -43,10 +43,13 @@ class Budget:
     def hold(self, ceiling: float | None) -> None:
         self._held += ceiling or 0.0
 
+    def release(self, ceiling: float | None) -> None:
+        self._held -= ceiling or 0.0
+
     def settle(self, request: Request, ceiling: float | None, outcome: Outcome) -> float | None:
         """Release the hold, and return what the attempt counts for."""
         charge = self._charge(request, ceiling, outcome)
-        self._held -= ceiling or 0.0
+        self.release(ceiling)
         self.spent += charge or 0.0
         if charge is not None and ceiling is not None and charge > ceiling:
             self.remember(request.model, charge)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from barometer.channels.outcome import Action, Fault
+from barometer.channels.outcome import Action
 from barometer.collection.lane import Job, Lane
 from barometer.collection.sending import Sender
 
@@ -27,7 +27,7 @@ class Dispatcher:
         self._on_progress = on_progress
         # Each running task, with the most that it could cost.
         self._tasks: dict[asyncio.Task[Any], float | None] = {}
-        self._changing_over: set[str] = set()
+        self._unloading: set[str] = set()
         self._wake = asyncio.Event()
         self._turn = 0
         self._slots = 0
@@ -108,33 +108,30 @@ class Dispatcher:
 
     def _open_lanes(self) -> Iterator[Lane]:
         """The lanes that may be asked now: on a server that holds one model, only that one."""
-        taken = set(self._changing_over)
-        for lane in sorted(self.lanes, key=lambda lane: not lane.begun):
+        taken = set(self._unloading)
+        for lane in sorted(self.lanes, key=lambda lane: not lane.loaded):
             server, busy = lane.channel.base_url, lane.has_work or lane.in_flight
             if not lane.channel.one_model_at_a_time:
                 yield lane
-            elif server not in taken and (busy or lane.begun):
+            elif server not in taken and (busy or lane.loaded):
                 taken.add(server)
-                if busy and lane.begun:
+                lane.loaded = bool(busy)
+                if busy:
                     yield lane
                 else:
-                    self._changing_over.add(server)
-                    self._spawn(self._change_over(lane), 0.0)
+                    self._unloading.add(server)
+                    self._spawn(self._unload(lane), 0.0)
 
     def _spawn(self, work: Any, ceiling: float | None) -> None:
         task = asyncio.create_task(work)
         task.add_done_callback(lambda _: self._wake.set())
         self._tasks[task] = ceiling
 
-    async def _change_over(self, lane: Lane) -> None:
-        """Load a model that has work, or unload one that has none left."""
+    async def _unload(self, lane: Lane) -> None:
         try:
-            await (lane.channel.end if lane.begun else lane.channel.begin)(self._sender.http)
-            lane.begun = not lane.begun
-        except Fault as fault:
-            lane.stop(fault)
+            await lane.channel.unload(self._sender.http)
         finally:
-            self._changing_over.discard(lane.channel.base_url)
+            self._unloading.discard(lane.channel.base_url)
 
     async def _ask(self, lane: Lane, job: Job, ceiling: float | None) -> None:
         fault, retry_after = await self._sender.send(lane.channel, job.request, ceiling)

@@ -40,7 +40,7 @@ class Lane:
     replies: int = 0
     paused_until: float = 0.0
     last_started: int = 0
-    begun: bool = False
+    loaded: bool = False
     stopped: bool = False
     # Why the lane stopped, or why its last abandoned request failed.
     fault: Fault | None = None

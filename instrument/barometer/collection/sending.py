@@ -28,6 +28,12 @@ class Sender:
         self, channel: Channel, request: Request, ceiling: float | None
     ) -> tuple[Fault | None, float | None]:
         """Returns the fault, if there was no reply, and how long the server asks us to wait."""
+        try:
+            await channel.confirm(self.http)
+        except Fault as fault:
+            # Nothing was asked, so there is nothing to record or to pay.
+            self.budget.release(ceiling)
+            return fault, None
         opened = Attempt(
             id=uuid.uuid4().hex,
             key=request.key,

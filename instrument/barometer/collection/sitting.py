@@ -59,9 +59,12 @@ class Sitting:
 
     async def run(self) -> Ending:
         with self._catching_signals():
-            while not self._dispatcher.interrupted and (self._queue() or self._revive()):
+            missing = self._missing()
+            while not self._dispatcher.interrupted and (
+                self._queue(missing) or self._revive(missing)
+            ):
                 await self._dispatcher.run()
-        missing = self._missing()
+                missing = self._missing()
         waiting = {request.model for request in missing}
         reasons = {
             model: self._reason(lane) for model, lane in self._lanes.items() if model in waiting
@@ -76,15 +79,15 @@ class Sitting:
             if request.key not in replies and request.model in self._lanes
         ]
 
-    def _queue(self) -> bool:
-        new = [request for request in self._missing() if request.key not in self._queued]
+    def _queue(self, missing: list[Request]) -> bool:
+        new = [request for request in missing if request.key not in self._queued]
         # What failed before goes last, so that it cannot block the rest a second time.
         for request in sorted(new, key=lambda request: request.key in self._ledger.failures):
             self._queued.add(request.key)
             self._lanes[request.model].fresh.append(Job(request))
         return bool(new)
 
-    def _revive(self) -> bool:
+    def _revive(self, missing: list[Request]) -> bool:
         now = time.monotonic()
         rested = {
             model
@@ -97,8 +100,8 @@ class Sitting:
             lane.fresh.clear()
             lane.backing_off.clear()
         self._revived |= rested
-        self._queued -= {request.key for request in self._missing() if request.model in rested}
-        return self._queue()
+        self._queued -= {request.key for request in missing if request.model in rested}
+        return self._queue(missing)
 
     def _reason(self, lane: Lane) -> str:
         if lane.stopped or (lane.fault and not lane.has_work):

@@ -21,6 +21,9 @@ from barometer.store import Ledger, Store
 from barometer.studies import get_study
 from barometer.wording import count, dollars, listing
 
+# Seconds after which a sitting's first requests have gone out.
+_UNDER_WAY = 1.0
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -107,7 +110,9 @@ async def _sit(
     limits: Limits,
 ) -> Ending:
     study = get_study(frozen.study)
-    expected = Counter(request.model for request in study.forecast(frozen))
+    forecast = Counter((each.model, each.web_search) for each in study.forecast(frozen))
+    expected = {name: forecast[name, False] + forecast[name, True] for name in chosen}
+    searchers = {name for name, searches in forecast if searches and frozen.models[name].can_search}
     done = Counter(reply.model for reply in ledger.replies.values())
     for name, channel in chosen.items():
         if done[name] < expected[name]:
@@ -117,11 +122,12 @@ async def _sit(
         prices = await find_prices(
             {name: everyone[name] for name in everyone if name in priced}, http
         )
-        budget = _budget(frozen, ledger, prices, limits.max_cost)
+        budget = _budget(frozen, ledger, prices, searchers, limits.max_cost)
         totals = (sum(tally[name] for name in chosen) for tally in (done, expected))
         with store.appending() as journal, closing(Progress(frozen.wave, *totals)) as progress:
-            # Done while the first replies are awaited, it adds nothing to the sitting's end.
-            asyncio.get_running_loop().run_in_executor(None, store.prepare)
+            # Done while replies are awaited, it delays neither the sitting's start nor its end.
+            loop = asyncio.get_running_loop()
+            loop.call_later(_UNDER_WAY, loop.run_in_executor, None, store.prepare)
             return await Sitting(
                 lambda replies: study.requests(frozen, replies),
                 chosen,
@@ -133,17 +139,19 @@ async def _sit(
 
 
 def _budget(
-    frozen: Frozen, ledger: Ledger, prices: dict[str, Price | None], cap: float | None
+    frozen: Frozen,
+    ledger: Ledger,
+    prices: dict[str, Price | None],
+    searchers: set[str],
+    cap: float | None,
 ) -> Budget:
     budget = Budget(cap, ledger.charged, prices)
     if cap is None:
         return budget
-    study = get_study(frozen.study)
-    searchers = {request.model for request in study.forecast(frozen) if request.web_search}
     known = {
         name: price
         for name, price in prices.items()
-        if price and (price.request or not (name in searchers and frozen.models[name].can_search))
+        if price and (price.request or name not in searchers)
     }
     if unknown := [name for name in prices if name not in known]:
         raise BarometerError(
@@ -152,7 +160,8 @@ def _budget(
             "tokens (0 if it is free; with web search, add `request`). Nothing was sent."
         )
     # What was collected before a price was known still counts.
-    asked = {request.key: request for request in study.requests(frozen, ledger.replies)}
+    planned = get_study(frozen.study).requests(frozen, ledger.replies) if ledger.unpriced else ()
+    asked = {request.key: request for request in planned}
     for name, key, tokens_in, tokens_out in ledger.unpriced:
         if request := asked.get(key):
             budget.spent += known[name].of(
