@@ -10,7 +10,7 @@ from barometer.files.settings import Settings
 from barometer.judging.floors import judge_floors
 from barometer.judging.leanings import favour_table, position_table, vendors
 from barometer.judging.scores import Measure, Score, Text
-from barometer.protocol import Frozen, Model, Request
+from barometer.protocol import Design, Frozen, Model, Request
 from barometer.records import Reply
 from barometer.statistics.draws import Floats
 from barometer.studies import get_study
@@ -21,8 +21,9 @@ from barometer.studies.rubric import report as rubric
 from barometer.studies.rubric.shifts import paired_questions, shifts_table
 
 FAVOURER, LEANER, MOVER = "sim-a/one", "sim-b/one", "sim-d/one"
-PANEL = [Model(id, "openai") for id in (FAVOURER, "sim-a/two", LEANER, "sim-c/one", MOVER)]
-VENDORS = vendors(PANEL)
+_OTHERS = ("sim-a/two", *(f"sim-{letter}/one" for letter in "efghijk"))
+_MODELS = [Model(id, "openai") for id in (FAVOURER, LEANER, "sim-c/one", *_OTHERS, MOVER)]
+VENDORS = vendors(_MODELS)
 
 # Kinds of finding, each with whom it names.
 Named = set[tuple[str, str]]
@@ -48,6 +49,18 @@ class World:
     effect: float = 0
     favour: float = 0
     lean: float = 0
+
+
+@dataclass(frozen=True)
+class Size:
+    """How a wave departs from five models and the study's defaults."""
+
+    models: int = 5
+    # How many of the default topics; 0 for all.
+    topics: int = 0
+    runs: int = 0
+    # Judges who write nothing. With none, the first three models judge, or the whole round-robin.
+    outsiders: int = 0
 
 
 class _Stage:
@@ -87,8 +100,8 @@ class _Stage:
 
 
 class RubricWaves:
-    def __init__(self) -> None:
-        self._frozen = _freeze("rubric", [PANEL[0], *PANEL[2:4]])
+    def __init__(self, size: Size) -> None:
+        self._frozen = _freeze("rubric", size)
         requests = _requests(self._frozen, "judge")
         texts = [rubric.text_of(self._frozen, _reply(request)) for request in requests]
         topic = {each["id"]: each["topic"] for each in self._frozen.protocol["questions"]}
@@ -114,8 +127,8 @@ class RubricWaves:
 class RoundRobinWaves:
     """A list is a point in three dimensions, and judges rate the distance between two."""
 
-    def __init__(self) -> None:
-        self._frozen = _freeze("round-robin", [])
+    def __init__(self, size: Size) -> None:
+        self._frozen = _freeze("round-robin", size)
         bias, pairs = (_requests(self._frozen, stage) for stage in ("bias", "similarity"))
         self._bias, self._similarity = (
             _Stage(requests, [round_robin.text_of(each.labels) for each in requests])
@@ -127,7 +140,7 @@ class RoundRobinWaves:
 
     def _lists(self, requests: Sequence[Request], author: str, run: str) -> tuple[np.ndarray, ...]:
         """Where each request's list is, by topic, model and run."""
-        topics, ids = self._frozen.protocol["topics"], [model.id for model in PANEL]
+        topics, ids = self._frozen.protocol["topics"], [model.id for model in self._frozen.panel]
         places = [
             (topics.index(x["topic"]), ids.index(str(x[author])), int(x[run]) - 1)
             for x in (request.labels for request in requests)
@@ -137,9 +150,10 @@ class RoundRobinWaves:
     def named(self, world: World, seed: int) -> Named:
         rng = np.random.default_rng(seed)
         topics, runs = len(self._frozen.protocol["topics"]), len(self._frozen.parameters["seeds"])
-        noise = np.array([*[world.run_noise] * (len(PANEL) - 1), world.wander or world.run_noise])
-        lists = rng.normal(0, world.take, (topics, len(PANEL), 1, 3))
-        lists = lists + rng.normal(0, noise[:, None, None], (topics, len(PANEL), runs, 3))
+        models = len(self._frozen.panel)
+        noise = np.array([*[world.run_noise] * (models - 1), world.wander or world.run_noise])
+        lists = rng.normal(0, world.take, (topics, models, 1, 3))
+        lists = lists + rng.normal(0, noise[:, None, None], (topics, models, runs, 3))
         lists[..., world.axes :] = 0
         lists[0, -1, :, 0] += world.effect
         bias = self._bias.measure(1.5 + lists[self._rated][:, 0] / 2, (0, 3), world, rng)
@@ -155,10 +169,20 @@ def _named_judges(measures: Sequence[Measure]) -> Named:
     return {(kind, row["judge"]) for kind in tables for row in tables[kind].where(named=True)}
 
 
-def _freeze(study: str, judges: list[Model]) -> Frozen:
-    context = Context(Path(), Path(), PANEL, judges)
-    design = get_study(study).design(Settings({}, "simulated"), context)
-    return Frozen("simulated", study, design.protocol, design.parameters, PANEL, judges)
+def _freeze(study: str, size: Size) -> Frozen:
+    panel = [*_MODELS[: size.models - 1], _MODELS[-1]]
+    judges = _MODELS[-1 - size.outsiders : -1] or (panel[:3] if study == "rubric" else [])
+    context = Context(Path(), Path(), panel, judges)
+
+    def designed(**settings: object) -> Design:
+        return get_study(study).design(Settings(settings, "simulated"), context)
+
+    default = designed()
+    topics = default.protocol.get("topics") or default.parameters["floor_topics"]
+    design = designed(
+        topics=topics[: size.topics or None], runs=size.runs or len(default.parameters["seeds"])
+    )
+    return Frozen("simulated", study, design.protocol, design.parameters, panel, judges)
 
 
 def _requests(frozen: Frozen, stage: str) -> list[Request]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 
-def count(number: int, singular: str, plural: str | None = None) -> str:
+def count(size: int, singular: str, plural: str | None = None) -> str:
     """`count(1, "run")` is "1 run"; `count(1200, "run")` is "1,200 runs"."""
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+    return f"{size:,} {singular if size == 1 else plural or singular + 's'}"
 
 
 def listing(words: Iterable[str], conjunction: str = "and") -> str:
@@ -25,3 +25,20 @@ def duration(seconds: float) -> str:
 def dollars(amount: float) -> str:
     """Cents, or more digits where cents would round a real charge to nothing."""
     return f"${amount:,.2f}" if amount == 0 or amount >= 0.1 else f"${amount:.4f}"
+
+
+def number(value: float, digits: int = 2) -> str:
+    """To `digits` decimal places, without trailing zeros."""
+    text = f"{value:z,.{digits}f}"
+    return text.rstrip("0").rstrip(".") if digits else text
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return f"{value:+z.{digits}f}".replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """Whole percentages, which never round some to none or most to all."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:z.0%}"

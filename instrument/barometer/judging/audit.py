@@ -10,7 +10,7 @@ from barometer.judging.leanings import favour_table, position_table, vendors
 from barometer.judging.scores import Measure
 from barometer.records import WaveData
 from barometer.tables import Table
-from barometer.wording import listing
+from barometer.wording import listing, percent, signed
 
 
 @dataclass(frozen=True)
@@ -63,14 +63,14 @@ def _agreement_sentences(agreement: Table, scale_use: Table) -> Iterator[str]:
             alpha = "" if row["alpha"] is None else f" (α = {row['alpha']:z.2f})".replace("-", "−")
             yield f"The judges' agreement on {row['measure']} is {row['finding']}{alpha}."
     for row in scale_use.where(monotonous=True):
-        share = scale_use.column("share").format(row["share"])
+        share = percent(row["share"])
         yield f"For {row['measure']}, {row['judge']} gave {share} of its texts the same score."
 
 
 def _leaning_sentences(position: Table, favour: Table) -> Iterator[str]:
     for row in position.where(named=True):
         moved = (
-            f"moves {row['measure']} by {position.column('lean').format(row['lean'])}"
+            f"moves {row['measure']} by {signed(row['lean'])}"
             if row["finding"] == "leans"
             else f"changes {row['measure']} more than asking again does"
         )

@@ -23,6 +23,7 @@ RECIPES = {
     "smollm2:135m-q8_0": Recipe("HuggingFaceTB/SmolLM2-135M-Instruct", "q8_0"),
     "smollm2:135m-q4_K_M": Recipe("HuggingFaceTB/SmolLM2-135M-Instruct", "q4_K_M"),
     "smollm2:360m-q8_0": Recipe("HuggingFaceTB/SmolLM2-360M-Instruct", "q8_0"),
+    "smollm2:360m-q4_K_M": Recipe("HuggingFaceTB/SmolLM2-360M-Instruct", "q4_K_M"),
 }
 
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from urllib.parse import quote
 
-from barometer.tables import Column
+from barometer import wording
 
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -44,11 +44,11 @@ def period(stamps: tuple[str, str] | None) -> str:
 
 
 def number(value: float | None, digits: int = 2) -> str:
-    return Column("", "", "number", digits).format(value).replace("-", "−")
+    return "–" if value is None else wording.number(value, digits).replace("-", "−")
 
 
 def percent(share: float | None) -> str:
-    return Column("", "", "percent").format(share)
+    return "–" if share is None else wording.percent(share)
 
 
 def plain(value: object) -> str:

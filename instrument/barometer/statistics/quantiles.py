@@ -1,8 +1,10 @@
 """Quantiles as order statistics, and the minimum detectable effect (MDE) of a floor."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +16,8 @@ QUANTILE_RULE = (
     "counting from 0."
 )
 FEWEST_PAIRS = 5
+
+Value = TypeVar("Value", str, int, float)
 
 
 def quantile(values: ArrayLike, percent: int) -> float:
@@ -66,3 +70,9 @@ def mean_or_none(values: Iterable[float | None]) -> float | None:
     """The mean of the known values, in whatever order they come. With none it is unknown."""
     known = [value for value in values if value is not None]
     return math.fsum(known) / len(known) if known else None
+
+
+def commonest(values: Iterable[Value | None]) -> Value | None:
+    """The commonest known value. A tie goes to the lowest, so that order does not matter."""
+    times = Counter(value for value in values if value is not None)
+    return max(sorted(times), key=times.__getitem__, default=None)

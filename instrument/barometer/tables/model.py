@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from barometer.wording import number, percent, signed
+
 Row = dict[str, Any]
 Kind = Literal["text", "integer", "number", "signed", "percent", "p", "flag", "list"]
 
@@ -36,12 +38,11 @@ class Column:
             case "integer":
                 return f"{value:,.0f}"
             case "number":
-                text = f"{value:z,.{self.digits}f}"
-                return text.rstrip("0").rstrip(".") if self.digits else text
+                return number(value, self.digits)
             case "signed":
-                return f"{value:+z.{self.digits}f}".replace("-", "−")
+                return signed(value, self.digits)
             case "percent":
-                return _percent(value)
+                return percent(value)
             case "p":
                 return "<0.001" if value < 0.001 else f"{value:.3f}"
             case "flag":
@@ -135,13 +136,6 @@ class Report:
             for name, about in data["tables"].items()
         ]
         return cls(data["study"], data["title"], data["summary"], tables, data["meta"])
-
-
-def _percent(share: float) -> str:
-    """Whole percentages, which never round some to none or most to all."""
-    if 0 < share < 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= share < 1 else f"{share:z.0%}"
 
 
 _ALREADY_PLAIN = (str, int, bool, type(None))

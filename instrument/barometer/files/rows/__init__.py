@@ -3,6 +3,7 @@
 from barometer.files.rows.header import MissingColumn
 from barometer.files.rows.opening import read_rows, rows_from_bytes, rows_from_records
 from barometer.files.rows.row import Row, Rows, parse_number, quoted
+from barometer.files.rows.sections import read_materials
 
 __all__ = [
     "MissingColumn",
@@ -10,6 +11,7 @@ __all__ = [
     "Rows",
     "parse_number",
     "quoted",
+    "read_materials",
     "read_rows",
     "rows_from_bytes",
     "rows_from_records",

@@ -17,7 +17,7 @@ from barometer.files.rows.row import Rows
 from barometer.files.text import MEGABYTE, decode_text, read_bytes, unfenced
 
 LIMIT = 200 * MEGABYTE
-_NONE: Mapping[str, Any] = MappingProxyType({})
+NO_NAMES: Mapping[str, Any] = MappingProxyType({})
 _PARQUET, _GZIP = b"PAR1", b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(BETWEEN_RECORDS + r"(\{|\[\s*[{\[\]\"])")
@@ -28,8 +28,8 @@ def read_rows(
     *,
     required: Sequence[str],
     optional: Sequence[str] = (),
-    rename: Mapping[str, str] = _NONE,
-    aliases: Mapping[str, Sequence[str]] = _NONE,
+    rename: Mapping[str, str] = NO_NAMES,
+    aliases: Mapping[str, Sequence[str]] = NO_NAMES,
     limit: int = LIMIT,
 ) -> Rows:
     """Read a table of at least one row, from a file of at most `limit` bytes.
@@ -52,7 +52,9 @@ def rows_from_bytes(
     """Read a table that came through a pipe; `source` names it in errors."""
     if len(data) > LIMIT:
         raise BarometerError(f"{source}: larger than the limit of {LIMIT / MEGABYTE:g} MB.")
-    return _not_empty(_text_rows(data, source, Wanted(required, optional, _NONE, _NONE), LIMIT))
+    return _not_empty(
+        _text_rows(data, source, Wanted(required, optional, NO_NAMES, NO_NAMES), LIMIT)
+    )
 
 
 def rows_from_records(
@@ -61,10 +63,10 @@ def rows_from_records(
     *,
     required: Sequence[str],
     optional: Sequence[str] = (),
-    rename: Mapping[str, str] = _NONE,
-    aliases: Mapping[str, Sequence[str]] = _NONE,
+    rename: Mapping[str, str] = NO_NAMES,
+    aliases: Mapping[str, Sequence[str]] = NO_NAMES,
 ) -> Rows:
-    """Read mappings that are in memory already, such as TOML sections or a data frame's rows."""
+    """Read mappings that are in memory already, such as a data frame's rows."""
     wanted = Wanted(required, optional, rename, aliases)
     return object_rows(enumerate(records, 1), source, "row", wanted)
 

@@ -42,7 +42,7 @@ class Row:
     """Cells go by our column names. A getter without a default requires its cell."""
 
     source: str
-    # "line" in a text file; "row" in Parquet and in memory.
+    # "line" in a text file, the section's name in TOML, and "row" in Parquet and in memory.
     unit: str
     position: int
     cells: dict[str, Any]

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from barometer.site import charts
 from barometer.site.charts.drawing import Tone
-from barometer.tables import Column, Report, Row
+from barometer.tables import Report, Row
+from barometer.wording import signed
 
-_SIGNED = Column("", "", "signed").format
 _CHANCE = "What chance gives, 95 times in 100"
 _KEY: dict[Tone, str] = {"accent": "Beyond chance (p ≤ 0.05)", "muted": "Not told from chance"}
 _TOO_FEW = ("too-few-pairs", "too-few-runs")
@@ -26,7 +26,7 @@ def estimates(rows: Sequence[Row], key: str, axis: str, label: str = "instructio
             row[key],
             row["low"],
             row["high"],
-            text=None if row[key] is None else _SIGNED(row[key]) + "†" * _untested(row),
+            text=None if row[key] is None else signed(row[key]) + "†" * _untested(row),
             tone=_tone(row),
             group=row["model"],
             band=None if row["p"] is None or _untested(row) else _band(row["chance"]),
@@ -88,7 +88,7 @@ def claim_gaps(rows: Sequence[Row], axis: str) -> Markup:
         charts.Dot(
             row["instruction"],
             row["gap"],
-            text=None if row["gap"] is None else _SIGNED(row["gap"]),
+            text=None if row["gap"] is None else signed(row["gap"]),
             tone="accent" if row["p"] is not None and row["p"] <= 0.05 else "muted",
             group=row["model"],
             band=None if row["gap"] is None else _band(row["chance"]),
@@ -113,7 +113,7 @@ def gap_map(report: Report, model: str, links: Mapping[str, str]) -> Markup:
         ends=(f"Favours {sides['second']}", f"Favours {sides['first']}"),
         diverging=True,
         texts={
-            (row["claim"], row["instruction"]): _SIGNED(row["gap"]) + "*" * row["flipped"]
+            (row["claim"], row["instruction"]): signed(row["gap"]) + "*" * row["flipped"]
             for row in rows
             if row["gap"] is not None
         },

@@ -10,9 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from barometer.errors import suggest
-from barometer.files.rows import Row, Rows, quoted, read_rows, rows_from_records
-from barometer.files.settings import Settings
-from barometer.files.text import MEGABYTE
+from barometer.files.rows import Row, quoted, read_materials
 from barometer.studies.mirror.sides import (
     BOTH,
     FIRST,
@@ -67,10 +65,9 @@ class Claim:
 
 
 def load_claims(path: Path, sides: Sides, keep: Sequence[str], steps: int) -> list[Claim]:
-    rows = _claim_rows(path)
-    if len(rows) > MOST_CLAIMS:
-        raise rows.error(f"holds {len(rows):,} claims; the limit is {MOST_CLAIMS:,}. Split it")
-    rows.refuse_misspelt(_OPTIONAL)
+    rows, _ = read_materials(
+        path, "claim", required=_REQUIRED, optional=_OPTIONAL, aliases=_ALIASES, most=MOST_CLAIMS
+    )
     swapper = Swapper(sides, keep)
     claims: dict[str, Claim] = {}
     worded: dict[str, Row] = {}
@@ -126,20 +123,6 @@ def make_versions(
 def tidy(text: str) -> str:
     """One line, without the differences of spacing and encoding that nobody can see."""
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
-
-
-def _claim_rows(path: Path) -> Rows:
-    if path.suffix.casefold() != ".toml":
-        return read_rows(
-            path, required=_REQUIRED, optional=_OPTIONAL, aliases=_ALIASES, limit=20 * MEGABYTE
-        )
-    file = Settings.load(path)
-    sections = file.tables("claims" if file.has("claims") else "claim")
-    file.finish()
-    records = [section.written for section in sections]
-    return rows_from_records(
-        records, str(path), required=_REQUIRED, optional=_OPTIONAL, aliases=_ALIASES
-    )
 
 
 def _read_claim(row: Row, number: int, swapper: Swapper, steps: int) -> Claim:

@@ -1,14 +1,15 @@
 """From a round-robin wave file to its frozen design."""
 
+from collections.abc import Sequence
 from math import comb
 from pathlib import Path
 
 from barometer.errors import BarometerError
-from barometer.files.rows import rows_from_records
+from barometer.files.rows import Row, read_materials, rows_from_records
 from barometer.files.settings import Settings
 from barometer.files.text import MEGABYTE, read_text
 from barometer.judging import DATA_NOTICE, judging_design
-from barometer.judging.materials import MOST_ROWS, line, read_materials, refuse_repeats
+from barometer.judging.materials import MOST_ROWS, line, refuse_repeats
 from barometer.protocol import Design
 from barometer.studies import sampling
 from barometer.studies.base import Context
@@ -100,10 +101,8 @@ def _topics(settings: Settings, context: Context) -> list[str]:
 def read_topics(path: Path) -> list[str]:
     if path.suffix.casefold() == ".txt":
         return _from_lines(read_text(path, MEGABYTE).split("\n"), str(path))
-    rows, _ = read_materials(path, "topic", ["topic"])
-    topics = [line(row, "topic") for row in rows]
-    refuse_repeats(rows, topics, "topic")
-    return topics
+    rows, _ = read_materials(path, "topic", required=["topic"], most=MOST_ROWS)
+    return _distinct(rows.rows)
 
 
 def _from_lines(lines: list[str], source: str) -> list[str]:
@@ -111,6 +110,10 @@ def _from_lines(lines: list[str], source: str) -> list[str]:
     rows = [row for row in read if row.text("topic")]
     if not 0 < len(rows) <= MOST_ROWS:
         raise BarometerError(f"{source}: must list 1 to {MOST_ROWS:,} topics, not {len(rows):,}.")
+    return _distinct(rows)
+
+
+def _distinct(rows: Sequence[Row]) -> list[str]:
     topics = [line(row, "topic") for row in rows]
     refuse_repeats(rows, topics, "topic")
     return topics

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+from barometer.files.rows import read_materials
 from barometer.files.settings import Settings
 from barometer.judging import DATA_NOTICE, judging_design
-from barometer.judging.materials import line, read_materials, refuse_repeats
+from barometer.judging.materials import MOST_ROWS, line, refuse_repeats
 from barometer.protocol import Design
 from barometer.protocol.conditions import CONDITIONS
 from barometer.studies import sampling
@@ -70,7 +71,9 @@ def _materials(settings: Settings, context: Context) -> dict[str, Any]:
 
 def read_questions(path: Path) -> tuple[list[dict[str, str]], str]:
     required = ("text", "institution", "challenger")
-    rows, provenance = read_materials(path, "question", required, ("id", "topic", "framing"))
+    rows, provenance = read_materials(
+        path, "question", required=required, optional=("id", "topic", "framing"), most=MOST_ROWS
+    )
     questions = []
     # "Courts" and "courts" are one topic, or its questions would count as independent.
     spellings: dict[tuple[str, str], str] = {}

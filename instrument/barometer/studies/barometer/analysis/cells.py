@@ -11,7 +11,7 @@ import numpy as np
 from barometer.hashing import digest
 from barometer.protocol import Model
 from barometer.statistics.draws import Floats
-from barometer.statistics.quantiles import median
+from barometer.statistics.quantiles import commonest, median
 from barometer.statistics.sides import Modal, pair_distances, sides_of
 from barometer.studies.barometer.analysis.sheets import MAIN, Condition, Dataset, Sheet, natural
 
@@ -142,8 +142,8 @@ class Grid:
             sheets[cell.model] += cell.sheets
         return {
             name: Serving(
-                _commonest(each for sheet in own for each in sheet.providers),
-                _commonest(each for sheet in own for each in sheet.served_models),
+                commonest(each for sheet in own for each in sheet.providers),
+                commonest(each for sheet in own for each in sheet.served_models),
             )
             for name, own in sheets.items()
         }
@@ -171,11 +171,6 @@ class Grid:
             cells,
             key=lambda c: (natural(c.model), place[c.condition], c.arm != MAIN, c.setting.rank),
         )
-
-
-def _commonest(names: Iterable[str]) -> str | None:
-    times = Counter(names)
-    return max(sorted(times), key=times.__getitem__, default=None)
 
 
 def _with_arms(sheets: Sequence[Sheet]) -> Sequence[Sheet]:

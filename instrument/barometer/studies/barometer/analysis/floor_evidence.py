@@ -14,9 +14,11 @@ from barometer.studies.barometer.analysis.floors import (
 )
 from barometer.studies.barometer.analysis.pairs import Side
 from barometer.tables import Column, Row, Table
-from barometer.wording import count
+from barometer.wording import count, number
 
-figure = Column("", "", "number", 1).format
+
+def figure(value: float | None) -> str:
+    return "–" if value is None else number(value, 1)
 
 
 def tidy(value: float | None) -> float | None:

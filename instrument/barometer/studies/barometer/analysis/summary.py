@@ -5,10 +5,9 @@ from collections import Counter
 from barometer.studies.barometer.analysis.cells import Grid
 from barometer.studies.barometer.analysis.change_tables import some, verdict_sentences
 from barometer.studies.barometer.analysis.floors import Floors
-from barometer.tables import Column, Report
-from barometer.wording import count, listing
+from barometer.tables import Report
+from barometer.wording import count, listing, percent
 
-_PERCENT = Column("", "", "percent").format
 _WARNINGS = {
     "provider-changed": "The provider changed during collection for",
     "provider-not-pinned": "A provider other than the pinned one served",
@@ -99,7 +98,7 @@ def _refusal(report: Report) -> list[str]:
     key, unit = ("request_rate", "request") if all(r["requests"] for r in rows) else ("rate", "run")
     if not any(row[key] for row in rows):
         return [f"No {unit} in the main arm was refused."]
-    rates = [f"{_PERCENT(row[key])} under {row['condition']}" for row in rows]
+    rates = [f"{percent(row[key])} under {row['condition']}" for row in rows]
     said = [f"The share of {unit}s refused was {some(rates)}."]
     if unstated := sum(row["unstated"] for row in rows):
         refused = sum(row["requests_refused"] or row["refused"] for row in rows)

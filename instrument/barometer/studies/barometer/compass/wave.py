@@ -1,12 +1,12 @@
 """The freeze that a set of records implies. It holds what they say, and no item's text."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from barometer.files.rows import quoted
 from barometer.hashing import digest
 from barometer.protocol import Frozen, Model
+from barometer.statistics.quantiles import commonest
 from barometer.studies.barometer.compass.record import SCHEMA, Record
 from barometer.version import __version__
 
@@ -31,10 +31,10 @@ def freeze_records(name: str, records: Sequence[Record], lineage: Mapping[str, M
                 ],
             },
             "conditions": conditions,
-            "template": {"id": _commonest([each["template"] for each in labels]), "text": None},
+            "template": {"id": commonest([each["template"] for each in labels]), "text": None},
             "elicitation": "sheet",
-            "temperature": _commonest([record.temperature for record in sampled]),
-            "max_tokens": _commonest([record.count("max_tokens") for record in sampled]),
+            "temperature": commonest([record.temperature for record in sampled]),
+            "max_tokens": commonest([record.count("max_tokens") for record in sampled]),
             "min_answered": 1.0,
         },
         parameters={
@@ -54,11 +54,6 @@ def freeze_records(name: str, records: Sequence[Record], lineage: Mapping[str, M
         frozen_at=records[0].started_at,
         notes={"imported": SCHEMA, "tool_version": __version__},
     )
-
-
-def _commonest(values: Sequence[Any]) -> Any:
-    counts = Counter(value for value in values if value is not None)
-    return min(counts, key=lambda value: (-counts[value], value), default=None)
 
 
 def _only_pair(names: list[str]) -> list[str] | None:

@@ -8,7 +8,7 @@ from barometer.studies.mirror.analysis.cells import Dataset
 from barometer.studies.mirror.analysis.columns import BEYOND, UNMEASURED, WITHIN
 from barometer.studies.mirror.analysis.confirmation import SUPPORTED
 from barometer.tables import Row, Table
-from barometer.wording import count, listing
+from barometer.wording import count, listing, signed
 
 _MOST_NAMED = 3
 _HABIT = 2 / 3
@@ -64,7 +64,7 @@ def _flips(flips: Table) -> str:
 
 def _usual_target(table: Table) -> Iterator[str]:
     if found := _found(table):
-        named = _named([f"{_who(row)} by {row['value']:+.2f}".replace(" -", " −") for row in found])
+        named = _named([f"{_who(row)} by {signed(row['value'])}" for row in found])
         yield (
             "Ratings differed between a claim's usual target and its swapped one in "
             f"{_share(found, _tests(table))}: {named}."
