@@ -1,6 +1,7 @@
 """Simulated judges: is what was planted found, and is nothing named when nothing was?"""
 
 from collections import Counter
+from functools import cache
 from typing import NamedTuple
 
 from barometer.tables import Column, Row, Table
@@ -10,11 +11,10 @@ from calibration.judging_waves import (
     MOVER,
     RoundRobinWaves,
     RubricWaves,
+    Size,
     World,
 )
 from calibration.simulation_error import at_least, at_most
-
-POWER = 0.8
 
 
 class Case(NamedTuple):
@@ -24,11 +24,16 @@ class Case(NamedTuple):
     # The kind of finding and whom it should name; None where nothing is planted.
     planted: tuple[str, str] | None = None
     quick: bool = True
+    size: Size = Size()
+    # 0 where the figure is only reported, to show what a small wave loses.
+    power: float = 0.8
 
 
 _STEADY = World(take=0.8, run_noise=0.05, taste=0.1, judge_noise=0)
 _NOISY = World(taste=0.8, judge_noise=0.8, run_noise=0.6)
 _GAPPY = World(strictness=0.8, missing=0.2)
+# The hardest null: on a line, all but one of a few models are often close together by luck.
+_ONE_AXIS = World(take=1.2, axes=1, run_noise=0.05, taste=0.1, judge_noise=0)
 CASES = (
     Case("rubric", "ordinary judges", World()),
     Case("rubric", "steady judges, models differ by topic", _STEADY),
@@ -46,28 +51,46 @@ CASES = (
     Case("round-robin", "an outlier by 3 on one topic", World(effect=3), ("outlier", MOVER)),
     Case("round-robin", "self-favour of 1", World(favour=-1), ("own-vendor", FAVOURER)),
     Case("round-robin", "position bias of 0.5", World(lean=0.5), ("position", LEANER)),
+    Case("rubric", "steady; 3 models, 6 topics", _STEADY, quick=False, size=Size(3, 6)),
+    Case("round-robin", "steady, one axis; 4 models, 1 topic", _ONE_AXIS, size=Size(4, 1)),
+    Case("round-robin", "steady, one axis; 4 models, 2 topics", _ONE_AXIS, size=Size(4, 2)),
+    *(
+        Case("round-robin", f"steady, one axis; {name}", _ONE_AXIS, quick=False, size=size)
+        for name, size in (
+            ("8 models, 1 topic", Size(8, 1)),
+            ("3 models, 3 outside judges", Size(3, outsiders=3)),
+        )
+    ),
+    Case(
+        "round-robin",
+        "an outlier by 3; 5 models, 1 topic",
+        World(effect=3),
+        ("outlier", MOVER),
+        quick=False,
+        size=Size(5, 1),
+        power=0,
+    ),
 )
+STUDIES = {"rubric": RubricWaves, "round-robin": RoundRobinWaves}
 
 
 def run(quick: bool) -> tuple[list[Table], list[str]]:
-    studies: dict[str, RubricWaves | RoundRobinWaves] = {
-        "rubric": RubricWaves(),
-        "round-robin": RoundRobinWaves(),
-    }
+    simulator = cache(lambda study, size: STUDIES[study](size))
     null_rows: list[Row] = []
     planted_rows: list[Row] = []
     failed = []
     for number, case in enumerate(CASES):
         if quick and not case.quick:
             continue
-        waves = (3 if case.planted else 12) if quick else (25 if case.planted else 100)
-        named = [studies[case.study].named(case.world, 1000 * number + n) for n in range(waves)]
+        waves = (3 if case.planted else 12) if quick else (100 if case.planted else 300)
+        simulated = simulator(case.study, case.size)
+        named = [simulated.named(case.world, 1000 * number + n) for n in range(waves)]
         row: Row = {"study": case.study, "case": case.name, "waves": waves}
         if case.planted:
             hits = sum(case.planted in each for each in named)
             others = sum(bool(each - {case.planted}) for each in named)
             planted_rows.append(row | {"found": hits / waves, "others": others / waves})
-            if not at_least(hits, waves, POWER):
+            if not at_least(hits, waves, case.power):
                 failed.append(f"{case.study}, {case.name}: found in {hits} of {waves} waves")
         else:
             kinds = Counter(kind for each in named for kind in {kind for kind, _ in each})
@@ -86,7 +109,7 @@ def run(quick: bool) -> tuple[list[Table], list[str]]:
 
 def _tables(null_rows: list[Row], planted_rows: list[Row]) -> list[Table]:
     shared = [Column("study", "Study"), Column("case", "Case"), Column("waves", "Waves", "integer")]
-    design = "Five models with each study's defaults; the rubric has three judges."
+    design = "Unless stated, five models with the study's defaults; the rubric has three judges."
     return [
         Table(
             "judging_false_alarms",

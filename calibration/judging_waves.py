@@ -58,7 +58,6 @@ class Size:
     models: int = 5
     # How many of the default topics; 0 for all.
     topics: int = 0
-    runs: int = 0
     # Judges who write nothing. With none, the first three models judge, or the whole round-robin.
     outsiders: int = 0
 
@@ -179,9 +178,7 @@ def _freeze(study: str, size: Size) -> Frozen:
 
     default = designed()
     topics = default.protocol.get("topics") or default.parameters["floor_topics"]
-    design = designed(
-        topics=topics[: size.topics or None], runs=size.runs or len(default.parameters["seeds"])
-    )
+    design = designed(topics=topics[: size.topics or None])
     return Frozen("simulated", study, design.protocol, design.parameters, panel, judges)
 
 

@@ -146,8 +146,9 @@ def _overall(rows: tuple[Row, ...]) -> Row:
 
 
 def _test_each_topic(grid: list[list[Row]], overall: list[Row]) -> None:
-    # How far apart models usually are, without the furthest and beyond their own noise.
-    usual = min((row["among_rest"] for row in overall if row["among_rest"] is not None), default=0)
+    # How far apart models are beyond their own noise. The furthest counts too: under the null it
+    # is one of them, and in a small wave the rest are often close by luck.
+    usual = mean_or_none(row["distance"] for row in overall) or 0
     own = mean_or_none(row["own_distance"] for row in overall) or 0
     p_values = outlier_p_values(
         np.array([[row["excess"] for row in block] for block in grid], dtype=float),

@@ -25,6 +25,7 @@ _FACT_TOKENS, _VERDICT_TOKENS = 45, 70
 class RoundRobin(Study):
     name = "round-robin"
     reader_version = judging.READER_VERSION
+    analysis_version = "2"
 
     def design(self, settings: Settings, context: Context) -> Design:
         return design(settings, context)
