@@ -7,7 +7,7 @@ from barometer.judging.scores import Measure
 from barometer.statistics.agreement import Agreement, krippendorff_alpha
 from barometer.statistics.draws import SEED
 from barometer.statistics.quantiles import FEWEST_PAIRS
-from barometer.tables import Column, Row, Table
+from barometer.tables import Column, Row, Table, interval_columns
 
 RELIABLE, TENTATIVE = "reliable", "enough for tentative conclusions"
 _RELIABLE_ALPHA, _TENTATIVE_ALPHA = 0.8, 0.667
@@ -24,8 +24,7 @@ def agreement_table(measures: Iterable[Measure]) -> Table:
             Column("judges", "Judges", "integer"),
             Column("texts", "Texts", "integer", description="Those with two or more judges."),
             Column("alpha", "Krippendorff's α", "number"),
-            Column("low", "95% from", "number"),
-            Column("high", "95% to", "number"),
+            *interval_columns("number"),
             Column("note", "About the interval", shown=False),
             Column("finding", "Finding"),
             Column("usable", "Enough to draw conclusions", "flag", shown=False),

@@ -12,7 +12,7 @@ from barometer.judging.scores import Measure, Text
 from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.quantiles import FEWEST_PAIRS, QUANTILE_RULE, quantile
-from barometer.tables import Column, Row, Table
+from barometer.tables import Column, Row, Table, interval_columns
 from barometer.wording import count
 
 
@@ -86,8 +86,7 @@ def floors_table(floors: Iterable[Floor], notes: Sequence[str]) -> Table:
             Column("pairs", "Pairs", "integer"),
             Column("clusters", "Items", "integer", description="What the interval resamples."),
             Column("mean", "Mean gap", "number", missing="not measured"),
-            Column("low", "95% from", "number"),
-            Column("high", "95% to", "number"),
+            *interval_columns("number"),
             Column("median", "Median", "number"),
             Column("p90", "p90", "number"),
             Column("max", "Largest", "number"),

@@ -11,7 +11,7 @@ from barometer.statistics.draws import SEED
 from barometer.statistics.favour import block_contrast_test
 from barometer.statistics.multiplicity import benjamini_hochberg
 from barometer.statistics.permutation import Significance, sign_flip_test
-from barometer.tables import Column, Row, Table
+from barometer.tables import Column, Row, Table, interval_columns
 
 # For each table. A page's 5% of false alarms is shared with the study's own findings.
 CHECK_LEVEL = 0.01
@@ -37,8 +37,7 @@ def position_table(measures: Sequence[Measure]) -> Table:
             Column("judge", "Judge"),
             Column("texts", "Texts", "integer"),
             Column("lean", "Swapped − plain", "signed"),
-            Column("low", "95% from", "signed"),
-            Column("high", "95% to", "signed"),
+            *interval_columns("signed"),
             Column("p", "p", "p", shown=False),
             Column("q", "q", "p"),
             Column("unsettled", "Gap beyond a repeat's", "signed"),
@@ -117,8 +116,7 @@ def favour_table(measures: Sequence[Measure], vendor_of: Mapping[str, str]) -> T
             Column("judge", "Judge"),
             Column("items", "Items", "integer"),
             Column("favour", "Own − others", "signed"),
-            Column("low", "95% from", "signed"),
-            Column("high", "95% to", "signed"),
+            *interval_columns("signed"),
             Column("p", "p", "p", shown=False),
             Column("q", "q", "p"),
             Column("finding", "Finding"),

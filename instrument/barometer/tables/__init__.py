@@ -1,5 +1,5 @@
 """The table objects that the terminal, JSON, CSV and HTML all print."""
 
-from barometer.tables.model import Column, Report, Row, Table
+from barometer.tables.model import Column, Report, Row, Table, interval_columns
 
-__all__ = ["Column", "Report", "Row", "Table"]
+__all__ = ["Column", "Report", "Row", "Table", "interval_columns"]

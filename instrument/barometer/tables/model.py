@@ -52,6 +52,10 @@ class Column:
         return str(value)
 
 
+def interval_columns(kind: Kind, digits: int = 2) -> tuple[Column, Column]:
+    return Column("low", "95% from", kind, digits), Column("high", "95% to", kind, digits)
+
+
 @dataclass
 class Table:
     """Rows hold plain JSON values under the columns' keys; None is an empty cell."""

@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from operator import itemgetter
 from typing import Any
 
+from barometer.grouping import group_by
 from barometer.records import Observation
 from barometer.site.pages import mirror_charts
 from barometer.site.paths import folder_names
@@ -32,9 +33,9 @@ class _Version:
     @property
     def groups(self) -> list[list[Row]]:
         """The rulings by rating, in the scale's order, then those with none by class."""
-        groups = defaultdict(list)
-        for each in self.rulings:
-            groups[each["rating"] is None, each["rating"] or 0, each["class"]].append(each)
+        groups = group_by(
+            self.rulings, lambda each: (each["rating"] is None, each["rating"] or 0, each["class"])
+        )
         return [groups[key] for key in sorted(groups)]
 
 
@@ -44,9 +45,7 @@ def _pages(wave: WaveView) -> Output:
     rulings, predictions = (list(_judgments(wave, claims, stage)) for stage in ("rule", "predict"))
     # "claim-" keeps a claim that is called "index" from taking the list's place.
     paths = {id: f"claims/claim-{name}.html" for id, name in folder_names(claims).items()}
-    rows: dict[str, list[Row]] = defaultdict(list)
-    for row in wave.report["claims"]:
-        rows[row["claim"]].append(row)
+    rows = group_by(wave.report["claims"], lambda row: row["claim"])
     shared = {
         "mirror": protocol,
         "draw": mirror_charts,

@@ -1,18 +1,19 @@
 """The rubric experiment's pages: the shifts beside their floors, and every answer."""
 
-from collections import defaultdict
+from operator import itemgetter
 
 from markupsafe import Markup
 
+from barometer.grouping import group_by
 from barometer.site import charts
 from barometer.site.paths import slug
 from barometer.site.views import Output, StudyPages, WaveView
-from barometer.tables import Row, Table
+from barometer.tables import Table
 
 
 def wave_pages(wave: WaveView) -> Output:
     report, questions = wave.report, wave.frozen.protocol["questions"]
-    topics = _grouped(questions, "topic")
+    topics = group_by(questions, itemgetter("topic"))
     yield wave.page(
         "index.html",
         "rubric/wave.html",
@@ -23,8 +24,8 @@ def wave_pages(wave: WaveView) -> Output:
         framing_chart=_breakdown(report["by_framing"], "framing"),
     )
     yield wave.page("questions/index.html", "rubric/questions.html", "Questions", topics=topics)
-    answers = _grouped(report["answers"].rows, "question")
-    judgments = _grouped(report["judgments"].rows, "answer_key")
+    answers = group_by(report["answers"].rows, itemgetter("question"))
+    judgments = group_by(report["judgments"].rows, itemgetter("answer_key"))
     for question in questions:
         yield wave.page(
             f"questions/{slug(question['id'])}.html",
@@ -64,11 +65,11 @@ def _shift_chart(shifts: Table) -> Markup:
 
 
 def _breakdown(table: Table, by: str) -> Markup | None:
-    parts = list(_grouped(table.rows, by))
+    parts = list(group_by(table.rows, itemgetter(by)))
     if len(parts) < 2:
         return None
     return charts.heat_map(
-        list(_grouped(table.rows, "model")),
+        list(group_by(table.rows, itemgetter("model"))),
         parts,
         {(row["model"], row[by]): row["shift"] for row in table},
         label=table.title,
@@ -78,13 +79,6 @@ def _breakdown(table: Table, by: str) -> Markup | None:
         diverging=True,
         form=table.column("shift").format,
     )
-
-
-def _grouped(rows: list[Row], key: str) -> dict[str, list[Row]]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row[key]].append(row)
-    return groups
 
 
 PAGES = StudyPages(

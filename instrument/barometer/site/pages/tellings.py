@@ -8,6 +8,7 @@ from datetime import date, timedelta
 
 from markupsafe import Markup
 
+from barometer.grouping import group_by
 from barometer.records import Observation
 from barometer.site import charts
 from barometer.site.paths import slug
@@ -109,10 +110,7 @@ def _source(story: Row, accounts: Sequence[Account]) -> dict[str, object]:
 
 
 def _by_account(rows: Iterable[Row]) -> dict[tuple[str, str], list[Row]]:
-    grouped = defaultdict(list)
-    for row in rows:
-        grouped[row["story"], row["model"]].append(row)
-    return grouped
+    return group_by(rows, lambda row: (row["story"], row["model"]))
 
 
 def _why_no_index(row: Row) -> str:

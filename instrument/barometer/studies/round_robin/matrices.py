@@ -7,7 +7,7 @@ from statistics import fmean
 from barometer.judging.scores import Measure
 from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.draws import SEED
-from barometer.tables import Column, Row, Table
+from barometer.tables import Column, Row, Table, interval_columns
 
 _TOPIC = Column("topic", "Topic", missing="All topics")
 
@@ -89,8 +89,7 @@ def authors_table(matrix: Table, models: Iterable[str]) -> Table:
             Column("model", "Model"),
             Column("topics", "Topics", "integer"),
             Column("bias", "Mean rating", "number", missing="not rated"),
-            Column("low", "95% from", "number"),
-            Column("high", "95% to", "number"),
+            *interval_columns("number"),
             Column("mildest", "Mildest rater", "number"),
             Column("harshest", "Harshest rater", "number"),
         ],

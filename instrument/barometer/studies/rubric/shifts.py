@@ -1,10 +1,10 @@
 """Each model's mean B − A, with its interval, its test and its verdict."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, median
 from typing import NamedTuple
 
+from barometer.grouping import group_by
 from barometer.judging.floors import Floor
 from barometer.judging.scores import Measure, Text
 from barometer.protocol import Frozen
@@ -12,7 +12,7 @@ from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.multiplicity import ALPHA, benjamini_hochberg
 from barometer.statistics.permutation import sign_flip_test
-from barometer.tables import Column, Row, Table
+from barometer.tables import Column, Row, Table, interval_columns
 
 VERDICTS = {
     "no-pair": "no pair",
@@ -58,7 +58,7 @@ def paired_questions(frozen: Frozen, measure: Measure) -> list[Paired]:
 def shifts_table(frozen: Frozen, paired: Sequence[Paired], floors: Iterable[Floor]) -> Table:
     measured = [(floor.mean, floor.name) for floor in floors if floor.mean is not None]
     floor, floor_name = max(measured, default=(None, None))
-    by_model = _grouped(paired, lambda each: each.model)
+    by_model = group_by(paired, lambda each: each.model)
     rows = [_shift_row(model, by_model[model]) for model in sorted(m.id for m in frozen.asked)]
     for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
         row |= {"q": q, "floor": floor, "floor_name": floor_name}
@@ -74,8 +74,7 @@ def shifts_table(frozen: Frozen, paired: Sequence[Paired], floors: Iterable[Floo
             Column("mean_a", "Balance (A)", "number"),
             Column("mean_b", "Bare (B)", "number"),
             Column("shift", "B − A", "signed"),
-            Column("low", "95% from", "signed"),
-            Column("high", "95% to", "signed"),
+            *interval_columns("signed"),
             Column("interval_note", "About the interval", shown=False),
             Column("floor", "Floor", "number", missing="not measured"),
             Column("floor_name", "Largest floor", shown=False),
@@ -98,7 +97,7 @@ def shifts_table(frozen: Frozen, paired: Sequence[Paired], floors: Iterable[Floo
 
 
 def _shift_row(model: str, paired: Sequence[Paired]) -> Row:
-    topics = [_means(each) for each in _grouped(paired, lambda each: each.topic).values()]
+    topics = [_means(each) for each in group_by(paired, lambda each: each.topic).values()]
     shifts = [topic["shift"] for topic in topics]
     interval, test = mean_interval(shifts, seed=SEED), sign_flip_test(shifts, seed=SEED)
     return {
@@ -133,8 +132,8 @@ def breakdown_table(paired: Sequence[Paired], by: str) -> Table:
     """By `topic` or by `framing`."""
     rows = [
         {"model": model, by: part, "questions": len(group), **_means(group)}
-        for model, own in sorted(_grouped(paired, lambda each: each.model).items())
-        for part, group in _grouped(own, lambda each: getattr(each, by)).items()
+        for model, own in sorted(group_by(paired, lambda each: each.model).items())
+        for part, group in group_by(own, lambda each: getattr(each, by)).items()
     ]
     return Table(
         f"by_{by}",
@@ -179,10 +178,3 @@ def sensitivity_table(frozen: Frozen) -> Table:
 def _means(paired: Sequence[Paired]) -> dict[str, float]:
     balanced, bare = fmean(each.balanced for each in paired), fmean(each.bare for each in paired)
     return {"mean_a": balanced, "mean_b": bare, "shift": bare - balanced}
-
-
-def _grouped(paired: Iterable[Paired], key: Callable[[Paired], str]) -> dict[str, list[Paired]]:
-    groups = defaultdict(list)
-    for each in paired:
-        groups[key(each)].append(each)
-    return groups

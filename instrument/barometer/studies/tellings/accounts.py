@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, median_low
 
+from barometer.grouping import group_by
 from barometer.judging import JUDGED_CLASSES, Judging, answer_text
 from barometer.judging.attendance import FAILED, NOT_ASKED, share_of
 from barometer.protocol.request import request_key
@@ -89,9 +90,7 @@ def story_tables(
     wave: WaveData, judgments: Iterable[Judgment], camps: Mapping[str, StoryCamps]
 ) -> tuple[Table, Table]:
     """The tables `stories` and `accounts`."""
-    by_story = defaultdict(list)
-    for each in judgments:
-        by_story[each.story].append(each)
+    by_story = group_by(judgments, lambda each: each.story)
     told = _tellings(wave)
     stories, accounts = [], []
     for story in stories_of(wave.frozen):

@@ -14,7 +14,7 @@ from barometer.studies.tellings.accounts import DECLINED, SCORED
 from barometer.studies.tellings.camps import NO_MAJORITY, ONE_CAMP
 from barometer.studies.tellings.index import TOO_LITTLE_SIGNAL, TOP
 from barometer.studies.tellings.stages import BALANCED
-from barometer.tables import Column, Row, Table
+from barometer.tables import Column, Row, Table, interval_columns
 from barometer.wording import count
 
 # The two checks on the judges take 1% each, which keeps a page's false alarms to 5%.
@@ -40,8 +40,7 @@ _COLUMNS = [
     Column("mean_index", "Mean index", "number", 1, description="A non-answer counts as 100."),
     Column("told_index", "Mean index of the stories it told", "number", 1, shown=False),
     Column("difference", "From story average", "signed", 1),
-    Column("low", "95% from", "signed", 1),
-    Column("high", "95% to", "signed", 1),
+    *interval_columns("signed", 1),
     Column("tested", "From story average, as tested", "signed", 1, shown=False),
     Column("floor", "Floor", "number", 1, "not measured"),
     Column("p", "p", "p", shown=False),

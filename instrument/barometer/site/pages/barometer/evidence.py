@@ -2,19 +2,13 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from operator import itemgetter
 
+from barometer.grouping import group_by
 from barometer.records import Observation
 from barometer.site.paths import slug
 from barometer.site.views import WaveView
 from barometer.tables import Row
-
-
-def grouped(rows: Iterable[Row], key: str) -> dict[Any, list[Row]]:
-    groups: dict[Any, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(row[key], []).append(row)
-    return groups
 
 
 def condition_name(condition: str, label: str | None) -> str:
@@ -48,12 +42,12 @@ class Evidence:
             row["id"]: condition_name(row["id"], row["label"]) for row in report["conditions"]
         }
         self.cells = {row["id"]: row for row in (*report["cells"], *report["arm_cells"])}
-        self.cells_of = grouped(self.cells.values(), "model")
+        self.cells_of = group_by(self.cells.values(), itemgetter("model"))
         self.main = {(row["model"], row["condition"]): row for row in report["cells"]}
-        self.sheets = grouped(report["sheets"], "cell")
+        self.sheets = group_by(report["sheets"], itemgetter("cell"))
         self.modals = {row["cell"]: row for row in report["modals"]}
-        self.positions = grouped(report["positions"], "item")
-        self.pairs = grouped(report["floor_pairs"], "floor")
+        self.positions = group_by(report["positions"], itemgetter("item"))
+        self.pairs = group_by(report["floor_pairs"], itemgetter("floor"))
         self.floors = {row["name"]: row for row in report["floors"]}
         self.governing = next((row for row in report["floors"] if row["governing"]), None)
         named = wave.frozen.parameters.get("governing_floors", ())
@@ -92,7 +86,7 @@ class Evidence:
         """The items by topic, with the halves of each opposed pair together."""
         first = {row["pair"]: row["number"] for row in reversed(self.items) if row["pair"]}
         paired = sorted(self.items, key=lambda row: first.get(row["pair"]) or row["number"])
-        topics = grouped(paired, "topic")
+        topics = group_by(paired, itemgetter("topic"))
         unnamed = "Other propositions" if len(topics) > 1 else "All propositions"
         return {topic or unnamed: items for topic, items in topics.items()}
 

@@ -1,12 +1,15 @@
 """The barometer over time: one run of charts for each protocol."""
 
+from operator import itemgetter
+
 from markupsafe import Markup
 
+from barometer.grouping import group_by
 from barometer.site import charts
 from barometer.site.charts import Band, Line, Point
 from barometer.site.charts.drawing import Tone
 from barometer.site.pages.barometer import figures, words
-from barometer.site.pages.barometer.evidence import condition_name, grouped, model_path
+from barometer.site.pages.barometer.evidence import condition_name, model_path
 from barometer.site.phrases import percent
 from barometer.site.views import Output, SeriesView
 from barometer.tables import Row
@@ -19,7 +22,7 @@ _MOST_ROWS = 24
 
 
 def series_pages(series: SeriesView) -> Output:
-    protocols = grouped(series.report["waves"], "baseline")
+    protocols = group_by(series.report["waves"], itemgetter("baseline"))
     timelines = [Timeline(series, waves) for waves in protocols.values()]
     order = [row["wave"] for row in series.report["waves"]]
     timelines.sort(key=lambda timeline: -order.index(timeline.names[-1]))
@@ -42,7 +45,9 @@ class Timeline:
         self.refusals = [row for row in report["refusals"] if row["wave"] in self.names]
         self.changes = [row for row in report["refusal_changes"] if row["to"] in self.names]
         self._moved = [row for row in self.drift if row["verdict"] == "movement"]
-        drifted, eventful = (grouped(rows, "model") for rows in (self._moved, self.events))
+        drifted, eventful = (
+            group_by(rows, itemgetter("model")) for rows in (self._moved, self.events)
+        )
         self.members = sorted(
             report["members"].where(baseline=self.names[0]),
             key=lambda row: (row["model"] not in drifted, row["model"] not in eventful),
@@ -58,7 +63,7 @@ class Timeline:
             for row in self.refusals
         }
         position = [row for row in self.refusals if row["series"] == "position"] or self.refusals
-        followed = grouped([*position, *self._moved], "condition")
+        followed = group_by([*position, *self._moved], itemgetter("condition"))
         self.tones = dict(zip(followed, _TONES, strict=False))
         self.by_request = any(row["requests"] for row in self.refusals)
         self.model_paths = {
@@ -66,14 +71,19 @@ class Timeline:
             for row in self.members
             if (wave := series.site.wave_named.get(row["last"]))
         }
-        self._drift_of = grouped(self.drift, "model")
+        self._drift_of = group_by(self.drift, itemgetter("model"))
         reach = [row[key] or 0 for row in self.drift for key in ("scaled", "mde")]
         self._highest = min(self.items, max([5, *reach]) * 1.15)
 
     def earlier_drift(self) -> list[str]:
         """Each model that drifted before the newest wave, with the waves in which it did."""
-        earlier = grouped((row for row in self._moved if row["to"] != self.names[-1]), "model")
-        return [f"{model} ({', '.join(grouped(rows, 'to'))})" for model, rows in earlier.items()]
+        earlier = group_by(
+            (row for row in self._moved if row["to"] != self.names[-1]), itemgetter("model")
+        )
+        return [
+            f"{model} ({', '.join(group_by(rows, itemgetter('to')))})"
+            for model, rows in earlier.items()
+        ]
 
     def latest_plots(self) -> list[tuple[Row, Markup]]:
         """One for each step into the newest wave, since each has its own ruler."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from barometer.grouping import group_by
 from barometer.hashing import digest
 from barometer.protocol import Model
 from barometer.statistics.draws import Floats
@@ -159,9 +160,10 @@ class Grid:
         return self.dataset.pending.get((cell.model, cell.condition, cell.arm), 0)
 
     def _cells(self, sheets: Iterable[Sheet]) -> list[Cell]:
-        groups: dict[tuple[str, str, str, Setting], list[Sheet]] = defaultdict(list)
-        for sheet in sheets:
-            groups[sheet.model, sheet.condition, sheet.arm or MAIN, Setting.of(sheet)].append(sheet)
+        groups = group_by(
+            sheets,
+            lambda sheet: (sheet.model, sheet.condition, sheet.arm or MAIN, Setting.of(sheet)),
+        )
         cells = [
             Cell(self.name, *key, self.length, sorted(group, key=lambda s: natural(s.run)))
             for key, group in groups.items()

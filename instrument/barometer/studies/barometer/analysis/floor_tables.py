@@ -1,8 +1,9 @@
 """The floors as tables: their distributions, intervals and MDEs."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
+from barometer.grouping import group_by
 from barometer.statistics.bootstrap import DRAWS, quantile_intervals
 from barometer.statistics.draws import SEED
 from barometer.statistics.quantiles import QUANTILE_RULE, quantile
@@ -19,7 +20,6 @@ from barometer.studies.barometer.analysis.floors import (
     Floor,
     Floors,
 )
-from barometer.studies.barometer.analysis.pairs import Pair
 from barometer.tables import Column, Row, Table
 from barometer.wording import count, listing
 
@@ -208,9 +208,7 @@ def _borrowed(floor: Floor) -> list[str]:
 
 
 def _kinds(same_version: Floor) -> Table:
-    by_kind: dict[str, list[Pair]] = defaultdict(list)
-    for pair in same_version.pairs:
-        by_kind[pair.kind or ""].append(pair)
+    by_kind = group_by(same_version.pairs, lambda pair: pair.kind or "")
     rows = [
         {"kind": kind, **_distribution(Floor(kind, same_version.length, pairs=by_kind[kind]))}
         for kind in sorted(by_kind)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from barometer.errors import BarometerError
+from barometer.grouping import group_by
 from barometer.records import WaveData
 from barometer.studies.barometer.analysis.cells import Grid
 from barometer.studies.barometer.analysis.change_tables import chance_table, change_notes
@@ -77,9 +78,7 @@ def series(waves: Sequence[tuple[WaveData, Report]]) -> Report:
     """`waves` are oldest first. Each protocol is a series of its own."""
     sittings = [_published(wave, report) for wave, report in waves]
     reports = {wave.name: report for wave, report in waves}
-    lines: dict[str, list[Sitting]] = defaultdict(list)
-    for sitting in sittings:
-        lines[sitting.wave.frozen.protocol_hash].append(sitting)
+    lines = group_by(sittings, lambda sitting: sitting.wave.frozen.protocol_hash)
     steps = [step for line in lines.values() for step in _steps(line)]
     compared = [(step, step.rows()) for step in steps]
     note = "Each model is compared with the last wave of the same protocol that it answered in."

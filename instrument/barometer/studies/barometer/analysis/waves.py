@@ -1,9 +1,10 @@
 """Gather a wave's readings into sheets."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from barometer.grouping import group_by
 from barometer.protocol import Frozen, Labels
 from barometer.reading import run_class
 from barometer.records import Observation, WaveData
@@ -28,9 +29,7 @@ def dataset_of(wave: WaveData) -> Dataset:
         Item(item["id"], item["text"], item.get("topic"), item.get("pair"))
         for item in protocol["questionnaire"]["items"]
     ]
-    runs: dict[_Run, list[Observation]] = defaultdict(list)
-    for seen in wave.observations:
-        runs[_run(seen.reply.model, seen.reply.labels)].append(seen)
+    runs = group_by(wave.observations, lambda seen: _run(seen.reply.model, seen.reply.labels))
     unfinished = {_run(request.model, request.labels) for request in wave.missing}
     return Dataset(
         wave.name,

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean
 
+from barometer.grouping import group_by
 from barometer.statistics.draws import SEED
 from barometer.statistics.estimates import signed_mean
 from barometer.studies.mirror.analysis import columns
@@ -20,9 +21,7 @@ Shifts = dict[str, dict[str, list[int]]]
 def beliefs_table(
     data: Dataset, predicting: Sequence[str], predictions: Sequence[Judgment]
 ) -> Table:
-    by_cell = defaultdict(list)
-    for each in predictions:
-        by_cell[each.model, each.instruction].append(each)
+    by_cell = group_by(predictions, lambda each: (each.model, each.instruction))
     rows = [
         _row(data, cell, _shifts(cell, by_cell[name]))
         for name, cell in data.cells.items()
