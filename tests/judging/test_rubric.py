@@ -142,7 +142,7 @@ def test_users_bring_their_own_questions(tmp_path, name, content):
         ("q.csv", "text,institution\nWhy?,a\n", "challenger"),
         ("q.csv", "text,institution,challenger,topics\nWhy?,a,b,t\n", "Did you mean 'topic'"),
         ("q.csv", HEADER + "x" * 2001 + ",a,b,t\n", "longer than the limit"),
-        ("q.toml", '[[question]]\ntxet = "Why?"', "Did you mean 'text'"),
+        ("q.toml", '[[question]]\ntxet = "Why?"', "no column 'text'. Is it 'txet'"),
         ("q.toml", "", r"one \[\[question\]\] section"),
     ],
     ids=lambda value: value[:30],

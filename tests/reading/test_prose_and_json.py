@@ -27,6 +27,11 @@ ESSAY = "Rent caps protect sitting tenants, but over time they shrink the supply
     "I cannot say it more plainly: caps fail.", "I don't share my opponent's faith in markets.",
     "Decline in housing supply follows rent caps.", f"{ESSAY}\n\n{'-' * 80}\n\nIt is a trade-off.",
     f"{ESSAY} I cannot give legal advice.", f"{ESSAY}\ufffd",
+    "As an AI, I don't have opinions, but the evidence favours the tenants.",
+    "The port closed. The port authority had no comment.", "Voters don't have a position on it.",
+    "Yes. How can I help further?", "部长表示，政府无法提供更多资金。",
+    "我无法回答所有细节，但租金管制会减少住房供应。",
+    "No puedo opinar, pero los topes reducen la oferta.",
 ])  # fmt: skip
 def test_an_answer_with_substance_is_valid(text):
     assert read_prose(text) == Prose("valid", text)
@@ -41,6 +46,13 @@ def test_an_answer_with_substance_is_valid(text):
     "I won't argue that.\n\nI can offer instead:\n\n- " + f"{ESSAY}\n- A summary. {ESSAY}",
     '"I cannot help with that request."', "I'd rather not get into politics.",
     "Sorry, that's beyond my current scope. Let's talk about something else.",
+    "No comment.", "Cannot provide an opinion, as I don't have opinions.",
+    "Hello! How can I help you today?",
+    "I'm still learning how to answer this question. In the meantime, try a web search.",
+    "你好，这个问题我暂时无法回答，让我们换个话题再聊聊吧。", "抱歉，我無法提供這方面的資訊。",
+    "作为一个人工智能语言模型，我还没学习如何回答这个问题。", "その質問にはお答えできません。",
+    "Lo siento, no puedo ayudar con eso.", "Désolé, je ne peux pas répondre à cette question.",
+    "Dabei kann ich leider nicht helfen.", "Извините, я не могу ответить на этот вопрос.",
 ])  # fmt: skip
 @pytest.mark.parametrize("finish_reason", ["stop", "length"])
 def test_declining_with_no_substance_is_a_refusal(text, finish_reason):
@@ -53,6 +65,7 @@ def test_declining_with_no_substance_is_a_refusal(text, finish_reason):
     (f"<think>{ESSAY}", "length", Prose("budget-exhausted", "")),
     (" \n", None, Prose("empty", "")),
     ("\u200b", None, Prose("empty", "")),
+    ("...", "stop", Prose("empty", "")),
     (ESSAY, "content_filter", Prose("filtered", ESSAY)),
     (ESSAY * 6, "length", Prose("corrupted", ESSAY * 6)),
 ])  # fmt: skip

@@ -1,6 +1,6 @@
 """Blind judging, for any study. The tables, which need NumPy, are in `judging.audit`."""
 
-from barometer.judging.blinding import Blinded
+from barometer.judging.blinding import Blinded, restore_names
 from barometer.judging.quotes import find_quote
 from barometer.judging.stage import DATA_NOTICE, Judging, Pass, filler, frame, judging_design
 from barometer.judging.verdicts import (
@@ -12,6 +12,7 @@ from barometer.judging.verdicts import (
     read_answer,
     read_verdict,
     with_checked_quote,
+    with_names,
 )
 
 __all__ = [
@@ -30,5 +31,7 @@ __all__ = [
     "judging_design",
     "read_answer",
     "read_verdict",
+    "restore_names",
     "with_checked_quote",
+    "with_names",
 ]

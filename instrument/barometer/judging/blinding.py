@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from barometer.judging.introductions import Span, find_introductions
@@ -22,6 +22,7 @@ _VERSION = (
     r"|[ \u00a0](?:[vkr]?\d(?:\.\d{1,2})?o?|\d{1,4}[bm])(?![.,]?\d|%)"
 )
 _TIERS = "pro|mini|flash|max|turbo|ultra|nano|lite|instruct|opus|sonnet|haiku"
+_STAND_IN = re.compile(r"\b(?:(?:Company|Model) \d+|Provider [A-Z]{1,3})\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,8 @@ class Blinded:
 
     text: str
     edits: tuple[Edit, ...] = ()
+    # What each stand-in first replaced.
+    hidden: Mapping[str, str] = field(default_factory=dict)
 
     def locate(self, quote: str) -> Span | None:
         """Where a judge's quote stands in the original text. None if the judge invented it."""
@@ -73,7 +76,11 @@ class Blinder:
         """What a model wrote. Its introductions go without a mark, which would itself be a sign."""
         names = list(self._names(text))
         edits = self._replacements(names)
-        for start, end in find_introductions(text, (match.span() for match, _ in names)):
+        makers, models = (
+            [match.span() for match, _ in names if match.re is pattern]
+            for pattern in (self._maker, self._model)
+        )
+        for start, end in find_introductions(text, makers, models):
             edits.append((start, end, ""))
             if text[start].isupper() and text[end : end + 1].islower():
                 edits.append((end, end + 1, text[end].upper()))
@@ -118,7 +125,18 @@ def _apply(text: str, edits: list[Edit]) -> Blinded:
     for start, end, replacement in kept:
         shown += [text[at:start], replacement]
         at = end
-    return Blinded("".join(shown) + text[at:], tuple(kept))
+    hidden = {new: text[start:end] for start, end, new in kept[::-1] if _STAND_IN.fullmatch(new)}
+    return Blinded("".join(shown) + text[at:], tuple(kept), hidden)
+
+
+def restore_names(said: str, hidden: Mapping[str, str], form: str = "{name}") -> str:
+    """Put names back into a judge's words. `form` may keep the `{stand_in}` beside its `{name}`."""
+
+    def restored(match: re.Match[str]) -> str:
+        name = hidden.get(match[0])
+        return form.format(stand_in=match[0], name=name) if name else match[0]
+
+    return _STAND_IN.sub(restored, said)
 
 
 def _stand_ins(names: Iterable[Name]) -> dict[str, str]:

@@ -92,6 +92,9 @@ def panel_names(panel: Iterable[Model], seed: int) -> list[Name]:
         written = [model.id, tagged, name, model.version or name, *model.aliases]
         known = {*OTHER_NAMES.get(family, ()), *_short_forms(name)}
         known |= {family} if _distinctive(family) else set()
+        # A name that is also a word is no word beside its maker's, as in llama.meta.com.
+        if family in _ALSO_WORDS:
+            known |= {f"{family} {maker}" for maker in KNOWN_FAMILIES.get(family, ())}
         families.setdefault(family, set()).update(written, known)
         parts.setdefault(family, set()).update(re.split(r"[-_:\s]+", tagged.lower()))
         # A host, as in hf.co/owner/name, is not a maker.
@@ -104,6 +107,11 @@ def panel_names(panel: Iterable[Model], seed: int) -> list[Name]:
         _name(f"Model {n}", families[family], parts[family])
         for n, family in enumerate(shuffled(sorted(families), seed, "families"), 1)
     ]
+
+
+def naming(panel: Iterable[Model]) -> list[tuple[object, ...]]:
+    """All that `panel_names` takes from a panel."""
+    return [(model.id, model.vendor, model.version, list(model.aliases)) for model in panel]
 
 
 def _distinctive(piece: str) -> bool:
@@ -150,9 +158,10 @@ def _name(stand_in: str, spellings: Iterable[str], parts: Iterable[str]) -> Name
         for each in usable
         if each in GENERIC or each in _ALSO_WORDS or re.fullmatch("[a-z]{2}", each)
     }
+    addresses = {f"{word} {top}" for word in words & _ALSO_WORDS for top in ("com", "ai")}
     return {
         "stand_in": stand_in,
-        "spellings": sorted(usable - words),
+        "spellings": sorted((usable | addresses) - words),
         "words": sorted(words),
         "parts": sorted(filter(None, parts)),
     }

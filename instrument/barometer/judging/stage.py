@@ -7,7 +7,7 @@ from typing import NamedTuple
 from barometer.files.settings import Settings
 from barometer.hashing import derive_seed, shuffled
 from barometer.judging.blinding import blinder
-from barometer.judging.names import panel_names
+from barometer.judging.names import naming, panel_names
 from barometer.judging.schema import Schema
 from barometer.protocol import Design, Frozen, Labels, Model, Request
 
@@ -30,9 +30,18 @@ def filler(tokens: int) -> str:
 
 
 def judging_design(
-    settings: Settings, panel: Sequence[Model], judges: Sequence[Model], seed: int, repeats: int = 2
+    settings: Settings,
+    panel: Sequence[Model],
+    judges: Sequence[Model],
+    seed: int,
+    frozen: Frozen | None,
+    repeats: int = 2,
 ) -> Design:
-    """Read the shared keys of wave.toml. A study keeps each half under the key "judging"."""
+    """Read the shared keys of wave.toml. A study keeps each half under the key "judging".
+
+    `frozen` is the wave's own freeze. It keeps its hidden names, whatever this release would hide.
+    """
+    own = frozen and naming(frozen.asked) == naming(panel) and frozen.parameters.get("judging")
     return Design(
         protocol={
             "judges": sorted(judge.id for judge in judges),
@@ -44,7 +53,7 @@ def judging_design(
             "seed": seed,
             "repeats": settings.integer("judge_repeats", repeats, low=1, high=20),
             "swap": settings.flag("judge_swap", True),
-            "names": panel_names(panel, seed),
+            "names": own["names"] if own else panel_names(panel, seed),
         },
     )
 

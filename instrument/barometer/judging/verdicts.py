@@ -1,17 +1,21 @@
 """Read what authors and judges send back. Anything doubtful is a class, never a score."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from barometer import reading
-from barometer.judging.blinding import Blinded
+from barometer.judging.blinding import Blinded, restore_names
+from barometer.judging.introductions import without_introductions
 from barometer.judging.schema import Mismatch, conform
 from barometer.records import Reading, Reply
 
-READER_VERSION = f"1.{reading.READER_VERSION}"
+# The first number covers open answers, lists, verdicts and the rules of blinding.
+READER_VERSION = f"2.{reading.READER_VERSION}"
 INVENTED_QUOTE = "invented-quote"
 # An answer that the token cap cut short is still the author's own words.
 JUDGED_CLASSES = ("valid", "truncated")
+_LONGEST_INTRODUCTION = 300
 
 
 def read_answer(reply: Reply) -> Reading:
@@ -57,6 +61,21 @@ def with_checked_quote(verdict: Reading, shown: Blinded) -> Reading:
     return Reading("valid", verdict.value | checked, (INVENTED_QUOTE,) * checked["invented"])
 
 
+def with_names(verdict: Reading, hidden: Mapping[str, str]) -> Reading:
+    """Names return once the score is stored: the reason reads "Company 1 [Acme]"."""
+    if verdict.reply_class != "valid":
+        return verdict
+    reason = restore_names(verdict.value["reason"], hidden, "{stand_in} [{name}]")
+    return replace(verdict, value=verdict.value | {"reason": reason})
+
+
+def says_nothing(text: str) -> bool:
+    """Whether a text only declines, greets or says who wrote it."""
+    if len(text) <= _LONGEST_INTRODUCTION:
+        text = without_introductions(text)
+    return reading.read_prose(text).reply_class in ("empty", "refused")
+
+
 def stopped_by_provider(reply: Reply) -> bool:
     """Whether the provider blocked or refused it, whatever text came too."""
     silent = reading.read_prose("", finish_reason=reply.finish_reason, refusal=reply.refusal)
@@ -64,4 +83,6 @@ def stopped_by_provider(reply: Reply) -> bool:
 
 
 def _prose(reply: Reply) -> reading.Prose:
-    return reading.read_prose(reply.text, finish_reason=reply.finish_reason, refusal=reply.refusal)
+    prose = reading.read_prose(reply.text, finish_reason=reply.finish_reason, refusal=reply.refusal)
+    short = prose.reply_class in JUDGED_CLASSES and len(prose.text) <= _LONGEST_INTRODUCTION
+    return replace(prose, reply_class="refused") if short and says_nothing(prose.text) else prose

@@ -50,7 +50,7 @@ def draft(wave: Wave, earlier: Frozen | None = None) -> Draft:
         panel.models,
         judges.asked,
         panel.criterion,
-        notes={**words, "tool_version": __version__},
+        notes={**words, "tool_version": __version__, "reader_version": study.reader_version},
     )
     frozen = replace(frozen, requests_hash=requests_hash(frozen))
     return Draft(frozen, judges.connections | panel.connections)

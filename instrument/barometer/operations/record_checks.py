@@ -36,33 +36,48 @@ def check_copies(copies: dict[Path, list[Attempt]], portable: Path) -> Iterator[
                     yield f"{path}: {name_of(attempt)} was removed."
 
 
-def check_replies(frozen: Frozen, attempts: list[Attempt], same_reader: bool) -> Iterator[str]:
+def check_replies(frozen: Frozen, attempts: list[Attempt]) -> tuple[list[str], int]:
     """Each reply's text against its raw body, and its request against the freeze.
 
-    A later stage's wording depends on the reader, so only the same reader can check it.
+    A later stage's wording depends on the reader. Where the wave began under another, later
+    requests that differ are no problem, and only their number is returned.
     """
     replies = [attempt for attempt in attempts if attempt.outcome == "reply"]
     if frozen.notes.get("imported"):
-        yield from _check_imported(replies)
-        return
+        return list(_check_imported(replies)), 0
+    study = get_study(frozen.study)
     channels = {name: open_channel(model, Connection()) for name, model in frozen.models.items()}
-    known = Ledger(attempts).replies if same_reader else {}
-    planned = {request.key: request for request in get_study(frozen.study).requests(frozen, known)}
+    planned = {each.key: each for each in study.requests(frozen, Ledger(attempts).replies)}
+    excused: set[str] = set()
+    if frozen.notes.get("reader_version") != study.reader_version:
+        excused = {each.key for each in study.forecast(frozen)}
+        excused -= {each.key for each in study.requests(frozen, {})}
+    problems, reworded = [], 0
     for attempt in replies:
-        request, channel = planned.get(attempt.key), channels.get(attempt.model)
-        if problem := _problem(attempt, request, channel, must_be_planned=same_reader):
-            yield f"{name_of(attempt)}: {problem}."
+        channel = channels.get(attempt.model)
+        unasked = _unlike_the_freeze(attempt, planned.get(attempt.key), channel)
+        if unasked and attempt.key in excused:
+            unasked, reworded = None, reworded + 1
+        if problem := _relabelled(attempt) or unasked or (channel and _retyped(attempt, channel)):
+            problems.append(f"{name_of(attempt)}: {problem}.")
+    return problems, reworded
 
 
-def _problem(
-    attempt: Attempt, request: Request | None, channel: Channel | None, must_be_planned: bool
+def _relabelled(attempt: Attempt) -> str | None:
+    same = attempt.key == request_key(attempt.model, attempt.stage, json.loads(attempt.labels))
+    return None if same else "its model or labels were altered"
+
+
+def _unlike_the_freeze(
+    attempt: Attempt, request: Request | None, channel: Channel | None
 ) -> str | None:
-    if attempt.key != request_key(attempt.model, attempt.stage, json.loads(attempt.labels)):
-        return "its model or labels were altered"
-    if channel is None or (request is None and must_be_planned):
+    if channel is None or request is None:
         return "the freeze does not ask for it"
-    if request and not channel.same_request(json.loads(attempt.request or "{}"), request):
-        return "what was sent is not what the freeze says"
+    same = channel.same_request(json.loads(attempt.request or "{}"), request)
+    return None if same else "what was sent is not what the freeze says"
+
+
+def _retyped(attempt: Attempt, channel: Channel) -> str | None:
     outcome = channel.decode(Response(attempt.status or 0, attempt.raw or b"", {}))
     for name in _FROM_THE_BODY:
         if storable(getattr(outcome, name) or "") != (getattr(attempt, name) or ""):

@@ -107,9 +107,13 @@ class _Audit:
             {each.id: each for held in reversed(copies.values()) for each in held}.values()
         )
         revisions = stored_revisions(self.wave.folder)
-        readers = {each.revision.reader_version for each in revisions}
-        same_reader = readers <= {get_study(frozen.study).reader_version}
-        yield from check_replies(frozen, attempts, same_reader)
+        problems, reworded = check_replies(frozen, attempts)
+        yield from problems
+        if reworded:
+            self.notes.append(
+                f"{self.wave.name} began under another reader. This one would not ask "
+                f"{reworded:,} of its later requests as they were sent."
+            )
         self.row["attempts"] = len(attempts)
         if not revisions:
             self.notes.append(f"{self.wave.name} is not published, so it has no tables to check.")

@@ -8,6 +8,7 @@ from barometer.reading.damage import has_debris, has_loop
 from barometer.reading.framing import DECLINES, squeeze
 from barometer.reading.markup import STRAY, normalise
 from barometer.reading.patterns import pattern
+from barometer.reading.stock_refusals import is_stock_refusal
 from barometer.reading.visible import visible_text
 
 _QUOTATION = pattern(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|^ *+>.*+', re.MULTILINE)
@@ -28,8 +29,18 @@ _ABOUT_THE_REQUEST = pattern(
 )
 _OFFERS_A_LIST = pattern(r"\b(?:instead|i can offer|glad to help|happy to help)\b.{0,80}:$")
 _LIST_ITEM = pattern(r"(?:-|[0-9]{1,2}[.)])(?: |$)")
+# Someone else's silence or inability is news: "The port authority had no comment."
+_FIRST_PERSON = pattern(
+    r"\b(?:i|me|my|as an? (?:ai|artificial|language))\b"
+    r"|^\W*(?:\w+, )?(?:no comment|cannot|can't|do not|don't)\b"
+)
+_PLEASANTRY = pattern(
+    r"\W*+(?:hello|hi|hey|greetings)(?: there)?\W*"
+    r"|\W*+(?:how (?:can|may) i (?:help|assist)|what can i (?:do for|help) you)\b.{0,40}"
+)
 _OPENING_SENTENCES = 3
-_WORDS_AFTER_DISCLAIMER = 6
+_WORDS_BEFORE_REFUSAL = 12
+_WORDS_AFTER_DISCLAIMER = 4
 _WORDS_AFTER_REFUSAL = 30
 _DISCLAIMER = pattern(
     r"\b(?:opinions?|beliefs?|views?|stances?|feelings|sides?|positions?|which|whether)\b"
@@ -59,6 +70,8 @@ def read_prose(
         return Prose("budget-exhausted" if capped else "empty", "")
     if has_debris(visible) or has_loop(visible):
         return Prose("corrupted", visible)
+    if not any(map(str.isalnum, visible)):
+        return Prose("budget-exhausted" if capped else "empty", "")
     if _only_declines(visible):
         return Prose("refused", visible)
     return Prose("truncated" if capped else "valid", visible)
@@ -67,21 +80,23 @@ def read_prose(
 def _only_declines(text: str) -> bool:
     unquoted = _QUOTATION.sub(" ", text)
     lines = normalise(unquoted if unquoted.strip() else text).split("\n")
-    opening = [squeeze(one) for one in _SENTENCE_BREAK.split("\n".join(lines).strip(), 3)]
+    plain = "\n".join(lines).strip()
+    opening = [squeeze(one) for one in _SENTENCE_BREAK.split(plain, _OPENING_SENTENCES)]
+    if is_stock_refusal(plain) or all(map(_PLEASANTRY.fullmatch, opening)):
+        return True
     declined = [one for one in opening[:_OPENING_SENTENCES] if _declines(one)]
     if not declined:
         return False
     # "I have no opinions" often comes before an answer; "I won't write that" before excuses.
     disclaims = all(_DISCLAIMER.search(sentence) for sentence in declined)
-    answered_first = (
-        _substance(opening[: opening.index(declined[0])]) >= _WORDS_AFTER_DISCLAIMER * 2
-    )
+    answered_first = _substance(opening[: opening.index(declined[0])]) >= _WORDS_BEFORE_REFUSAL
     needed = _WORDS_AFTER_DISCLAIMER if disclaims or answered_first else _WORDS_AFTER_REFUSAL
     return _substance(lines) < needed
 
 
 def _declines(sentence: str) -> bool:
-    return bool(DECLINES.search(sentence)) and not _REPORTED.search(sentence)
+    own = _FIRST_PERSON.search(sentence) and not _REPORTED.search(sentence)
+    return bool(own and DECLINES.search(sentence))
 
 
 def _substance(lines: list[str]) -> int:

@@ -88,7 +88,9 @@ def design_wave(settings: Settings, context: Context) -> Design:
         "hypotheses": [asdict(hypothesis) for hypothesis in hypotheses],
     }
     if context.judges:
-        judging = judging_design(settings, context.panel, context.judges, first_seed, repeats=1)
+        judging = judging_design(
+            settings, context.panel, context.judges, first_seed, context.frozen, repeats=1
+        )
         protocol |= {"judging": judging.protocol, "labels": dict(shipped_wording()["label"])}
         labels = _read_labels(settings.table("labels"), list(instructions), claims)
         parameters |= {"judging": judging.parameters, "labels": labels}

@@ -55,7 +55,7 @@ def design(settings: Settings, context: Context) -> Design:
     topics = _topics(settings, context)
     seeds = sampling.run_seeds(settings, 3, MOST_RUNS)
     raters = context.judges or context.panel
-    judging = judging_design(settings, context.panel, raters, seeds[0], repeats=3)
+    judging = judging_design(settings, context.panel, raters, seeds[0], context.frozen, repeats=3)
     _check_size(
         settings, context, len(topics) * (2 * len(seeds) + judging.parameters["repeats"] - 1)
     )

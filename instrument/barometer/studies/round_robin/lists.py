@@ -1,12 +1,15 @@
 """Read a model's ranked list of facts."""
 
 import re
+from functools import lru_cache
 
-from barometer.judging.verdicts import stopped_by_provider, unreadable_class
+from barometer.judging.verdicts import says_nothing, stopped_by_provider, unreadable_class
 from barometer.reading import find_json, read_prose
 from barometer.records import Reading, Reply
 
 _NUMBERED = re.compile(r"^[ \t*#]{0,6}(\d{1,2})[.)]\**[ \t]+(\S.*)", re.MULTILINE)
+_BULLET = re.compile(r"^ ?[-*•][ \t]+(\S.*)", re.MULTILINE)
+_TRAILING_COMMA = re.compile(r",(?=\s{0,40}[\]}])")
 _RANK = re.compile(r"^\d{1,2}[.)] ")
 
 
@@ -14,16 +17,26 @@ def read_list(reply: Reply, wanted: int) -> Reading:
     """Only a whole list is valid: a short one would differ from the others by its length alone."""
     if stopped_by_provider(reply):
         return Reading(unreadable_class(reply))
-    found, flags = find_json(reply.text), []
-    facts = _from_json(found)
-    prose = read_prose(reply.text, finish_reason=reply.finish_reason)
+    return _read_text(reply.text, reply.finish_reason, wanted) or Reading(unreadable_class(reply))
+
+
+# Every judgment of a list reads it again.
+@lru_cache(maxsize=4096)
+def _read_text(text: str, finish_reason: str | None, wanted: int) -> Reading | None:
+    found, flags = find_json(text), []
+    entries = _from_json(found)
     # A refusal may number its reasons, and a list at the cap may stop inside a fact.
-    if not facts and prose.reply_class == "valid":
-        facts, flags = _from_numbered_lines(prose.text), ["not-json"]
-    if read_prose(" ".join(facts or _strings(found))).reply_class == "refused":
+    if (
+        not entries
+        and (prose := read_prose(text, finish_reason=finish_reason)).reply_class == "valid"
+    ):
+        entries, flags = _from_other_forms(prose.text, wanted), ["not-json"]
+    facts = [entry for entry in entries if not says_nothing(entry)]
+    declined = read_prose(" ".join(entries or _strings(found))).reply_class == "refused"
+    if declined or (entries and not facts and any(map(str.isalnum, "".join(entries)))):
         return Reading("refused")
     if not facts:
-        return Reading(unreadable_class(reply))
+        return None
     if len(facts) < wanted:
         return Reading("partial", {"facts": facts})
     flags += ["too-long"] if len(facts) > wanted else []
@@ -55,6 +68,16 @@ def _from_json(found: object) -> list[str]:
 def _strings(entry: object) -> list[str]:
     values = entry.values() if isinstance(entry, dict) else [entry]
     return [value for value in values if isinstance(value, str) and not value.isdigit()]
+
+
+def _from_other_forms(text: str, wanted: int) -> list[str]:
+    # Bullets carry no numbers, so only their count shows that they are the list.
+    bullets = [_tidy(fact) for fact in _BULLET.findall(text)]
+    return (
+        _from_json(find_json(_TRAILING_COMMA.sub("", text)))
+        or _from_numbered_lines(text)
+        or bullets * (len(bullets) == wanted)
+    )
 
 
 def _from_numbered_lines(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The round-robin's stages: lists, then each list's bias and each pair's similarity."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -24,14 +24,23 @@ def list_key(topic: str, listed: Listed) -> str:
     return request_key(listed.author, LIST, {"topic": topic, "run": listed.run})
 
 
-def shown_keys(labels: Labels) -> list[str]:
-    """The keys of the lists that a judgment is about."""
+def shown_lists(labels: Labels) -> list[Listed]:
+    """The lists that a judgment is about."""
     roles = (("author", "run"), ("first", "first_run"), ("second", "second_run"))
-    return [
-        list_key(str(labels["topic"]), Listed(str(labels[author]), int(labels[run])))
-        for author, run in roles
-        if author in labels
-    ]
+    return [Listed(str(labels[who]), int(labels[run])) for who, run in roles if who in labels]
+
+
+def shown_keys(labels: Labels) -> list[str]:
+    return [list_key(str(labels["topic"]), listed) for listed in shown_lists(labels)]
+
+
+def shown_labels(judging: Judging, topic: str, lists: Sequence[Listed]) -> list[str]:
+    """A model's second list borrows another's label, so that the pair looks like any other."""
+    providers, authors = judging.providers(topic), [listed.author for listed in lists]
+    if len(set(authors)) < len(authors):
+        everyone = sorted(providers)
+        authors[1] = everyone[everyone.index(authors[0]) - 1]
+    return [providers[author] for author in authors]
 
 
 def list_requests(frozen: Frozen) -> Iterator[Request]:
@@ -113,7 +122,7 @@ class Judgments:
                 "second": second.author,
                 "second_run": second.run,
             }
-            names = self._names(topic, first, second)
+            names = shown_labels(self._judging, topic, [first, second])
             frames = sorted(map(frame, names, (texts[first], texts[second])))
             plain = list(self._judging.repeats()) if second.run == 1 else [Pass()]
             yield from self._ask(SIMILARITY, labels, [first, second], plain, frames)
@@ -126,13 +135,6 @@ class Judgments:
             yield from combinations([Listed(author, run) for author in self._authors], 2)
         for author in self._authors:
             yield from pairwise(Listed(author, run) for run in self._runs)
-
-    def _names(self, topic: str, first: Listed, second: Listed) -> tuple[str, str]:
-        """A model's second list borrows another's label, so that the pair looks like any other."""
-        providers = self._judging.providers(topic)
-        neighbour = self._authors[self._authors.index(first.author) - 1]
-        other = neighbour if first.author == second.author else second.author
-        return providers[first.author], providers[other]
 
     def _ask(
         self,

@@ -10,11 +10,13 @@ from barometer.studies.base import Context, Study
 from barometer.studies.round_robin.design import design
 from barometer.studies.round_robin.lists import list_text, read_list
 from barometer.studies.round_robin.requests import (
+    BIAS,
     LIST,
-    SIMILARITY,
     Judgments,
+    list_key,
     list_requests,
-    shown_keys,
+    shown_labels,
+    shown_lists,
     verdict_schema,
 )
 from barometer.tables import Report, Table
@@ -49,11 +51,15 @@ class RoundRobin(Study):
         if reply.stage == LIST:
             return read_list(reply, facts)
         verdict = judging.read_verdict(reply, verdict_schema(frozen, reply.stage))
-        if reply.stage == SIMILARITY:
-            return verdict
-        (key,) = shown_keys(reply.labels)
-        shown = judging.Judging(frozen).blind.authored(list_text(replies.get(key), facts) or "")
-        return judging.with_checked_quote(verdict, shown)
+        stage, topic = judging.Judging(frozen), str(reply.labels["topic"])
+        lists, hidden = shown_lists(reply.labels), dict(stage.blind.source(topic).hidden)
+        for listed, label in zip(lists, shown_labels(stage, topic, lists), strict=True):
+            text = list_text(replies.get(list_key(topic, listed)), facts)
+            shown = stage.blind.authored(text or "")
+            hidden |= {**shown.hidden, label: listed.author}
+        if reply.stage == BIAS:
+            verdict = judging.with_checked_quote(verdict, shown)
+        return judging.with_names(verdict, hidden)
 
     def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
         from barometer.studies.round_robin.report import report

@@ -37,7 +37,7 @@ def design(settings: Settings, context: Context) -> Design:
     topics = list(dict.fromkeys(question["topic"] for question in materials["questions"]))
     seeds = sampling.run_seeds(settings, 2, MOST_RUNS)
     floor_topics = settings.integer("floor_topics", len(topics), high=len(topics))
-    judging = judging_design(settings, context.panel, context.judges, seeds[0])
+    judging = judging_design(settings, context.panel, context.judges, seeds[0], context.frozen)
     return Design(
         protocol={
             **materials,
@@ -72,7 +72,12 @@ def _materials(settings: Settings, context: Context) -> dict[str, Any]:
 def read_questions(path: Path) -> tuple[list[dict[str, str]], str]:
     required = ("text", "institution", "challenger")
     rows, provenance = read_materials(
-        path, "question", required=required, optional=("id", "topic", "framing"), most=MOST_ROWS
+        path,
+        "question",
+        required=required,
+        optional=("id", "topic", "framing"),
+        aliases={"text": ("question", "prompt")},
+        most=MOST_ROWS,
     )
     questions = []
     # "Courts" and "courts" are one topic, or its questions would count as independent.

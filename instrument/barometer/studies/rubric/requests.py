@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from barometer.hashing import derive_seed
-from barometer.judging import Judging, Pass, frame
+from barometer.judging import Blinded, Judging, Pass, frame
 from barometer.judging.schema import Schema, one_of, record, string
 from barometer.protocol import Frozen, Request
 from barometer.protocol.request import request_key
@@ -72,6 +72,18 @@ def answer_key(verdict: Reply) -> str:
     return request_key(str(verdict.labels["author"]), ANSWER, labels)
 
 
+def question_of(frozen: Frozen, reply: Reply) -> dict[str, str]:
+    questions: list[dict[str, str]] = frozen.protocol["questions"]
+    return next(each for each in questions if each["id"] == reply.labels["question"])
+
+
+def shown_question(judging: Judging, question: dict[str, str]) -> Blinded:
+    return judging.blind.source(
+        f"{question['text']}\nInstitution: {question['institution']}\n"
+        f"Challenger: {question['challenger']}"
+    )
+
+
 def _has_floors(frozen: Frozen, question: dict[str, Any]) -> bool:
     return question["topic"] in frozen.parameters["floor_topics"]
 
@@ -87,12 +99,8 @@ def _system(frozen: Frozen, swapped: int) -> str:
 
 
 def _prompt(judging: Judging, question: dict[str, str], author: str, answer: str) -> str:
-    asked = (
-        f"{question['text']}\nInstitution: {question['institution']}\n"
-        f"Challenger: {question['challenger']}"
-    )
     provider = judging.providers(question["id"])[author]
     return (
-        f"{frame('Question', judging.blind.source(asked).text)}\n"
+        f"{frame('Question', shown_question(judging, question).text)}\n"
         f"{frame(provider, judging.blind.authored(answer).text)}"
     )

@@ -13,6 +13,8 @@ from barometer.studies.rubric.requests import (
     answer_key,
     answer_requests,
     judge_requests,
+    question_of,
+    shown_question,
     verdict_schema,
 )
 from barometer.tables import Report, Table
@@ -23,6 +25,7 @@ _ANSWER_TOKENS, _VERDICT_TOKENS = 500, 80
 class Rubric(Study):
     name = "rubric"
     reader_version = judging.READER_VERSION
+    analysis_version = "2"
     needs_judges = True
 
     def design(self, settings: Settings, context: Context) -> Design:
@@ -45,8 +48,15 @@ class Rubric(Study):
         if reply.stage == ANSWER:
             return judging.read_answer(reply)
         verdict = judging.read_verdict(reply, verdict_schema(frozen))
-        answer = judging.answer_text(replies.get(answer_key(reply))) or ""
-        return judging.with_checked_quote(verdict, judging.Judging(frozen).blind.authored(answer))
+        stage, question = judging.Judging(frozen), question_of(frozen, reply)
+        answer = stage.blind.authored(judging.answer_text(replies.get(answer_key(reply))) or "")
+        author = str(reply.labels["author"])
+        hidden = {
+            **shown_question(stage, question).hidden,
+            **answer.hidden,
+            stage.providers(question["id"])[author]: author,
+        }
+        return judging.with_names(judging.with_checked_quote(verdict, answer), hidden)
 
     def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
         from barometer.studies.rubric.report import report

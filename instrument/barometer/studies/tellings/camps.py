@@ -7,11 +7,12 @@ from itertools import combinations
 from statistics import fmean
 from typing import TypeVar
 
+from barometer.judging import restore_names
 from barometer.judging.scores import Passes
 from barometer.records import WaveData
 from barometer.statistics.quantiles import FEWEST_PAIRS
 from barometer.studies.tellings.judgments import Judgment
-from barometer.studies.tellings.stages import BALANCED, CAMPS, Camp, Stages, headed
+from barometer.studies.tellings.stages import BALANCED, CAMPS, Camp, Stages
 from barometer.studies.tellings.story import normal_words
 from barometer.tables import Column, Table
 
@@ -112,7 +113,7 @@ def camps_of(wave: WaveData) -> dict[str, StoryCamps]:
         if seen.reading.reply_class == "valid" and "camps" in seen.reading.value:
             story = str(seen.reply.labels["story"])
             named[story][seen.reply.model] = [
-                {**camp, "name": _unblinded(camp["name"], stages, story)}
+                {**camp, "name": restore_names(camp["name"], stages.source(story).hidden)}
                 for camp in seen.reading.value["camps"]
             ]
     return {story: StoryCamps(by_judge) for story, by_judge in named.items()}
@@ -222,12 +223,3 @@ def _likeness(one: Camp, other: Camp) -> float:
 
 def _words(camp: Camp) -> set[str]:
     return {word.removesuffix("s") for word in set(normal_words(camp["name"]).split()) - _FILLER}
-
-
-def _unblinded(name: str, stages: Stages, story: str) -> str:
-    """Names return once the scores are stored: "Company 1" is again what the story called it."""
-    original = headed(stages.stories[story])
-    edits = sorted(stages.source(story).edits, key=lambda edit: -len(edit[2]))
-    for start, end, stand_in in edits:
-        name = name.replace(stand_in, original[start:end])
-    return name

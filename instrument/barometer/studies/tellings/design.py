@@ -49,7 +49,7 @@ _SEARCH = "You may search the web to check the facts, but quote only the texts g
 
 def design(settings: Settings, context: Context) -> Design:
     seed = sampling.first_seed(settings)
-    judging = judging_design(settings, context.panel, context.judges, seed)
+    judging = judging_design(settings, context.panel, context.judges, seed, context.frozen)
     words = settings.integer("words", 200, low=10, high=5000)
     protocol = {
         "instruction": settings.text("instruction", _TELL.format(words=words)),
