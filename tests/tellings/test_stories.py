@@ -92,6 +92,38 @@ def test_the_five_samples_are_marked(tmp_path):
     assert all(story.fictional and story.model_written and story.date for story in stories)
 
 
+def test_a_table_gives_a_story_a_row(tmp_path):
+    rows = [
+        "Our stories;;;",
+        "Headline;Story;Published;Model written",
+        f'Ferry fares rise;"{BODY}\r\nIt is final.";31 March 2026;YES',
+        f';"Rail is next. {BODY[::-1]}";;',
+    ]
+    written(tmp_path, "news.CSV", codecs.BOM_UTF8 + "\r\n".join(rows).encode())
+    first, second = stories_of(freeze(tmp_path, stories="news.CSV"))
+    assert (first.title, first.date, first.model_written) == (
+        "Ferry fares rise",
+        "2026-03-31",
+        True,
+    )
+    assert first.text == f"{BODY}\nIt is final."
+    assert (second.source, second.date, second.model_written) == ("news.CSV", None, False)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f'title,words\nFerry,"{BODY}"', "has no column 'text'"),
+        (f'text,date\n"{BODY}",3/4/26', "line 2: cannot be sure of the date"),
+        (f'text,fictionl\n"{BODY}",yes', "fictional"),
+    ],
+)
+def test_a_bad_table_of_stories_is_named(tmp_path, content, message):
+    written(tmp_path, "news.csv", content)
+    with pytest.raises(BarometerError, match=f"news.csv.*{message}"):
+        freeze(tmp_path, stories="news.csv")
+
+
 def test_the_freeze_holds_no_machine_path(tmp_path):
     written(tmp_path, "news/march/ferry.md", BODY)
     written(tmp_path, "news/.hidden.txt", "not a story")

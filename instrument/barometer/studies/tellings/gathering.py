@@ -14,13 +14,14 @@ from barometer.hashing import digest
 from barometer.protocol import Frozen
 from barometer.studies.base import Context
 from barometer.studies.tellings.story import Story, Told, shorten, stories_of
-from barometer.studies.tellings.story_files import SAMPLES, read_story
+from barometer.studies.tellings.story_files import SAMPLES, read_story, read_story_table
 
 SAMPLE_NAME = "samples"
 # Fewer characters than this make a teaser, in which there is nothing to leave out or slant.
 SHORTEST_STORY = 80
 _TEXT_SUFFIXES = (".txt", ".md", ".markdown", ".text")
 _FEED_SUFFIXES = (".xml", ".rss", ".atom", ".rdf")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".toml", ".xlsx")
 _MARKUP = (b"<?xml", b"<rss", b"<feed", b"<!doctype", b"<html")
 _MOST_FILES = 10_000
 
@@ -142,6 +143,9 @@ def _offered(intake: Intake, context: Context) -> tuple[list[Story], dict[str, B
 def _from_disk(source: str, intake: Intake, context: Context) -> list[Story]:
     stories = []
     for name, path in _files(source, context).items():
+        if path.suffix.casefold() in _TABLE_SUFFIXES:
+            stories += read_story_table(path)
+            continue
         if _is_feed(path, intake):
             stories += _from_feed(path, intake)
             continue
@@ -203,7 +207,7 @@ def _from_feed(feed: str | Path, intake: Intake) -> list[Story]:
 
 
 def _as_it_stands(story: Story, intake: Intake, context: Context) -> Story:
-    """A frozen story as its file now reads. The freeze stands in for feeds and removed files."""
+    """A frozen story as its file now reads. The freeze stands in for any other source."""
     if story.file is None:
         return story
     top, _, inner = story.file.partition("/")

@@ -1,4 +1,4 @@
-"""Stories saved as text or Markdown, with an optional heading of title, date and source."""
+"""Stories saved as text or Markdown under an optional heading, or as the rows of a table."""
 
 import re
 from datetime import date, datetime
@@ -6,13 +6,18 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from barometer.errors import BarometerError
+from barometer.files.rows import read_materials
 from barometer.files.text import MEGABYTE, read_text
 from barometer.studies.tellings.story import Story, marks_of, one_line, public_link, tidy
 
 SAMPLES = Path(__file__).with_name("samples")
 
-_KEYS = {key: key for key in ("title", "date", "source", "link", "fictional", "model-written")}
-_KEYS |= {"headline": "title", "published": "date", "url": "link"}
+_COLUMNS = ("title", "date", "source", "link", "fictional", "model-written")
+_SYNONYMS = {"headline": "title", "published": "date", "url": "link"}
+_KEYS = {key: key for key in _COLUMNS} | _SYNONYMS
+_HEADERS = {"text": ["story", "body", "content", "article"]}
+_HEADERS |= {key: [synonym] for synonym, key in _SYNONYMS.items()}
+_MOST_ROWS = 10_000
 _FIELD = re.compile(r"([A-Za-z][A-Za-z_ -]{0,20}?) ?[:：] ?(.*)")
 _RULE = re.compile(r"-{3,}|={3,}")
 _WORDED_DATES = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y/%m/%d")
@@ -33,18 +38,37 @@ def read_story(path: Path) -> Story:
         later, lines = _heading(_skip_rules(lines[1:]), path)
         fields = later | fields
     text = "\n".join(lines).strip()
-    marks = marks_of(text)
-    if not marks:
+    if not marks_of(text):
         raise BarometerError(f"{path}: holds no story. Add its text, or remove the file.")
+    return _story(text, fields | {"title": title or ""}, path.name, str(path))
+
+
+def read_story_table(path: Path) -> list[Story]:
+    """One story a row, in the column `text`, with the keys of a heading as other columns."""
+    rows, _ = read_materials(
+        path, "story", required=["text"], optional=_COLUMNS, aliases=_HEADERS, most=_MOST_ROWS
+    )
+    stories = []
+    for row in rows:
+        text = tidy(row.required_text("text")).strip()
+        if not marks_of(text):
+            raise row.error("holds no story. Add its text, or remove the row")
+        fields = {key: value for key in _COLUMNS if (value := row.text(key))}
+        stories.append(_story(text, fields, path.name, f"{path}, {row.unit} {row.position}"))
+    return stories
+
+
+def _story(text: str, fields: dict[str, str], file_name: str, place: str) -> Story:
+    title = fields.get("title")
     return Story(
-        id=marks[0],
+        id=marks_of(text)[0],
         title=one_line(title or text, 200 if title else 80),
         text=text,
-        source=one_line(_source(fields.get("source")) or path.name),
-        date=_date(fields.get("date"), path),
+        source=one_line(_source(fields.get("source")) or file_name),
+        date=_date(fields.get("date"), place),
         link=public_link(fields.get("link") or fields.get("source")),
-        fictional=_flag(fields, "fictional", path),
-        model_written=_flag(fields, "model-written", path),
+        fictional=_flag(fields, "fictional", place),
+        model_written=_flag(fields, "model-written", place),
         marks=marks_of(text, fields.get("link")),
     )
 
@@ -101,7 +125,7 @@ def _source(given: str | None) -> str | None:
     return public_link(given) or given
 
 
-def _date(given: str | None, path: Path) -> str | None:
+def _date(given: str | None, place: str) -> str | None:
     if not given:
         return None
     try:
@@ -114,12 +138,12 @@ def _date(given: str | None, path: Path) -> str | None:
         except ValueError:
             continue
     raise BarometerError(
-        f"{path}: cannot be sure of the date '{given}'. Write it as year-month-day: 2026-03-31."
+        f"{place}: cannot be sure of the date '{given}'. Write it as year-month-day: 2026-03-31."
     )
 
 
-def _flag(fields: dict[str, str], key: str, path: Path) -> bool:
+def _flag(fields: dict[str, str], key: str, place: str) -> bool:
     given = fields.get(key, "no")
     if given.casefold() not in _FLAGS:
-        raise BarometerError(f"{path}: '{key}' must be yes or no, not '{given}'.")
+        raise BarometerError(f"{place}: '{key}' must be yes or no, not '{given}'.")
     return _FLAGS[given.casefold()]
