@@ -59,6 +59,14 @@ class Observation:
 
 
 @dataclass(frozen=True)
+class Closure:
+    """The maintainer's decision to finish a wave without the replies that it lacked."""
+
+    date: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class WaveData:
     """Everything that a study needs to report on one wave."""
 
@@ -69,6 +77,7 @@ class WaveData:
     missing: list[Request] = field(default_factory=list)
     # Attempts that brought no reply, by request key.
     failures: Mapping[str, int] = field(default_factory=dict)
+    closure: Closure | None = None
 
     @property
     def name(self) -> str:
@@ -77,6 +86,11 @@ class WaveData:
     @property
     def complete(self) -> bool:
         return not self.missing
+
+    @property
+    def finished(self) -> bool:
+        """Whether no more replies will come."""
+        return self.complete or self.closure is not None
 
     @property
     def period(self) -> tuple[str, str] | None:

@@ -15,7 +15,14 @@ from barometer.version import __version__
 
 _SECTIONS: dict[str, list[click.Command]] = {
     "Start": [setup.demo, setup.init, setup.next_wave],
-    "Ask the models": [waves.plan, waves.run, waves.freeze, waves.collect, waves.status],
+    "Ask the models": [
+        waves.plan,
+        waves.run,
+        waves.freeze,
+        waves.collect,
+        waves.status,
+        records.close,
+    ],
     "Read the results": [results.report, results.floors, results.drift, results.replies],
     "Publish": [results.build, results.serve, records.verify, records.revise, records.override],
     "Move records": [records.export, records.import_records, records.merge],

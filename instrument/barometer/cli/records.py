@@ -40,6 +40,20 @@ def verify(wave: "Wave | None", as_json: bool) -> None:
 @click.command()
 @wave_argument()
 @reason_option
+def close(wave: "Wave", reason: str) -> None:
+    """Finish a wave without the replies that cannot be had.
+
+    This cannot be undone. The wave's pages name what is missing, and give the reason.
+    """
+    from barometer.operations.publishing import close
+
+    missing = count(len(close(wave, reason)), "request")
+    say(f"Closed {wave.name} with {missing} unanswered. `barometer build` publishes it.")
+
+
+@click.command()
+@wave_argument()
+@reason_option
 def revise(wave: "Wave", reason: str) -> None:
     """Read a published wave again, as a dated revision."""
     from barometer.operations.publishing import revise

@@ -67,7 +67,8 @@ class Collected:
         lines = "".join(f"\n  {problem}" for problem in self.problems)
         return (
             f"{count(self.missing, 'request')} of '{self.wave}' still missing:{lines}\n"
-            f"Every reply so far is kept. `barometer collect {self.wave}` resumes."
+            f"Every reply so far is kept. `barometer collect {self.wave}` resumes; if a model "
+            "is gone for good, `barometer close` finishes the wave without it."
         )
 
 

@@ -10,6 +10,7 @@ from barometer.channels.outcome import Fault
 from barometer.errors import BarometerError
 from barometer.operations.connecting import Channels, grouped, open_channels, open_http
 from barometer.operations.drafting import Draft, changes, checked_draft, draft
+from barometer.operations.sealing import is_closed
 from barometer.operations.workspace import Wave
 from barometer.protocol import Frozen, Model
 from barometer.store import Store
@@ -35,6 +36,8 @@ def freeze(wave: Wave, *, amend: bool = False, need_keys: bool = False) -> Freez
     """Freezing again changes nothing, and is refused if the files have changed."""
     if wave.is_frozen and not amend:
         return Freeze(checked_draft(wave).frozen, written=False, warnings=[])
+    if is_closed(wave.folder):
+        raise BarometerError(f"'{wave.name}' was closed, so its freeze can no longer be amended.")
     store = Store(wave.folder)
     with store.exclusive():
         earlier = wave.frozen() if wave.is_frozen else None
@@ -121,7 +124,8 @@ def _kept_pins(earlier: Frozen, current: Frozen, answered: set[str]) -> dict[str
     if answered and (changed := changes(settled(earlier), settled(current))):
         raise BarometerError(
             f"'{earlier.wave}' cannot be amended, because replies already depend on this: "
-            f"{changed[0]}. Start another wave with `barometer next {earlier.wave} NEW`."
+            f"{changed[0]}. Start another wave with `barometer next {earlier.wave} NEW`; "
+            "`barometer close` finishes this one as it stands."
         )
     observed = earlier.notes.get("observed", {})
     return {name: Identity(earlier.models[name].pins, observed.get(name, {})) for name in answered}
@@ -131,5 +135,8 @@ def _amended(earlier: Frozen, frozen: Frozen, changed: list[str]) -> Frozen:
     if frozen.hash == earlier.hash:
         return earlier
     entry = {"date": frozen.frozen_at, "from_hash": earlier.hash, "changes": changed}
-    notes = frozen.notes | {"amendments": [*earlier.notes.get("amendments", []), entry]}
+    notes = frozen.notes | {
+        "amendments": [*earlier.notes.get("amendments", []), entry],
+        "reader_version": earlier.notes.get("reader_version"),
+    }
     return replace(frozen, frozen_at=earlier.frozen_at, notes=notes)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from barometer.errors import BarometerError
 from barometer.operations.overrides import Override, read_overrides
 from barometer.operations.revisions import StoredRevision, stored_revisions
-from barometer.operations.sealing import is_sealed, missing_requests
+from barometer.operations.sealing import unanswered
 from barometer.operations.workspace import Wave
 from barometer.protocol import Frozen
 from barometer.records import Observation, Reading, Replies, WaveData
@@ -38,11 +38,13 @@ def assemble(wave: Wave, ledger: Ledger, readings: Mapping[str, Reading] | None 
             f"{wave.folder}: its replies are not the ones that were published. "
             f"`barometer verify {wave.name}` says what was altered."
         )
+    closure, missing = unanswered(wave, frozen, replies)
     return WaveData(
         frozen,
         [Observation(replies[key], readings[key]) for key in sorted(replies)],
-        [] if is_sealed(wave) else missing_requests(frozen, replies),
+        missing,
         dict(sorted(ledger.failures.items())),
+        closure,
     )
 
 

@@ -6,11 +6,20 @@ from pathlib import Path
 
 from barometer.errors import BarometerError
 from barometer.files.versioned import read_versioned
+from barometer.operations.closures import CLOSURE
 from barometer.operations.exporting import EXPORT, EXPORT_FORMAT, copy_within
 from barometer.operations.overrides import OVERRIDES, add_overrides, read_overrides
 from barometer.operations.publishing import records_hash
 from barometer.operations.revisions import require_intact, stored_revisions
-from barometer.operations.sealing import add_checksums, is_sealed, read_checksums, seal_if_complete
+from barometer.operations.sealing import (
+    CHECKSUMS,
+    add_checksums,
+    is_closed,
+    is_sealed,
+    read_checksums,
+    seal,
+    seal_if_complete,
+)
 from barometer.operations.status import status
 from barometer.operations.workspace import Wave, Workspace
 from barometer.protocol import Frozen
@@ -27,6 +36,7 @@ class _Source:
     folder: Path
     frozen: Frozen
     attempts: list[Attempt]
+    finished: bool
 
 
 def merge(wave: Wave, paths: Sequence[Path]) -> int:
@@ -70,13 +80,30 @@ def _merge(wave: Wave, frozen: Frozen, sources: list[_Source]) -> int:
                 f"'{wave.name}' is published, so its records are closed. To combine them with "
                 "others, import both under a new name."
             )
+        if new and is_closed(wave.folder):
+            raise BarometerError(
+                f"'{wave.name}' was closed, so it takes no more replies. To combine its records "
+                "with others, import both under a new name."
+            )
         if new and is_sealed(wave):
             require_intact(wave.folder, [wave.frozen_file, store.parquet])
         added = store.add(new) if new else 0
         add_overrides(wave.folder, overrides)
         if added or not is_sealed(wave):
-            seal_if_complete(wave, store.ledger())
+            _seal_if_finished(wave, store, sources)
     return added
+
+
+def _seal_if_finished(wave: Wave, store: Store, sources: list[_Source]) -> None:
+    """A wave that was finished elsewhere is finished here too, if it has no other records."""
+    if seal_if_complete(wave, store.ledger()):
+        return
+    held = records_hash(store.attempts(LEDGER_COLUMNS))
+    for source in sources:
+        if source.finished and records_hash(source.attempts) == held:
+            closures = [source.folder / CLOSURE] if is_closed(source.folder) else []
+            seal(wave, *(copy_within(path, source.folder, wave.folder) for path in closures))
+            return
 
 
 def _require_same_freeze(frozen: Frozen, sources: list[_Source]) -> None:
@@ -121,12 +148,14 @@ def _read_source(path: Path, name: str) -> _Source:
             "it has no frozen.json."
         )
     frozen, expected = Frozen.load(folder / "frozen.json"), None
+    checked = [name for name in read_checksums(folder) if name.startswith(("revisions/", CLOSURE))]
     if (folder / EXPORT).exists():
         about = read_versioned(folder / EXPORT, EXPORT_FORMAT)
         expected = about.get("records_hash")
+        finished = bool(about.get("complete")) or is_closed(folder)
         attempts = list(read_attempts(folder / Path(str(about.get("attempts_file"))).name))
     else:
-        attempts = list(Store(folder).attempts())
+        attempts, finished = list(Store(folder).attempts()), (folder / CHECKSUMS).exists()
     for number, attempt in enumerate(attempts, 1):
         if attempt.sha256 != attempt.content_hash():
             raise BarometerError(
@@ -135,7 +164,5 @@ def _read_source(path: Path, name: str) -> _Source:
             )
     if expected not in (None, records_hash(attempts)):
         raise BarometerError(f"{folder}: records were added or removed after the export.")
-    require_intact(
-        folder, [folder / n for n in read_checksums(folder) if n.startswith("revisions/")]
-    )
-    return _Source(folder, frozen, attempts)
+    require_intact(folder, [folder / name for name in checked])
+    return _Source(folder, frozen, attempts, finished)

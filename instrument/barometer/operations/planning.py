@@ -82,7 +82,7 @@ def plan(
         f"{count(totals['requests'], 'request')} to {count(len(rows), 'model')}.",
         _cost_sentence(rows),
         f"Time: {duration(totals['seconds_low'])} to {duration(totals['seconds_high'])}, with "
-        f"{concurrency} in flight.",
+        f"up to {concurrency} in flight.",
     ]
     study, likely = get_study(frozen.study), totals["cost_likely"]
     tables = [

@@ -1,19 +1,21 @@
-"""Publish a finished wave's reading, and revise it only on the record."""
+"""Finish a wave and publish its reading, and change either only on the record."""
 
 from collections.abc import Iterable
 
 from barometer.errors import BarometerError, suggest
 from barometer.hashing import digest
+from barometer.operations.closures import CLOSURE, write_closure
 from barometer.operations.freezing import now
 from barometer.operations.loading import assemble, find_revision, load_related, related_revisions
 from barometer.operations.overrides import Override, add_overrides, read_overrides
 from barometer.operations.reporting import compute_report
 from barometer.operations.revisions import Basis, StoredRevision, require_intact
-from barometer.operations.sealing import is_sealed
+from barometer.operations.sealing import is_closed, is_sealed, missing_requests, seal
 from barometer.operations.workspace import Wave
+from barometer.protocol import Request
 from barometer.publication import Revision
 from barometer.reading import CLASSES
-from barometer.records import WaveData
+from barometer.records import Closure, WaveData
 from barometer.store import Attempt, Ledger, Store
 from barometer.store.ledger import LEDGER_COLUMNS
 from barometer.studies import get_study
@@ -27,6 +29,25 @@ _LISTED_CHANGES = 20
 def records_hash(attempts: Iterable[Attempt]) -> str:
     """One hash for a wave's records, whatever file holds them and in whatever order."""
     return digest(sorted(attempt.sha256 for attempt in attempts))
+
+
+def close(wave: Wave, reason: str) -> list[Request]:
+    """Finish a wave that cannot be completed. Returns the requests that stay unanswered."""
+    frozen, store, closure = wave.frozen(), Store(wave.folder), Closure(now(), _required(reason))
+    with store.exclusive():
+        if is_sealed(wave):
+            raise BarometerError(
+                f"'{wave.name}' is already finished, so there is nothing to close."
+            )
+        store.fold()
+        if not (replies := store.ledger().replies):
+            raise BarometerError(
+                f"'{wave.name}' has no reply here. `barometer merge` brings in those collected "
+                "elsewhere; if there are none, delete the wave's folder."
+            )
+        missing = missing_requests(frozen, replies)
+        seal(wave, *([write_closure(wave.folder, closure, missing)] if missing else []))
+    return missing
 
 
 def revise(wave: Wave, reason: str) -> Revision | None:
@@ -70,7 +91,8 @@ def publish(wave: Wave, reason: str) -> tuple[Revision, WaveData, Report] | None
     """Store today's reading of a sealed wave as its next revision. Call it with the write lock."""
     assert is_sealed(wave)
     store, previous = Store(wave.folder), find_revision(wave)
-    require_intact(wave.folder, [wave.frozen_file, store.parquet])
+    closure = [wave.folder / CLOSURE] if is_closed(wave.folder) else []
+    require_intact(wave.folder, [wave.frozen_file, store.parquet, *closure])
     attempts = list(store.attempts(LEDGER_COLUMNS))
     data = assemble(wave, Ledger(attempts))
     study = get_study(data.frozen.study)

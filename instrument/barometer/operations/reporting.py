@@ -1,8 +1,9 @@
 """`report`, `floors` and `drift`: a wave's tables."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from barometer.errors import BarometerError, suggest
+from barometer.operations.closures import closure_sentence
 from barometer.operations.loading import find_revision, load_related, load_wave, related_revisions
 from barometer.operations.workspace import Wave
 from barometer.records import WaveData
@@ -43,7 +44,9 @@ def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report
     reader = reader or study.reader_version
     overridden = sum(seen.reading.override is not None for seen in data.observations)
     summary = list(report.summary)
-    if data.missing:
+    if data.closure:
+        summary.insert(0, closure_sentence(data.closure, data.missing))
+    elif data.missing:
         waiting = count(len(data.missing), "request has", "requests have")
         summary.insert(0, f"This wave is incomplete: {waiting} no reply yet.")
     if overridden:
@@ -58,10 +61,13 @@ def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report
         "analysis_version": study.analysis_version,
         "freeze_hash": frozen.hash,
         "protocol_hash": frozen.protocol_hash,
+        **({"closed": asdict(data.closure)} if data.closure else {}),
     }
     source = f"Freeze {frozen.hash[:12]}, read by reader {reader}."
     for table in report.tables:
         table.source = table.source or source
+    if data.missing and "headline_sentences" in report.meta:
+        meta["headline_sentences"] = report.meta["headline_sentences"] + 1
     return replace(report, summary=summary, meta=report.meta | meta)
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from barometer.errors import BarometerError
 from barometer.files.text import read_text
 from barometer.files.writing import write_text
+from barometer.operations.closures import CLOSURE, read_closure
 from barometer.operations.workspace import Wave
 from barometer.protocol import Frozen, Request
-from barometer.records import Replies
+from barometer.records import Closure, Replies
 from barometer.store import Ledger, Store
 from barometer.studies import get_study
 
@@ -27,6 +28,20 @@ def missing_requests(frozen: Frozen, replies: Replies) -> list[Request]:
     return [request for request in planned if request.key not in replies]
 
 
+def is_closed(folder: Path) -> bool:
+    """A closure counts once it is in the checksums, so a crash before that leaves none."""
+    return CLOSURE in read_checksums(folder)
+
+
+def unanswered(
+    wave: Wave, frozen: Frozen, replies: Replies
+) -> tuple[Closure | None, list[Request]]:
+    """A sealed wave lacks what it lacked then, whatever today's reader would ask."""
+    if is_closed(wave.folder):
+        return read_closure(wave.folder)
+    return None, [] if is_sealed(wave) else missing_requests(frozen, replies)
+
+
 def seal_if_complete(wave: Wave, ledger: Ledger) -> bool:
     """Call it while holding the store's write lock."""
     if missing_requests(wave.frozen(), ledger.replies):
@@ -35,10 +50,10 @@ def seal_if_complete(wave: Wave, ledger: Ledger) -> bool:
     return True
 
 
-def seal(wave: Wave) -> None:
+def seal(wave: Wave, *others: Path) -> None:
     store = Store(wave.folder)
     store.write_parquet()
-    add_checksums(wave.folder, [wave.frozen_file, store.parquet])
+    add_checksums(wave.folder, [wave.frozen_file, store.parquet, *others])
 
 
 def file_hash(path: Path) -> str:

@@ -1,12 +1,14 @@
 """`status` and `replies`: what has come back so far."""
 
 from collections import Counter
+from dataclasses import asdict
 from fnmatch import fnmatchcase
 
+from barometer.operations.closures import closure_sentence
 from barometer.operations.loading import load_wave
 from barometer.operations.reporting import stamped
 from barometer.operations.revisions import stored_revisions
-from barometer.operations.sealing import missing_requests
+from barometer.operations.sealing import unanswered
 from barometer.operations.workspace import Wave
 from barometer.store import Store
 from barometer.studies import get_study
@@ -41,7 +43,8 @@ _REPLIES = (
 
 def status(wave: Wave) -> Report:
     frozen, ledger = wave.frozen(), Store(wave.folder).ledger()
-    missing = Counter(request.model for request in missing_requests(frozen, ledger.replies))
+    closure, requests = unanswered(wave, frozen, ledger.replies)
+    missing = Counter(request.model for request in requests)
     done = Counter(reply.model for reply in ledger.replies.values())
     rows = [
         {
@@ -54,7 +57,9 @@ def status(wave: Wave) -> Report:
         }
         for model in frozen.models
     ]
-    if missing:
+    if closure:
+        state = closure_sentence(closure, requests)
+    elif missing:
         later = sum(1 for _ in get_study(frozen.study).forecast(frozen)) - (done + missing).total()
         state = (
             f"Incomplete: {done.total():,} of {(done + missing).total():,} requests have a reply."
@@ -76,6 +81,7 @@ def status(wave: Wave) -> Report:
     meta = {
         "wave": wave.name,
         "complete": not missing,
+        **({"closed": asdict(closure)} if closure else {}),
         "replies": done.total(),
         "missing": missing.total(),
         "failures": ledger.failures.total(),

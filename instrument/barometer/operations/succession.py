@@ -17,6 +17,9 @@ from barometer.protocol import Frozen, Model
 from barometer.protocol.frozen import differences
 from barometer.studies.sampling import FIRST_SEED, MOST_RUNS
 
+# The parts of a protocol that follow from the panel files.
+_JUDGES = ("judging.judges", "web_search.judges")
+
 
 def start_next(wave: Wave, name: str, *, fresh_seeds: bool) -> list[str]:
     """Returns what the maintainer should know before freezing it."""
@@ -39,6 +42,8 @@ def start_next(wave: Wave, name: str, *, fresh_seeds: bool) -> list[str]:
     seeds = "fresh seeds" if fresh_seeds else "the same seeds"
     return [
         f"Wrote {new.settings_file}, with the protocol of '{wave.name}' and {seeds}.",
+        *["Its description was copied too: check that it still holds."]
+        * ("description" in document),
         *news,
         f"Next: `barometer plan {name}`, then `barometer run {name}`.",
     ]
@@ -70,7 +75,8 @@ def _named_files(value: Any, folder: Path) -> list[Path]:
 
 
 def _compare(before: Frozen, after: Frozen) -> list[str]:
-    if changed := differences(before.protocol, after.protocol):
+    differing = differences(before.protocol, after.protocol)
+    if changed := [line for line in differing if not line.startswith(_JUDGES)]:
         raise BarometerError(
             f"The files of '{before.wave}' no longer give its frozen protocol ({changed[0]}), so "
             "the two waves could not be compared. Undo that change, or write the new wave.toml "
@@ -80,11 +86,10 @@ def _compare(before: Frozen, after: Frozen) -> list[str]:
         *_panel_changes(before.panel, after.panel, ""),
         *_panel_changes(before.judges, after.judges, "judge "),
     ]
-    return (
-        ["Panel changes:", *(f"  {line}" for line in changes)]
-        if changes
-        else ["The panel is unchanged."]
-    )
+    if not changes:
+        return ["The panel is unchanged."]
+    fresh = ["Other judges are another instrument, so this wave's scores begin a new series."]
+    return ["Panel changes:", *(f"  {line}" for line in changes), *(fresh if differing else [])]
 
 
 def _panel_changes(before: list[Model], after: list[Model], role: str) -> list[str]:

@@ -195,7 +195,7 @@ class SiteView:
     @property
     def latest(self) -> WaveView | None:
         """The newest finished wave of the barometer, or else the newest."""
-        finished = [wave for wave in self.readings if wave.data.complete]
+        finished = [wave for wave in self.readings if wave.data.finished]
         return next(reversed(finished or self.readings), None)
 
     def home_of(self, table: Table) -> _Section | None:

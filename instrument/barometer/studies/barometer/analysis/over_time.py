@@ -231,6 +231,6 @@ def _summary(
         said += step_sentences(step, rows, report["chance"].where(**ends)[0])
         said += refusal_sentences(report["refusal_changes"].where(**ends))
     said += event_sentences(report["events"].where(wave=latest.name))
-    if incomplete := [sitting.name for sitting in sittings if not sitting.wave.complete]:
+    if incomplete := [sitting.name for sitting in sittings if not sitting.wave.finished]:
         said.append(f"Still incomplete, so these figures may change: {listing(incomplete)}.")
     return said
