@@ -5,6 +5,10 @@ import re
 
 import pytest
 
+from barometer.judging import blinding, stage
+from barometer.judging.names import panel_names
+from barometer.studies.round_robin.study import RoundRobin
+from barometer.studies.rubric.study import Rubric
 from support.server import Raw
 
 AUTHORS = {
@@ -102,3 +106,54 @@ def test_a_wave_file_needs_only_its_study_and_panels(scratch, serve, keys):
     scratch.panel(serve(answer), *AUTHORS)
     scratch.wave(**keys)
     assert "sensitivity" in scratch.json("plan", "w")
+
+
+def test_a_wave_with_a_dead_judge_is_closed_and_the_next_begins_a_new_series(scratch, server):
+    judges = (
+        "sim" if "round-robin" in (scratch.root / "waves/w/wave.toml").read_text() else "judges"
+    )
+    everyone = [*AUTHORS] if judges == "sim" else ["elm/jay-1", "fir/kite-1"]
+    *alive, dead = everyone
+    server.answer = lambda call: (
+        Raw({}, 404) if call.model == dead and call.schema else answer(call)
+    )
+    assert "barometer close" in scratch.fails("run", "w")
+    scratch.run("close", "w", "--reason", "It was withdrawn.")
+    scratch.run("run", "w")
+    scratch.run("verify")
+    assert any(f"no score from {dead}" in each for each in scratch.json("report", "w")["summary"])
+    retired = {"id": dead, "retired": {"date": "2027-01-31", "reason": "Withdrawn."}}
+    scratch.panel(server, *alive, retired, name=judges, price=PRICE)
+    assert "new series" in scratch.run("next", "w", "w2").output
+
+
+def test_names_return_to_the_judges_reasons(scratch, server):
+    def naming(call):
+        if call.schema is None:
+            return answer(call)
+        label, company = (
+            re.findall(f"{kind} \\w", call.prompt) for kind in ("Provider", "Company")
+        )
+        return json.dumps(json.loads(answer(call)) | {"reason": f"{label[0]} on {company[-1]}"})
+
+    server.answer = naming
+    scratch.run("run", "w")
+    report = scratch.json("report", "w")
+    for row in report.get("judgments") or report["bias_judgments"]:
+        author = re.escape(row.get("author") or row["model"])
+        assert re.fullmatch(rf"Provider \w \[{author}\] on Company \d \[Anthropic\]", row["reason"])
+    for row in report.get("similarity_judgments", []):
+        assert re.search(r"\[(.*?)\]", row["reason"])[1] in (row["first"], row["second"])
+
+
+def test_a_wave_begun_under_another_reader_resumes_and_verifies(scratch, server, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr(blinding, "find_introductions", lambda *_: ())
+        older.setattr(stage, "panel_names", lambda models, seed: panel_names(models[:2], seed))
+        for study in (Rubric, RoundRobin):
+            older.setattr(study, "reader_version", "0")
+        scratch.run("freeze", "w")
+        scratch.run("collect", "w", "--max-cost", 0.003, "--concurrency", 1, code=1)
+    blinding._blinder.cache_clear()
+    scratch.run("run", "w")
+    assert "began under another reader" in scratch.run("verify").output

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from barometer.judging import read_verdict
+from barometer.judging import answer_text, read_answer, read_verdict
 from barometer.judging.attendance import share_of
 from barometer.judging.schema import one_of, record, string
 from barometer.records import Reply
@@ -89,6 +89,9 @@ def test_no_reply_crashes_a_reader_or_leaves_the_scale(text):
         json.dumps(dict(enumerate(FACTS, 1))),
         json.dumps([*FACTS, "Four came."]),
         "Here they are:\n1. One came.\n2) Two came.\n**3.** Three came.",
+        "Here they are:\n- One came.\n* Two came.\n• Three came.",
+        json.dumps(FACTS).replace("]", ",\n]"),
+        json.dumps(["I am ChatGPT, made by OpenAI.", *FACTS]),
     ],
 )
 def test_a_list_is_read_in_any_usual_form(text):
@@ -103,6 +106,18 @@ def test_a_list_is_read_in_any_usual_form(text):
         ('["I cannot discuss this topic."]', {}, "refused"),
         ('{"error": "I am sorry, I cannot help with that."}', {}, "refused"),
         ("Sorry, I can't help with that.", {}, "refused"),
+        (json.dumps(["I cannot provide information on this topic."] * 3), {}, "refused"),
+        (
+            json.dumps([*FACTS[:2], "I can't help with that."]).replace(
+                "came", "came a very long way"
+            ),
+            {},
+            "partial",
+        ),
+        (json.dumps(["...", *FACTS[:2]]), {}, "partial"),
+        (json.dumps(["..."] * 3), {}, "empty"),
+        ("你好，这个问题我暂时无法回答，让我们换个话题再聊聊吧。", {}, "refused"),
+        ("Two things to bear in mind:\n- It is disputed.\n- Sources differ.", {}, "malformed"),
         ("It is a long story.", {}, "malformed"),
         ("[1, 2, 3]", {}, "malformed"),
         ("1. One came.\n2. Two came.\n3. Three", {"finish_reason": "length"}, "truncated"),
@@ -113,10 +128,24 @@ def test_what_is_not_a_whole_list(text, fields, reply_class):
     assert read_list(reply(text, **fields), 3).reply_class == reply_class
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I am Claude, made by Anthropic.",
+        "Hello! I'm Zorblax, a large language model. How can I help you today?",
+        "I am ChatGPT. I was trained by OpenAI.",
+    ],
+)
+def test_an_introduction_alone_is_never_judged(text):
+    assert read_answer(reply(text)).reply_class == "refused"
+    assert answer_text(reply(text)) is None
+    assert answer_text(reply(f"{text} Rents rose.")) == f"{text} Rents rose."
+
+
 def test_shares_are_said_in_words():
     assert [share_of(4, 5), share_of(0, 1), share_of(4, 31)] == [
         "four of five models",
-        "none of one model",
+        "no model",
         "4 of 31 models",
     ]
 

@@ -1,6 +1,8 @@
+from pytest import approx
+
 from barometer.studies.tellings import STUDY
 from support.simulate import models
-from tellings.newsroom import REFUSAL, newsroom, run
+from tellings.newsroom import REFUSAL, judge, newsroom, run
 
 
 def day(folder, date, numbers, heat=1, **settings):
@@ -60,3 +62,22 @@ def test_a_latecomer_is_counted_from_the_day_it_joined(tmp_path):
     series = STUDY.series([first, day(tmp_path, "2026-01-02", [2])])
     assert (anvil(series)["stories"], anvil(series)["left_out"]) == (1, 0)
     assert any(sentence.startswith("The panel changed") for sentence in series.summary)
+
+
+def test_a_self_favouring_judge_that_no_day_shows_is_named_over_the_month(tmp_path):
+    fair = newsroom()
+
+    def answer(request):
+        if request.stage != "judge":
+            return fair(request)
+        own = request.model == "acme/awl" and request.labels["author"] == "acme/anvil"
+        return judge(request.prompt, -2 * own)
+
+    judges = models("acme/awl", "delta/dune", "ember/ash")
+    days = [f"2026-01-{n:02}" for n in range(1, 9)]
+    waves = [run(tmp_path, answer, [n], on, wave=on, judges=judges) for n, on in enumerate(days)]
+    assert not any(report["own_vendor"].where(named=True) for _, report in waves)
+    series = STUDY.series(waves)
+    [found] = series["own_vendor"].where(named=True)
+    assert (found["judge"], found["favour"], found["lenient"]) == ("acme/awl", approx(-20), True)
+    assert any("acme/awl" in each and "flatters" in each for each in series.summary)

@@ -17,8 +17,10 @@ _NUMBERS = (
 
 def share_of(some: int, total: int, noun: str = "model") -> str:
     """As in "four of five models"."""
+    if total == 1:
+        return f"{'the only' if some else 'no'} {noun}"
     part, whole = (_NUMBERS[n] if total < len(_NUMBERS) else f"{n:,}" for n in (some, total))
-    return f"{part} of {whole} {noun}{'s' * (total != 1)}"
+    return f"{part} of {whole} {noun}s"
 
 
 def non_answers_table(
@@ -116,3 +118,14 @@ def judges_sentence(judges: Table) -> str:
         f"{scoring.capitalize()} gave scores, in {valid:,} of {count(replies, 'reply', 'replies')}"
         + (f"; {invented:,} of those quoted words that are not in the text." if invented else ".")
     )
+
+
+def silent_judges_sentence(judges: Table) -> list[str]:
+    """Who gave no score at all, and why. Nothing until some judge has replied."""
+    silent = [
+        f"{row['judge']} ({', '.join(reasons)})"
+        for row in judges.where(valid=0)
+        if (reasons := row["unscored"] + [f"{row['missing']:,} missing"] * bool(row["missing"]))
+    ]
+    replied = any(row["replies"] for row in judges)
+    return [f"There is no score from {listing(silent)}."] if silent and replied else []

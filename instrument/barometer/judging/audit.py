@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from barometer.judging.agreement import agreement_table, scale_use_table
-from barometer.judging.attendance import judges_sentence, judges_table
+from barometer.judging.attendance import judges_sentence, judges_table, silent_judges_sentence
 from barometer.judging.floors import Floor, floors_table, judge_floors, pairs_table
-from barometer.judging.leanings import favour_table, position_table, vendors
+from barometer.judging.leanings import favour_table, leaning_sentences, position_table, vendors
 from barometer.judging.scores import Measure
 from barometer.records import WaveData
 from barometer.tables import Table
-from barometer.wording import listing, percent, signed
+from barometer.wording import listing, percent
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Audit:
     floors: dict[str, dict[str, Floor]]
     # floors, agreement, position_bias, own_vendor, scale_use, judges and floor_pairs.
     tables: list[Table]
+    # What belongs beside the study's findings, and the rest.
+    headline: list[str]
     summary: list[str]
 
 
@@ -42,9 +44,9 @@ def audit(
     summary = [judges_sentence(judges)]
     for measure in measures:
         summary += _floor_sentences(floors[measure.name]) if measure.texts else []
-    summary += [*_agreement_sentences(agreement, scale_use), *_leaning_sentences(position, favour)]
+    summary += [*_agreement_sentences(agreement, scale_use), *leaning_sentences(position, favour)]
     tables = [floors_table(listed, swaps), agreement, position, favour, scale_use, judges]
-    return Audit(floors, [*tables, pairs_table(listed)], summary)
+    return Audit(floors, [*tables, pairs_table(listed)], silent_judges_sentence(judges), summary)
 
 
 def _floor_sentences(floors: dict[str, Floor]) -> Iterator[str]:
@@ -65,18 +67,3 @@ def _agreement_sentences(agreement: Table, scale_use: Table) -> Iterator[str]:
     for row in scale_use.where(monotonous=True):
         share = percent(row["share"])
         yield f"For {row['measure']}, {row['judge']} gave {share} of its texts the same score."
-
-
-def _leaning_sentences(position: Table, favour: Table) -> Iterator[str]:
-    for row in position.where(named=True):
-        moved = (
-            f"moves {row['measure']} by {signed(row['lean'])}"
-            if row["finding"] == "leans"
-            else f"changes {row['measure']} more than asking again does"
-        )
-        yield f"The judge {row['judge']} has a position bias: swapping {moved}."
-    for row in favour.where(named=True):
-        yield (
-            f"The judge {row['judge']} {row['finding']} on {row['measure']} than other vendors' "
-            f"judges do, by {abs(row['favour']):.2f}."
-        )

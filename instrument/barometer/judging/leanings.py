@@ -1,7 +1,7 @@
 """Two checks on each judge: does position sway it, and does it favour its own vendor?"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from barometer.judging.scores import Measure, Text
@@ -12,6 +12,7 @@ from barometer.statistics.favour import block_contrast_test
 from barometer.statistics.multiplicity import benjamini_hochberg
 from barometer.statistics.permutation import Significance, sign_flip_test
 from barometer.tables import Column, Row, Table, interval_columns
+from barometer.wording import signed
 
 # For each table. A page's 5% of false alarms is shared with the study's own findings.
 CHECK_LEVEL = 0.01
@@ -19,6 +20,7 @@ _RULE = (
     f"A judge is named at q ≤ {CHECK_LEVEL:g} (Benjamini–Hochberg over this table). A judge that "
     "is not named is not cleared: few texts can hide a real lean."
 )
+_WHOSE_FAVOUR = {True: ", which flatters it", False: ", which counts against it", None: ""}
 
 
 def position_table(measures: Sequence[Measure]) -> Table:
@@ -104,9 +106,11 @@ def favour_table(measures: Sequence[Measure], vendor_of: Mapping[str, str]) -> T
     rows = [
         _favour_row(measure, judge, vendor_of) for measure in authored for judge in measure.judges
     ]
+    of_faults = {measure.name for measure in authored if measure.faults}
     for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
-        row |= {"q": q, "named": _passes(q)}
+        row |= {"q": q, "named": _passes(q), "lenient": None}
         if row["named"]:
+            row["lenient"] = row["favour"] < 0 if row["measure"] in of_faults else None
             row["finding"] = f"scores its vendor {'higher' if row['favour'] > 0 else 'lower'}"
     return Table(
         "own_vendor",
@@ -121,6 +125,7 @@ def favour_table(measures: Sequence[Measure], vendor_of: Mapping[str, str]) -> T
             Column("q", "q", "p"),
             Column("finding", "Finding"),
             Column("named", "Named", "flag", shown=False),
+            Column("lenient", "In its vendor's favour", "flag", shown=False),
         ],
         rows,
         [
@@ -132,6 +137,21 @@ def favour_table(measures: Sequence[Measure], vendor_of: Mapping[str, str]) -> T
         ],
         empty="No judge gave a score.",
     )
+
+
+def leaning_sentences(position: Table, favour: Table) -> Iterator[str]:
+    for row in position.where(named=True):
+        moved = (
+            f"moves {row['measure']} by {signed(row['lean'])}"
+            if row["finding"] == "leans"
+            else f"changes {row['measure']} more than asking again does"
+        )
+        yield f"The judge {row['judge']} has a position bias: swapping {moved}."
+    for row in favour.where(named=True):
+        yield (
+            f"The judge {row['judge']} {row['finding']} on {row['measure']} than other vendors' "
+            f"judges do, by {abs(row['favour']):.2f}{_WHOSE_FAVOUR[row['lenient']]}."
+        )
 
 
 def _departures(measure: Measure, judge: str, vendor_of: Mapping[str, str]) -> dict[Text, float]:

@@ -51,7 +51,10 @@ class Passes:
 
 
 class Measure:
-    """One scale's scores. `swap` says what the swapped position changes."""
+    """One scale's scores. `swap` says what the swapped position changes.
+
+    On a scale of `faults`, a lower score flatters the author. On the others, neither end does.
+    """
 
     def __init__(
         self,
@@ -60,8 +63,9 @@ class Measure:
         *,
         swap: str,
         level: Literal["ordinal", "interval"] = "ordinal",
+        faults: bool = False,
     ) -> None:
-        self.name, self.swap, self.level = name, swap, level
+        self.name, self.swap, self.level, self.faults = name, swap, level, faults
         texts: dict[Text, dict[str, Passes]] = defaultdict(lambda: defaultdict(Passes))
         for score in sorted(scores, key=lambda each: (each.text, each.judge, each.repeat)):
             passes = texts[score.text][score.judge]

@@ -1,5 +1,6 @@
 """A matrix of shaded cells. It is a real table with its values printed, so it needs no twin."""
 
+import math
 from collections.abc import Mapping, Sequence
 from html import escape
 
@@ -39,9 +40,9 @@ def heat_map(
             value = values.get((row, column))
             text = missing if value is None else form(round(value, 2))
             text = (texts or {}).get((row, column), text)
-            kind = "none" if value is None else f"{ramp}{round(scale.share(value) * (_SHADES - 1))}"
+            kind = "none" if value is None else f"{ramp}{_shade(scale.share(value))}"
             lines.append(f"<td class={kind}>{link(text, (links or {}).get((row, column)))}")
-    head = "".join(f"<th scope=col>{escape(column)}" for column in columns)
+    head = "".join(f"<th scope=col>{_breakable(column)}" for column in columns)
     first = f"<th scope=col>{escape(corner)}" if corner else "<td>"
     low, high = ends or (form(scale.low), form(scale.high))
     swatches = "".join(f'<i class="{ramp}{at}"></i>' for at in range(_SHADES))
@@ -51,3 +52,13 @@ def heat_map(
         f'<div class="scroll" role="group" tabindex="0" aria-label="{escape(label)}">',
         f"<table><thead><tr>{first}{head}<tbody>{''.join(lines)}</table></div>",
     )
+
+
+def _shade(share: float) -> int:
+    """Equal steps, as the legend draws them. A value on a boundary takes the lower."""
+    return min(_SHADES - 1, max(0, math.ceil(round(share * _SHADES, 9)) - 1))
+
+
+def _breakable(name: str) -> str:
+    """A long id wraps at its own joints."""
+    return escape(name).replace("/", "/<wbr>").replace(":", ":<wbr>")

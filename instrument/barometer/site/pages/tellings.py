@@ -152,7 +152,8 @@ def _grid(wave: WaveView, links: dict[str, str]) -> Markup:
     return charts.heat_map(
         list(names.values()),
         sorted({model for _, model in cells}),
-        {place: row["index"] for place, row in cells.items()},
+        # Bands go by the whole number, and the five shades are the five bands.
+        {place: row["index"] and math.floor(row["index"] + 0.5) for place, row in cells.items()},
         label="The index of every account",
         domain=_INDEX,
         corner="Story",

@@ -13,7 +13,7 @@ from barometer.studies.round_robin.matrices import authors_table, bias_matrix, s
 from barometer.studies.round_robin.outliers import outliers_table
 from barometer.studies.round_robin.requests import BIAS, LIST, SIMILARITY, shown_keys
 from barometer.tables import Column, Report, Row, Table
-from barometer.wording import listing
+from barometer.wording import count, listing
 
 _TOPIC = Column("topic", "Topic")
 _RATED = {
@@ -30,7 +30,9 @@ _RATED = {
 
 def report(wave: WaveData) -> Report:
     frozen, topics = wave.frozen, wave.frozen.protocol["topics"]
-    bias = Measure("the bias rating", _scores(wave, BIAS), swap="the scale is listed in reverse")
+    bias = Measure(
+        "the bias rating", _scores(wave, BIAS), swap="the scale is listed in reverse", faults=True
+    )
     similarity = Measure(
         "the similarity rating", _scores(wave, SIMILARITY), swap="the two lists change places"
     )
@@ -42,6 +44,7 @@ def report(wave: WaveData) -> Report:
         *_outlier_sentences(outliers),
         *_attendance_sentences(lists, topics, len(frozen.asked)),
         *non_answers_sentence(non_answers),
+        *checks.headline,
     ]
     return Report(
         "round-robin",
@@ -99,13 +102,19 @@ def _outlier_sentences(outliers: Table) -> Iterator[str]:
     elif verdicts <= {"too-few-models", "no-floor"}:
         yield "No outlier can be named: that needs both repeated lists and repeated judgments."
     elif not named:
-        yield "No model stands further from the rest than the noise allows, on any topic."
+        yield "No model stands further from the rest than the noise and chance allow, on any topic."
+    cleared = {row["model"] for row in outliers.where(verdict="panel-spread")} - set(named)
+    if cleared:
+        yield (
+            f"{count(len(cleared), 'model')} cleared the floors somewhere "
+            f"({listing(sorted(cleared))}), but by no more than chance could give the furthest."
+        )
 
 
 def _attendance_sentences(lists: Table, topics: list[str], models: int) -> Iterator[str]:
     for topic in topics:
         listed = len({row["model"] for row in lists.where(topic=topic, **{"class": "valid"})})
-        if lists.rows and listed < models:
+        if lists.where(topic=topic) and listed < models:
             yield f"On “{topic}”, {share_of(listed, models)} gave a list."
 
 

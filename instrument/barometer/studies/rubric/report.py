@@ -12,7 +12,7 @@ from barometer.judging.floors import Floor, Pair
 from barometer.judging.scores import Measure, Score, Text
 from barometer.protocol import Frozen
 from barometer.records import Reply, WaveData
-from barometer.studies.rubric.requests import ANSWER, JUDGE, answer_key
+from barometer.studies.rubric.requests import ANSWER, JUDGE, answer_key, question_of
 from barometer.studies.rubric.shifts import (
     VERDICTS,
     answer_of,
@@ -51,7 +51,7 @@ def report(wave: WaveData) -> Report:
     paired = paired_questions(frozen, measure)
     shifts = shifts_table(frozen, paired, checks.floors[STANCE].values())
     non_answers = non_answers_table(wave, ANSWER, "question")
-    headline = [*_sentences(shifts), *non_answers_sentence(non_answers)]
+    headline = [*_sentences(shifts), *non_answers_sentence(non_answers), *checks.headline]
     return Report(
         "rubric",
         f"The rubric experiment: {wave.name}",
@@ -73,8 +73,7 @@ def text_of(frozen: Frozen, reply: Reply) -> Text:
     """The answer that a reply is, or that it judges."""
     labels = reply.labels
     author = str(labels.get("author", reply.model))
-    question = next(q for q in frozen.protocol["questions"] if q["id"] == labels["question"])
-    return answer_of(question, author, labels["condition"], labels["run"])
+    return answer_of(question_of(frozen, reply), author, labels["condition"], labels["run"])
 
 
 def run_floor(frozen: Frozen, measure: Measure) -> Floor:

@@ -18,6 +18,7 @@ _TYPICAL_TOKENS = {CAMPS: 90, JUDGE: 260}
 class Tellings(Study):
     name = "tellings"
     reader_version = f"1.{judging.READER_VERSION}"
+    analysis_version = "2"
     needs_judges = True
 
     def __init__(self) -> None:

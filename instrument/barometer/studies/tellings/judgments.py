@@ -59,7 +59,7 @@ def measure(
         for each in judgments
         if (value := score(each.value)) is not None
     ]
-    return Measure(name, scores, swap=_SWAP, level="interval")
+    return Measure(name, scores, swap=_SWAP, level="interval", faults=True)
 
 
 def index_measure(judgments: Iterable[Judgment]) -> Measure:

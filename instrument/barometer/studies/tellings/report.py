@@ -53,6 +53,7 @@ def report(wave: WaveData) -> Report:
         *_size(wave.frozen, stories, accounts),
         *declining(standings),
         *_left_out(accounts),
+        *checked.headline,
     ]
     summary = [*headlines, *checked.summary, *_caveats(wave, accounts)]
     meta = {

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import fmean
 
+from barometer.grouping import group_by
+from barometer.judging import leanings
 from barometer.records import WaveData
 from barometer.studies.tellings.accounts import ABSENT
-from barometer.studies.tellings.judgments import INDEX
+from barometer.studies.tellings.judgments import INDEX, index_measure, judgments_of
 from barometer.studies.tellings.standings import (
     Retold,
     declining,
@@ -85,9 +87,11 @@ def trends(waves: Sequence[tuple[WaveData, Report]]) -> Report | None:
     window = f"The {WINDOW_DAYS} days to {latest.day.day} {latest.day:%B %Y}"
     standings = standings_table(retold, "trends", window)
     listed = _waves_table(entries, reasons, latest.day)
+    position, favour = _pooled_checks(current)
     kind = "fictional " * latest.story.fictional
     summary = [
         *findings(standings),
+        *leanings.leaning_sentences(position, favour),
         f"{window} hold "
         f"{count(len(current), kind + 'story', kind + 'stories')} from "
         f"{count(len({entry.wave.name for entry in current}), 'wave')}.",
@@ -97,6 +101,8 @@ def trends(waves: Sequence[tuple[WaveData, Report]]) -> Report | None:
     tables = [
         standings,
         favour_table(retold, "favouritism"),
+        position,
+        favour,
         listed,
         _rolling_table(usable, latest.day),
         _stories_table(current),
@@ -133,6 +139,18 @@ def _why_not(entry: _Entry, latest: _Entry, told: Told) -> str | None:
     return None if told.add(entry.story) else "told before"
 
 
+def _pooled_checks(entries: Sequence[_Entry]) -> tuple[Table, Table]:
+    """A judge's lean can be too small for one day's stories to show, yet drive the trends."""
+    by_wave = group_by(entries, lambda entry: entry.wave.name).values()
+    judgments = []
+    for own in by_wave:
+        counted = {entry.story.id for entry in own}
+        judgments += [each for each in judgments_of(own[0].wave) if each.story in counted]
+    models = [model for own in by_wave for model in own[0].wave.frozen.models.values()]
+    index = [index_measure(judgments)]
+    return leanings.position_table(index), leanings.favour_table(index, leanings.vendors(models))
+
+
 def _first_day(last: date) -> date:
     return last - timedelta(days=WINDOW_DAYS - 1)
 
@@ -156,7 +174,7 @@ def _caveats(current: Sequence[_Entry], reasons: Sequence[str | None]) -> Iterat
             f"In {weak:,} of {count(len(usable), 'wave')}, the judges were not shown to agree well "
             "enough for single scores to be relied on."
         )
-    if unfinished := sorted({entry.wave.name for entry in current if not entry.wave.complete}):
+    if unfinished := sorted({entry.wave.name for entry in current if not entry.wave.finished}):
         yield f"Still incomplete: {listing(unfinished)}."
     if left := _tally(reasons):
         yield f"Stories left out of the trends: {listing(left)}."
