@@ -151,6 +151,12 @@ def test_an_override_is_a_recorded_revision_and_the_reply_stays(published):
     assert "It disowned them." in (published.root / "public/corrections.html").read_text()
 
 
+def test_a_reader_that_reads_alike_is_one_line_of_correction(published, monkeypatch):
+    monkeypatch.setattr(STUDY, "reader_version", "next")
+    said = published.run("revise", "w", "--reason", "Another reader.").stdout
+    assert said.splitlines()[1:-1] == ["  reader_version: 1 → next."]
+
+
 def test_a_better_reader_changes_nothing_until_a_revision(published, monkeypatch):
     before = published.json("report", "w")
     assert "no revision was made" in published.run("revise", "w", "--reason", "Why not.").stdout
