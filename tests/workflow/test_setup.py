@@ -51,6 +51,8 @@ def test_serve_previews_on_loopback(scratch):
             assert "A preview" in httpx.get(url, trust_env=False).text
         finally:
             server.send_signal(signal.SIGINT)
+        # Leaving the block would close the pipe before it could say so.
+        assert "Stopped" in server.communicate(timeout=30)[1]
     assert server.returncode == 0
 
 
