@@ -1,22 +1,14 @@
 """Dates, numbers and stored values in words, whatever the machine's locale."""
 
-from datetime import UTC, datetime
 from urllib.parse import quote
 
 from barometer import wording
+from barometer.times import instant
 
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
-
-
-def instant(stamp: str) -> datetime | None:
-    try:
-        parsed = datetime.fromisoformat(stamp)
-    except ValueError:
-        return None
-    return parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)
 
 
 def date(stamp: str, short: bool = False) -> str:

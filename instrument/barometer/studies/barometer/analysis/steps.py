@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import cached_property
 
 from barometer.errors import BarometerError
@@ -18,6 +17,7 @@ from barometer.studies.barometer.analysis.changes import Change
 from barometer.studies.barometer.analysis.floors import Ruler, first_measured
 from barometer.studies.barometer.analysis.refusals import by_request, by_run
 from barometer.tables import Row
+from barometer.times import instant
 from barometer.wording import count, listing
 
 _MOST_DIFFERENCES = 12
@@ -104,12 +104,12 @@ class Step:
         if not (self.earlier.period and self.later.period):
             return None
         (start, end), (restart, finish) = (
-            map(_moment, period) for period in (self.earlier.period, self.later.period)
+            map(instant, period) for period in (self.earlier.period, self.later.period)
         )
         if start is None or end is None or restart is None or finish is None:
             return None
-        gap = max(start, restart) - min(end, finish)
-        return max(0, gap), max(end, finish) - min(start, restart)
+        gap, span = max(start, restart) - min(end, finish), max(end, finish) - min(start, restart)
+        return max(0, gap.total_seconds()), span.total_seconds()
 
     def cells(self, model: str, condition: str) -> tuple[Cell, Cell]:
         return self.earlier.grid.main(model, condition), self.later.grid.main(model, condition)
@@ -187,12 +187,3 @@ def _replays(before: Cell, after: Cell) -> tuple[int, int]:
     earlier = {sheet.run: sheet.texts for sheet in before.sheets}
     shared = [sheet for sheet in after.sheets if sheet.run in earlier]
     return len(shared), sum(any(s.texts) and s.texts == earlier[s.run] for s in shared)
-
-
-def _moment(text: str) -> float | None:
-    """Imported records may carry a time with no zone, or none that can be read."""
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError:
-        return None
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
