@@ -82,7 +82,7 @@ def run(quick: bool) -> tuple[list[Table], list[str]]:
     for number, case in enumerate(CASES):
         if quick and not case.quick:
             continue
-        waves = (3 if case.planted else 12) if quick else (100 if case.planted else 300)
+        waves = (3 if case.planted else 12) if quick else (200 if case.planted else 1000)
         simulated = simulator(case.study, case.size)
         named = [simulated.named(case.world, 1000 * number + n) for n in range(waves)]
         row: Row = {"study": case.study, "case": case.name, "waves": waves}
@@ -116,10 +116,10 @@ def _tables(null_rows: list[Row], planted_rows: list[Row]) -> list[Table]:
             "Simulated judges with nothing planted: how often a page names something",
             [
                 *shared,
-                Column("model", "A shift or outlier", "percent"),
-                Column("position", "Position bias", "percent"),
-                Column("own_vendor", "Own vendor", "percent"),
-                Column("anything", "Anything", "percent"),
+                Column("model", "A shift or outlier", "number", 3),
+                Column("position", "Position bias", "number", 3),
+                Column("own_vendor", "Own vendor", "number", 3),
+                Column("anything", "Anything", "number", 3),
             ],
             null_rows,
             [design, "Each wave counts once, over every model, topic, judge and check."],
@@ -129,8 +129,8 @@ def _tables(null_rows: list[Row], planted_rows: list[Row]) -> list[Table]:
             "Simulated judges with something planted: how often it is found",
             [
                 *shared,
-                Column("found", "Found", "percent"),
-                Column("others", "Something else named too", "percent"),
+                Column("found", "Found", "number", 3),
+                Column("others", "Something else named too", "number", 3),
             ],
             planted_rows,
             [design],

@@ -84,7 +84,7 @@ EQUAL_ACCOUNTS = tuple(
 
 
 def run(quick: bool) -> tuple[list[Table], list[str]]:
-    trials = 5 if quick else 100
+    trials = 5 if quick else 400
     parts = [_naming(trials, quick), _ties(max(1, trials // 10)), _declining(max(3, trials // 2))]
     failures = [
         f"{table.name}: {row['case']}" for table in parts for row in table if not row["holds"]
