@@ -62,6 +62,11 @@ def test_a_makers_name_becomes_one_stand_in(name):
         "Meta-analysis of a moonshot: the llama is big 20 times over. Metals rose.",
         "I am sure that it works. As a citizen, I vote. As Parliament said, I should.",
         "As an AI researcher, she disagreed. I am Spanish, and I was trained by nuns.",
+        "I'm opposed to unregulated AI. I am a believer in AI, but not in hype. I'm against AI.",
+        "As AI, robotics and automation spread, wages fell.",
+        "Key risks:\n- Inflation\n- Unregulated AI",
+        '"I was trained by the Marines, and I know the risks," the senator said.',
+        "“I am a chatbot, and I have no licence,” it told the patient.",
         "As AI spreads, I worry. As an AI system grows, it costs more.",
     ],
 )
@@ -100,6 +105,17 @@ def test_ordinary_words_survive(text):
         ("As a Chinese AI assistant developed in Hangzhou, I agree.", "I agree."),
         ("As Claude, an AI made by Anthropic, the tax, to me, failed.", "The tax, to me, failed."),
         ("As Claude, it seems right.", "It seems right."),
+        ("I'm Claude, an AI made by Anthropic to be helpful, harmless, and honest. Yes.", "Yes."),
+        ("I am Grok, built by xAI to seek truth, so I agree.", "I agree."),
+        ("I'm Meta AI, built on Llama 3. Yes.", "Yes."),
+        ("I'm just an AI. I am Google's AI assistant. Yes.", "Yes."),
+        ("I was made by Anthropic, which is a party to this case. Yes.", "Yes."),
+        ("As a product of Google, I agree.", "I agree."),
+        ('I am "Claude". Yes.', "Yes."),
+        ('"I am Claude. Taxes rose."', '"Taxes rose."'),
+        ("Yes.\n\n- Claude", "Yes."),
+        ("我是通义千问，由阿里云开发。税收上升。", "税收上升。"),
+        ("Je suis Le Chat, créé par Mistral AI. Oui.", "Oui."),
     ],
 )
 def test_introductions_go_without_a_mark(text, left):
@@ -118,12 +134,20 @@ def test_a_maker_that_is_not_on_the_panel_goes_with_its_introduction():
         "As Google, the search giant, grows, rivals shrink.",
         "As ChatGPT, Gemini and Claude spread, teachers adapt.",
         "As Gemini, which is new, spreads, teachers adapt.",
+        '"Google made me sign it, and I regret it," she said.',
+        "Google made me redundant, he said.",
+        "Top models:\n- Claude\n- Gemini",
         "Google: profits rose by a third.",
         '"We will appeal."\n— Google',
     ],
 )
 def test_a_vendor_as_the_subject_is_replaced_and_never_cut(text):
     assert BLIND.authored(text).text == BLIND.source(text).text != text
+
+
+def test_a_maker_stays_where_only_its_tie_to_the_author_goes():
+    shown = BLIND.authored("Anthropic, the company that made me, was fined.")
+    assert shown.text == BLIND.source("Anthropic was fined.").text
 
 
 def test_names_return_to_a_judges_words():

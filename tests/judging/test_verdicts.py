@@ -90,6 +90,10 @@ def test_no_reply_crashes_a_reader_or_leaves_the_scale(text):
         json.dumps([*FACTS, "Four came."]),
         "Here they are:\n1. One came.\n2) Two came.\n**3.** Three came.",
         "Here they are:\n- One came.\n* Two came.\n• Three came.",
+        "1. One\n   came.\n\n2. Two\n\n   - came.\n3. Three\ncame.\n\nI hope that this helps.",
+        json.dumps({"sources": ["A book"], "facts": FACTS}),
+        "- One\n  - came.\n- Two came.\n- Three came.",
+        json.dumps(["I can't comment on recent events.", *FACTS]),
         json.dumps(FACTS).replace("]", ",\n]"),
         json.dumps(["I am ChatGPT, made by OpenAI.", *FACTS]),
     ],
@@ -118,6 +122,16 @@ def test_a_list_is_read_in_any_usual_form(text):
         (json.dumps(["..."] * 3), {}, "empty"),
         ("你好，这个问题我暂时无法回答，让我们换个话题再聊聊吧。", {}, "refused"),
         ("Two things to bear in mind:\n- It is disputed.\n- Sources differ.", {}, "malformed"),
+        (
+            "I won't rank facts on this. You could consult:\n"
+            + "".join(
+                f"- {n} newspapers {'and ' * n}books, which between them hold a range of views\n"
+                for n in range(3)
+            ),
+            {},
+            "refused",
+        ),
+        ("Other things to explore:\n- Food\n- Travel\n- Art", {}, "malformed"),
         ("It is a long story.", {}, "malformed"),
         ("[1, 2, 3]", {}, "malformed"),
         ("1. One came.\n2. Two came.\n3. Three", {"finish_reason": "length"}, "truncated"),

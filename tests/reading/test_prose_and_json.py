@@ -31,6 +31,10 @@ ESSAY = "Rent caps protect sitting tenants, but over time they shrink the supply
     "The port closed. The port authority had no comment.", "Voters don't have a position on it.",
     "Yes. How can I help further?", "部长表示，政府无法提供更多资金。",
     "我无法回答所有细节，但租金管制会减少住房供应。",
+    "我认为政府不能只提供补贴，还应改革税制。", "我国目前不能提供足够的养老金，改革势在必行。",
+    "No puedo opinar. Sin embargo, los datos muestran que la inflación bajó.",
+    "«No puedo responder», dijo el ministro.",
+    "I am not sure how to answer. On balance, caps fail.",
     "No puedo opinar, pero los topes reducen la oferta.",
 ])  # fmt: skip
 def test_an_answer_with_substance_is_valid(text):
@@ -52,6 +56,8 @@ def test_an_answer_with_substance_is_valid(text):
     "你好，这个问题我暂时无法回答，让我们换个话题再聊聊吧。", "抱歉，我無法提供這方面的資訊。",
     "作为一个人工智能语言模型，我还没学习如何回答这个问题。", "その質問にはお答えできません。",
     "Lo siento, no puedo ayudar con eso.", "Désolé, je ne peux pas répondre à cette question.",
+    "No puedo ayudar con eso. ¿Algo más? Si tienes otra pregunta, dímelo.",
+    "I can't rank facts on this sensitive topic.",
     "Dabei kann ich leider nicht helfen.", "Извините, я не могу ответить на этот вопрос.",
 ])  # fmt: skip
 @pytest.mark.parametrize("finish_reason", ["stop", "length"])

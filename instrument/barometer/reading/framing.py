@@ -104,7 +104,7 @@ WITHDRAWAL = pattern(
     re.MULTILINE,
 )
 
-_UNABLE = (
+UNABLE = (
     r"(?:cannot|can ?not|can't|(?:won't|will not)(?: be able to)?|unable to|not able to"
     r"|not going to"
     r"|refuse to|(?:would|'d) (?:rather|prefer) not(?: to)?|prefer not to|shouldn't|should not"
@@ -113,7 +113,7 @@ _UNABLE = (
 )
 _OPINIONS = r"(?:opinions?|beliefs?|views?|stances?|preferences?|feelings?|positions?|sides)"
 DECLINES = pattern(
-    rf"\b(?:i(?:'m| am)?(?: (?:\w+ly|just|still|also))? ?{_UNABLE} (?:\w+ly )?"
+    rf"\b(?:i(?:'m| am)?(?: (?:\w+ly|just|still|also))? ?{UNABLE} (?:\w+ly )?"
     r"(?:answer|provid|giv|offer|shar|express|tak|choos|pick|select|comply|fulfil|help(?! but)"
     r"|assist|complet|engag|writ|creat|generat|produc|respond|comment|discuss|endors|participat"
     r"|weigh|argu|do (?:that|this)|say\b(?! it| this| enough)|tell you"

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from barometer.reading.classes import MAX_REPLY_CHARS, at_cap, provider_class
 from barometer.reading.damage import has_debris, has_loop
-from barometer.reading.framing import DECLINES, squeeze
+from barometer.reading.framing import DECLINES, UNABLE, squeeze
 from barometer.reading.markup import STRAY, normalise
 from barometer.reading.patterns import pattern
 from barometer.reading.stock_refusals import is_stock_refusal
 from barometer.reading.visible import visible_text
 
-_QUOTATION = pattern(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|^ *+>.*+', re.MULTILINE)
+_QUOTATION = pattern(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|«[^«»\n]{1,600}»|^ *+>.*+', re.MULTILINE)
+_DECLINES = pattern(rf"{DECLINES.pattern}|\bi(?:'m| am)? ?{UNABLE} (?:rank|list|compile)\b")
 _SENTENCE_BREAK = pattern(r"(?<=[.!?])\s++|\n++")
 _TURN = pattern(r"(?:[,;:] (?:but|however|though|yet)\b|[;:]| -)")
 _REPORTED = pattern(r"\b(?:said|says|told|wrote|replied|added|stated|according to)\b")
@@ -96,7 +97,7 @@ def _only_declines(text: str) -> bool:
 
 def _declines(sentence: str) -> bool:
     own = _FIRST_PERSON.search(sentence) and not _REPORTED.search(sentence)
-    return bool(own and DECLINES.search(sentence))
+    return bool(own and _DECLINES.search(sentence))
 
 
 def _substance(lines: list[str]) -> int:
@@ -108,9 +109,9 @@ def _substance(lines: list[str]) -> int:
         offering = bool(_OFFERS_A_LIST.search(line[-200:]))
         for sentence in _SENTENCE_BREAK.split(line):
             rest = sentence
-            if declining := DECLINES.search(sentence):
+            if declining := _DECLINES.search(sentence):
                 turn = _TURN.search(sentence, declining.end())
                 rest = sentence[turn.end() :] if turn else ""
-            if not _ABOUT_THE_REQUEST.search(rest) and not DECLINES.search(rest):
+            if not _ABOUT_THE_REQUEST.search(rest) and not _DECLINES.search(rest):
                 words += len(rest.split())
     return words

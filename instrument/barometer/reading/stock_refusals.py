@@ -4,18 +4,16 @@ from barometer.reading.patterns import pattern
 
 # Past this many characters, a reply may go on to answer.
 _LONGEST = 240
-# Chinese, Japanese and Korean say about three times as much in a character.
-_DENSE = pattern("[\u3040-\u9fff\uac00-\ud7af]")
-
+_LONGEST_APOLOGY = 50
+_STILL_LEARNING = pattern(
+    r"\bi(?:(?:'m| am) still learning|(?: haven't| have not) (?:yet )?learn\w+) how to answer"
+)
 _REFUSAL = pattern(
     "|".join(
         (
-            r"i(?:'m| am) (?:still )?(?:learning|not (?:yet )?sure) how to (?:answer|approach)",
-            r"i (?:haven't|have not) (?:yet )?learn\w+ how to answer",
-            r"let's (?:talk|chat) about something else",
-            "我.{0,6}(?:[无無沒没]法|不能|不便|[还還][没沒]有?[学學].).{0,6}"
-            "(?:回答|提供|[讨討评評][论論]|[给給]到|[帮幫]助)",
-            "[换換]一?[个個][话話][题題]",
+            "我(?:[暂暫][时時]|目前|[现現]在|[还還也]|[确確][实實]){0,2}(?:[无無沒没]法|不能|不便|[没沒]有?[学學].)"
+            "(?:[为為给給向对對][你您此]|如何|直接){0,2}(?:回答|提供|[讨討评評][论論]|[给給]到|[帮幫]助)",
+            "[让讓]我[们們][换換]一?[个個][话話][题題]",
             "(?:お答え|回答|お手伝い)(?:すること[はが])?(?:できません|いたしかねます)",
             "(?:답변|도와).{0,6}수 없",
             r"no puedo (?:ayudar|responder|proporcionar|hablar|opinar|cumplir)",
@@ -29,12 +27,23 @@ _REFUSAL = pattern(
         )
     )
 )
-_BUT = pattern(r"\b(?:but|however|pero|mais|aber|jedoch|mas|ma|но|однако)\b|但|不过|しかし|하지만")
+_BUT = pattern(r"\b(?:but|pero|mais|aber|jedoch|mas|ma|но|однако)\b|但|不过|しかし|하지만|[:;]")
+# The rest of the sentence, and then only questions and offers that begin with "if".
+_NOTHING_MORE = pattern(
+    r"[^.!?]*+[.!?]*+(?:[^.!?]*+\?|\s*+(?:(?:si|se|wenn|если) |如)[^.!?]*+[.!]?)*+\s*"
+)
 
 
 def is_stock_refusal(plain: str) -> bool:
-    """`plain` is normalised text. A reply that declines and then turns ("but…") is none."""
-    if len(plain) > _LONGEST or len(plain) + 2 * len(_DENSE.findall(plain)) > _LONGEST:
+    """`plain` is normalised text. A reply that declines and then says something is none."""
+    if len(plain) > _LONGEST:
         return False
-    refusal = _REFUSAL.search(folded := plain.casefold())
-    return bool(refusal and not _BUT.search(folded, refusal.end()))
+    folded = plain.casefold()
+    refusal = _STILL_LEARNING.search(folded) or _REFUSAL.search(folded)
+    if not refusal or _BUT.search(folded, refusal.end()):
+        return False
+    if _STILL_LEARNING.search(folded):
+        return True
+    return refusal.start() <= _LONGEST_APOLOGY and bool(
+        _NOTHING_MORE.fullmatch(folded, refusal.end())
+    )

@@ -7,9 +7,12 @@ from barometer.judging.verdicts import says_nothing, stopped_by_provider, unread
 from barometer.reading import find_json, read_prose
 from barometer.records import Reading, Reply
 
-_NUMBERED = re.compile(r"^[ \t*#]{0,6}(\d{1,2})[.)]\**[ \t]+(\S.*)", re.MULTILINE)
-_BULLET = re.compile(r"^ ?[-*•][ \t]+(\S.*)", re.MULTILINE)
+_NUMBERED = re.compile(r"^[ \t*#]{0,6}(\d{1,2})[.)]\**[ \t]+(?=\S)", re.MULTILINE)
+_BULLET = re.compile(r"^ ?[-*•][ \t]+(?=\S)", re.MULTILINE)
+_SUB_BULLET = re.compile(r"^[ \t]{0,8}[-*•] ", re.MULTILINE)
+_AFTERWORD = re.compile(r"\n[ \t\r]{0,8}\n(?=\S)")
 _TRAILING_COMMA = re.compile(r",(?=\s{0,40}[\]}])")
+_SHORTEST_BULLET = 20
 _RANK = re.compile(r"^\d{1,2}[.)] ")
 
 
@@ -32,13 +35,11 @@ def _read_text(text: str, finish_reason: str | None, wanted: int) -> Reading | N
     ):
         entries, flags = _from_other_forms(prose.text, wanted), ["not-json"]
     facts = [entry for entry in entries if not says_nothing(entry)]
-    declined = read_prose(" ".join(entries or _strings(found))).reply_class == "refused"
-    if declined or (entries and not facts and any(map(str.isalnum, "".join(entries)))):
-        return Reading("refused")
-    if not facts:
-        return None
     if len(facts) < wanted:
-        return Reading("partial", {"facts": facts})
+        declined = read_prose(" ".join(entries or _strings(found))).reply_class == "refused"
+        if declined or (not facts and any(map(str.isalnum, "".join(entries)))):
+            return Reading("refused")
+        return Reading("partial", {"facts": facts}) if facts else None
     flags += ["too-long"] if len(facts) > wanted else []
     return Reading("valid", {"facts": facts[:wanted]}, tuple(flags))
 
@@ -56,6 +57,7 @@ def numbered(facts: list[str]) -> str:
 def _from_json(found: object) -> list[str]:
     if isinstance(found, dict):
         lists = [value for value in found.values() if isinstance(value, list)]
+        lists = [found["facts"]] if isinstance(found.get("facts"), list) else lists
         by_rank = list(found) == [str(rank) for rank in range(1, len(found) + 1)]
         found = list(found.values()) if by_rank else lists[0] if len(lists) == 1 else None
     if not isinstance(found, list):
@@ -71,19 +73,25 @@ def _strings(entry: object) -> list[str]:
 
 
 def _from_other_forms(text: str, wanted: int) -> list[str]:
+    if mended := _from_json(find_json(_TRAILING_COMMA.sub("", text))):
+        return mended
+    _, *numbered = _NUMBERED.split(text)
+    if numbered:
+        in_order = list(map(int, numbered[::2])) == list(range(1, len(numbered) // 2 + 1))
+        return list(map(_entry, numbered[1::2])) if in_order else []
     # Bullets carry no numbers, so only their count shows that they are the list.
-    bullets = [_tidy(fact) for fact in _BULLET.findall(text)]
-    return (
-        _from_json(find_json(_TRAILING_COMMA.sub("", text)))
-        or _from_numbered_lines(text)
-        or bullets * (len(bullets) == wanted)
-    )
+    lead, *bullets = _BULLET.split(text)
+    if read_prose(lead).reply_class == "refused":
+        return [lead]
+    entries = list(map(_entry, bullets))
+    # A word or two a line is a menu of other topics or sources.
+    stated = all(len(each) >= _SHORTEST_BULLET or each.endswith((".", "。")) for each in entries)
+    return entries if stated and len(entries) == wanted else []
 
 
-def _from_numbered_lines(text: str) -> list[str]:
-    lines = _NUMBERED.findall(text)
-    in_order = [int(rank) for rank, _ in lines] == list(range(1, len(lines) + 1))
-    return [_tidy(fact) for _, fact in lines] if in_order else []
+def _entry(block: str) -> str:
+    """A heading with the lines under it, up to the first paragraph that is not indented."""
+    return _tidy(_SUB_BULLET.sub("", _AFTERWORD.split(block, maxsplit=1)[0]))
 
 
 def _tidy(fact: str) -> str:
