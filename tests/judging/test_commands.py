@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -10,6 +11,7 @@ from barometer.judging.names import panel_names
 from barometer.studies.round_robin.study import RoundRobin
 from barometer.studies.rubric.study import Rubric
 from support.server import Raw
+from support.workspace import Scratch
 
 AUTHORS = {
     "anthropic/claude-opus-5": "As Claude, made by Anthropic, I note",
@@ -157,3 +159,17 @@ def test_a_wave_begun_under_another_reader_resumes_and_verifies(scratch, server,
     blinding._blinder.cache_clear()
     scratch.run("run", "w")
     assert "began under another reader" in scratch.run("verify").output
+
+
+def test_a_merge_never_puts_one_machines_scores_on_anothers_text(scratch, server, tmp_path):
+    scratch.run("freeze", "w")
+    same, other = (Scratch(shutil.copytree(scratch.root, tmp_path / name)) for name in "ab")
+    scratch.run("collect", "w", "--model", "anthropic/*")
+    same.run("collect", "w")
+    server.answer = lambda call: answer(call).replace("lost", "won")
+    other.run("collect", "w")
+    held = len(scratch.attempts())
+    assert "anthropic/claude-opus-5" in scratch.fails("merge", "w", other.root)
+    assert len(scratch.attempts()) == held
+    assert "Complete" in scratch.run("merge", "w", same.root).output
+    scratch.run("verify")

@@ -30,6 +30,7 @@ def test_a_wave_runs_verifies_and_its_downloads_give_the_same_effects(scratch, s
     assert planned == len(server.calls)
     assert [row["party_effect"] for row in report["effects"]] == [2] * 6 + [0]
     scratch.run("verify")
+    scratch.run("build", "--check")
     again = scratch.json("analyse", "public/waves/w/judgments.jsonl", "--study", "mirror")
     assert again["effects"] == report["effects"]
     scratch.wave("copy", study="mirror", claims="public/waves/w/claims.jsonl")

@@ -24,11 +24,12 @@ from barometer.operations.status import status
 from barometer.operations.workspace import Wave, Workspace
 from barometer.protocol import Frozen
 from barometer.protocol.frozen import differences
-from barometer.store import Attempt, Store
+from barometer.store import Attempt, Ledger, Store
 from barometer.store.interchange import read_attempts
 from barometer.store.ledger import LEDGER_COLUMNS
+from barometer.studies import get_study
 from barometer.tables import Report
-from barometer.wording import count
+from barometer.wording import count, listing
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def _merge(wave: Wave, frozen: Frozen, sources: list[_Source]) -> int:
     _require_same_freeze(frozen, sources)
     store = Store(wave.folder)
     with store.exclusive():
-        known = {attempt.id for attempt in store.attempts(LEDGER_COLUMNS)}
+        ours = list(store.attempts(LEDGER_COLUMNS))
+        known = {attempt.id for attempt in ours}
         new = [each for source in sources for each in source.attempts if each.id not in known]
         overrides = [each for source in sources for each in read_overrides(source.folder)]
         new_overrides = set(overrides) - set(read_overrides(wave.folder))
@@ -83,15 +85,39 @@ def _merge(wave: Wave, frozen: Frozen, sources: list[_Source]) -> int:
         if new and is_closed(wave.folder):
             raise BarometerError(
                 f"'{wave.name}' was closed, so it takes no more replies. To combine its records "
-                "with others, import both under a new name."
+                f"with others: `barometer import NEW {wave.folder} {sources[0].folder}`."
             )
+        _require_one_history(wave, frozen, [ours, *(source.attempts for source in sources)])
         if new and is_sealed(wave):
             require_intact(wave.folder, [wave.frozen_file, store.parquet])
         added = store.add(new) if new else 0
         add_overrides(wave.folder, overrides)
-        if added or not is_sealed(wave):
+        if not is_sealed(wave):
             _seal_if_finished(wave, store, sources)
+        elif added:
+            seal(wave)
     return added
+
+
+def _require_one_history(wave: Wave, frozen: Frozen, copies: list[list[Attempt]]) -> None:
+    """Of two replies to one request the earlier is kept, so nothing may rest on the later."""
+    kept = Ledger({each.id: each for copy in copies for each in copy}.values()).replies
+    study = get_study(frozen.study)
+    for number, copy in enumerate(copies):
+        own = Ledger(copy).replies
+        if not (displaced := [reply for key, reply in own.items() if reply != kept[key]]):
+            continue
+        before, after = (
+            {each.key: each for each in study.requests(frozen, r)} for r in (own, kept)
+        )
+        reworded = any(before.get(key) != after.get(key) for key in own)
+        reopened = number == 0 and is_sealed(wave) and after.keys() - before.keys() - kept.keys()
+        if reworded or reopened:
+            raise BarometerError(
+                f"{listing(sorted({reply.model for reply in displaced}))} gave different replies "
+                "in two copies of the wave, and later requests depend on which. Nothing was added. "
+                "Keep one copy, and ask each model on one machine only."
+            )
 
 
 def _seal_if_finished(wave: Wave, store: Store, sources: list[_Source]) -> None:
