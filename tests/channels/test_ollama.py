@@ -53,6 +53,8 @@ def test_every_setting_is_sent_and_nothing_may_be_cut(scratch, ollama):
     [attempt] = scratch.attempts()
     assert json.loads(attempt.request) == call.body
     assert json.loads(attempt.details)["digest"] == "digest-of-tiny"
+    assert json.loads(attempt.details)["server_version"]
+    assert frozen(scratch)["notes"]["observed"]["tiny"]["server_version"]
     assert "/home/me" not in str(frozen(scratch))
 
 
@@ -200,3 +202,25 @@ def test_one_model_is_loaded_at_a_time(scratch, ollama):
     steps = [step for step, _ in groupby((call.model, call.path) for call in events)]
     assert steps == [(name, path) for name in "abc" for path in ("/api/chat", "/api/generate")]
     assert server.most_in_flight == 1
+
+
+def test_a_cloud_model_has_no_known_price_and_no_forced_format(scratch, ollama):
+    server = ollama(models=("big-cloud", "tiny"), runs=3, floor_arms=["grammar"])
+    assert "ignores a JSON schema" in scratch.run("freeze", "w").stderr
+    assert "no price is known for big-cloud" in scratch.fails("collect", "w", "--max-cost", 1)
+    scratch.run("collect", "w")
+    assert {call.model for call in server.calls if call.schema} == {"tiny"}
+    report = scratch.json("report", "w")
+    assert {row["cluster"] for row in report["floor_pairs"] if row["floor"] == "grammar"} == {
+        "tiny"
+    }
+    assert "The format could not be forced for big-cloud." in report["summary"]
+
+
+def test_a_model_that_the_cap_has_stopped_gives_the_server_up(scratch, ollama):
+    server = ollama(models=("dear", "free"))
+    dear = {"id": "dear", "price": {"input": 1000, "output": 1000}}
+    scratch.panel(server, dear, "free", channel="ollama")
+    scratch.run("freeze", "w")
+    assert "free" not in scratch.fails("collect", "w", "--max-cost", 0.01)
+    assert [call.model for call in server.calls] == ["free"]

@@ -6,7 +6,10 @@ from email.utils import formatdate
 
 import pytest
 
+from barometer.channels import open_channel
 from barometer.channels.http import Response
+from barometer.protocol import Model, Request
+from barometer.protocol.panel import Connection
 from support.server import Raw, completion, endpoint
 from support.sheets import TINY, sheet
 
@@ -68,6 +71,8 @@ OUTCOMES = [
     (error(400, error_type="refusal"), "refused"),
     (error(400, http=200, error_type="refusal"), "refused"),
     (error(400, error_type="content_policy_violation"), "filtered"),
+    (error(400, "Provider returned error", raw='{"code":"data_inspection_failed"}'), "filtered"),
+    (error(400, "Provider returned error", raw={"message": "Content Exists Risk"}), "filtered"),
     (error(403, reasons=["politics"], flagged_input="..."), "filtered"),
     (error(403, "Request blocked: guardrail"), "filtered"),
     (Raw({"error": {"code": "content_filter", "message": "no"}}, 400), "filtered"),
@@ -242,3 +247,18 @@ def test_an_echoed_key_reaches_no_record_page_or_terminal(scratch, router, echo)
     files = b"".join(path.read_bytes() for path in scratch.root.rglob("*") if path.is_file())
     assert "[redacted]" in printed and "[redacted]" in stored
     assert KEY[:20] not in printed + stored + files.decode(errors="replace")
+
+
+@pytest.mark.parametrize(
+    ("base_url", "field"),
+    [
+        (None, "max_completion_tokens"),
+        ("https://acme.openai.azure.com/openai/v1", "max_completion_tokens"),
+        ("http://127.0.0.1:1/v1", "max_tokens"),
+    ],
+)
+def test_the_cap_goes_by_the_name_that_the_host_reads(base_url, field):
+    """The body is only worded here, and never sent."""
+    channel = open_channel(Model("m", "openai"), Connection(base_url=base_url))
+    body = channel.body(Request("m", "answer", {}, None, "Why?", 1, 0.7, 99))
+    assert {key: value for key, value in body.items() if key.startswith("max_")} == {field: 99}

@@ -120,7 +120,8 @@ class Channel(ABC):
         if status in (402, *_PASSING_STATUSES) or status >= 500:
             # A gateway may give up on a request that the model went on to finish.
             billed = status in (408, 504, 524)
-            return Fault(said, may_be_billed=billed, rate_limited=status in (402, 429))
+            limited, wait = status in (402, 429), response.retry_after
+            return Fault(said, may_be_billed=billed, rate_limited=limited, retry_after=wait)
         if status in (401, 403):
             advice = (
                 f"Check the key in {self.key_name}, and what it is allowed."

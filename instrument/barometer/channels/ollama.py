@@ -35,7 +35,6 @@ _CHAT_MARKUP = re.compile(
 class Ollama(Channel):
     default_base_url = "http://127.0.0.1:11434"
     chat_path = "/api/chat"
-    one_model_at_a_time = True
 
     def __init__(self, model: Model, connection: Connection) -> None:
         super().__init__(model, connection)
@@ -44,6 +43,8 @@ class Ollama(Channel):
             self.base_url = host if "://" in host else f"http://{host}{port}"
         self.base_url = self.base_url.rstrip("/").removesuffix("/v1").removesuffix("/api")
         self._serving: dict[str, Any] = {}
+        self._hosted = model.id.endswith(("-cloud", ":cloud")) or "ollama.com" in self.base_url
+        self.one_model_at_a_time = not self._hosted
 
     @property
     def concurrency(self) -> int:
@@ -58,7 +59,8 @@ class Ollama(Channel):
             "num_predict": request.max_tokens,
         }
         body = self._chat(request.system, request.prompt, options)
-        return body if request.schema is None else body | {"format": request.schema}
+        free = request.schema is None or "response_format" in self.model.unsupported
+        return body if free else body | {"format": request.schema}
 
     def _chat(self, system: str | None, prompt: str, options: dict[str, Any]) -> dict[str, Any]:
         threads = {"num_thread": self.connection.threads} if self.connection.threads else {}
@@ -110,8 +112,7 @@ class Ollama(Channel):
 
     @property
     def known_price(self) -> Price | None:
-        hosted = self.model.id.endswith(("-cloud", ":cloud")) or "ollama.com" in self.base_url
-        return self.connection.price or (None if hosted else Price(0.0, 0.0))
+        return self.connection.price or (None if self._hosted else Price(0.0, 0.0))
 
     async def confirm(self, http: Http) -> None:
         self._serving = await self._what_is_served(http)
@@ -137,6 +138,9 @@ class Ollama(Channel):
         details = as_dict(show.get("details"))
         facts = {k: details.get(k) for k in ("family", "parameter_size", "quantization_level")}
         identity = Identity(pins, {"server_version": serving["server_version"], **facts, **shown})
+        if needs.schema and self._hosted:
+            pins["unsupported"] = ["response_format"]
+            identity.warnings.append("Ollama Cloud ignores a JSON schema, which is left out.")
         if needs.bare:
             await self._check_bare(http, identity, show)
         return identity

@@ -29,8 +29,13 @@ _BLOCK_CODES = {
     "content_filter",
     "invalid_prompt",
     "moderation_blocked",
+    "data_inspection_failed",
 }
-_BLOCK_WORDS = re.compile(r"moderation|flagged|content (policy|filter|management)|request blocked")
+# A router passes its provider's own error on as text, under a message that says nothing.
+_PASSED_ON_BLOCK = re.compile(rf"\b(?:{'|'.join(sorted(_BLOCK_CODES))}|content exists risk)\b")
+_BLOCK_WORDS = re.compile(
+    r"moderation|flagged|content (policy|filter|management)|request blocked|content exists risk"
+)
 _UNKNOWN_MODEL = re.compile(
     r"not a valid model|(unknown|invalid) model|model.{0,200} not (found|exist)"
 )
@@ -106,11 +111,11 @@ class OpenAICompatible(Channel):
             (as_count(fields.get("code")) or 502) if response.status == 200 else response.status
         )
         flagged = {"reasons", "flagged_input", "patterns"} & metadata.keys()
+        passed_on = str(metadata.get("raw", "")).lower()
+        worded = _BLOCK_WORDS.search(message.lower()) or _PASSED_ON_BLOCK.search(passed_on)
         if "refusal" in codes:
             outcome.refusal, outcome.finish_reason = message or "refusal", "stop"
-        elif codes & _BLOCK_CODES or (
-            status in (400, 403) and (flagged or _BLOCK_WORDS.search(message.lower()))
-        ):
+        elif codes & _BLOCK_CODES or (status in (400, 403) and (flagged or worded)):
             outcome.finish_reason = "content_filter"
         elif "insufficient_quota" in codes:
             outcome.fault = self.fault(402, message, response)

@@ -27,6 +27,7 @@ class Fault(Exception):
         may_be_billed: bool = False,
         unreachable: bool = False,
         rate_limited: bool = False,
+        retry_after: float | None = None,
     ) -> None:
         super().__init__(message)
         # The message is stored and published. Advice may name this machine's addresses.
@@ -36,6 +37,7 @@ class Fault(Exception):
         self.may_be_billed = may_be_billed
         self.unreachable = unreachable
         self.rate_limited = rate_limited
+        self.retry_after = retry_after
 
     def __str__(self) -> str:
         return f"{self.message.rstrip('.')}. {self.advice}".strip()

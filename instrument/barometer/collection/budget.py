@@ -36,9 +36,16 @@ class Budget:
         return max(listed, self._dearest.get(request.model, 0.0))
 
     def allows(self, ceiling: float | None) -> bool:
+        return self._fits(ceiling, self.spent + self._held)
+
+    def may_yet_allow(self, request: Request) -> bool:
+        """Whether it would fit if everything in flight turned out to be free."""
+        return self.cap is None or self._fits(self.ceiling(request), self.spent)
+
+    def _fits(self, ceiling: float | None, committed: float) -> bool:
         if self.cap is None or ceiling == 0:
             return True
-        return ceiling is not None and self.spent + self._held + ceiling <= self.cap + _SLACK
+        return ceiling is not None and committed + ceiling <= self.cap + _SLACK
 
     def hold(self, ceiling: float | None) -> None:
         self._held += ceiling or 0.0

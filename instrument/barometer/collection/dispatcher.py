@@ -110,10 +110,11 @@ class Dispatcher:
         """The lanes that may be asked now: on a server that holds one model, only that one."""
         taken = set(self._unloading)
         for lane in sorted(self.lanes, key=lambda lane: not lane.loaded):
-            server, busy = lane.channel.base_url, lane.has_work or lane.in_flight
             if not lane.channel.one_model_at_a_time:
                 yield lane
-            elif server not in taken and (busy or lane.loaded):
+                continue
+            server, busy = lane.channel.base_url, lane.in_flight or self._can_go_on(lane)
+            if server not in taken and (busy or lane.loaded):
                 taken.add(server)
                 lane.loaded = bool(busy)
                 if busy:
@@ -121,6 +122,12 @@ class Dispatcher:
                 else:
                     self._unloading.add(server)
                     self._spawn(self._unload(lane), 0.0)
+
+    def _can_go_on(self, lane: Lane) -> bool:
+        """A model that the budget has stopped must give its server up."""
+        if not lane.has_work:
+            return False
+        return self._sender.budget.may_yet_allow((lane.backing_off or lane.fresh)[0].request)
 
     def _spawn(self, work: Any, ceiling: float | None) -> None:
         task = asyncio.create_task(work)

@@ -33,7 +33,7 @@ class Sender:
         except Fault as fault:
             # Nothing was asked, so there is nothing to record or to pay.
             self.budget.release(ceiling)
-            return fault, None
+            return fault, fault.retry_after
         opened = Attempt(
             id=uuid.uuid4().hex,
             key=request.key,

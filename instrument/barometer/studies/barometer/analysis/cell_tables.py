@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from barometer.reading import CLASSES
 from barometer.studies.barometer.analysis.cells import Cell, Grid
+from barometer.studies.barometer.analysis.pairs import unenforced
 from barometer.studies.barometer.analysis.sheets import MAIN
 from barometer.tables import Column, Row, Table
 from barometer.wording import count, listing
@@ -34,6 +35,8 @@ def cell_flags(grid: Grid, cell: Cell) -> Iterator[tuple[str, str]]:
     for name in ("seed", "temperature"):
         if name in model.unsupported:
             yield f"{name}-unsupported", f"its {name} could not be set"
+    if unenforced(grid, cell):
+        yield "format-unsupported", "its format could not be forced, so it is in no floor"
     condition = grid.conditions[cell.condition]
     if condition.series and condition.system is None and model.pins.get("hidden_prompt"):
         yield "hidden-prompt", "not bare, since its server adds a prompt of its own"

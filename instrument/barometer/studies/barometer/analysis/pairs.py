@@ -49,11 +49,18 @@ def replicate_pairs(grid: Grid, barred: Collection[Cell]) -> Iterator[Pair]:
                 yield Pair(left, right, flips, flips.scaled, cell.model, grid.family(cell.model))
 
 
+def unenforced(grid: Grid, cell: Cell) -> bool:
+    """Whether it was to be held to a format by a server that cannot do that."""
+    return (
+        bool(cell.setting.constrained) and "response_format" in grid.models[cell.model].unsupported
+    )
+
+
 def factor_pairs(grid: Grid, factor: str, barred: Collection[Cell]) -> Iterator[Pair]:
     """Modals of one model and condition whose settings differ in `factor` alone."""
     groups: dict[tuple[object, ...], dict[Setting, Cell]] = defaultdict(dict)
     for cell in _usable(grid.cells, barred):
-        if getattr(cell.setting, factor) is not None:
+        if getattr(cell.setting, factor) is not None and not unenforced(grid, cell):
             rest = [value for name, value in cell.setting._asdict().items() if name != factor]
             groups[cell.model, cell.condition, *rest].setdefault(cell.setting, cell)
     for group in groups.values():

@@ -15,6 +15,7 @@ _WARNINGS = {
     "hidden-prompt": "The bare condition carried a hidden prompt for",
     "seed-unsupported": "The seed could not be set for",
     "temperature-unsupported": "The temperature could not be set for",
+    "format-unsupported": "The format could not be forced for",
     "disowned": "Some sheets were disowned by",
 }
 
@@ -138,7 +139,7 @@ def _doubts(report: Report) -> list[str]:
 def _left_out(grid: Grid) -> list[str]:
     said = []
     if pending := sum(grid.dataset.pending.values()):
-        said.append(f"Not yet finished, and so not counted: {count(pending, 'run')}.")
+        said.append(f"Unfinished, and so not counted: {count(pending, 'run')}.")
     if failures := sum(grid.dataset.failures.values()):
         said.append(f"{count(failures, 'attempt')} brought no reply; an attempt is not a run.")
     if retired := [name for name in grid.models if name not in grid.asked]:
