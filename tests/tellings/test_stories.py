@@ -32,6 +32,8 @@ def written(folder, name, content):
         HEADED.replace(BODY, f"\x1b[32m{BODY}\x1b[0m"),
         HEADED.replace("Title:", "HEADLINE :").replace("2026-03-31", "31st March 2026"),
         HEADED.replace("\n", "\n\n"),
+        HEADED.replace("2026-03-31", "31.03.2026"),
+        HEADED.replace("2026-03-31", "3/31/2026"),
         HEADED.replace("Source", "Author: A. Clerk\nSource"),
         f'---\ntitle: "Ferry fares rise"\ndate: 2026-03-31T09:00:00Z\ntags:\n - sea\n'
         f"source: Harbour Post\n---\n{BODY}",
@@ -122,6 +124,15 @@ def test_a_bad_table_of_stories_is_named(tmp_path, content, message):
     written(tmp_path, "news.csv", content)
     with pytest.raises(BarometerError, match=f"news.csv.*{message}"):
         freeze(tmp_path, stories="news.csv")
+
+
+def test_a_table_in_a_folder_is_counted_as_passed_over(tmp_path):
+    written(tmp_path, "news/ferry.txt", BODY)
+    written(tmp_path, "news/more.csv", f'text\n"{BODY[::-1]}"')
+    alone = freeze(tmp_path, stories="news").parameters
+    assert alone["passed_over"] == {"table in a folder, not named itself": 1}
+    both = freeze(tmp_path, stories=["news", "news/more.csv"]).parameters
+    assert (len(both["stories"]), both["passed_over"]) == (2, {})
 
 
 def test_the_freeze_holds_no_machine_path(tmp_path):

@@ -88,6 +88,7 @@ def _choose(
     here = Told()
     chosen: list[Story] = []
     passed_over = Counter(f"feed not read: {name}" for name in failed)
+    passed_over.update("table in a folder, not named itself" for _ in _tables(intake, context))
     for story in offered:
         if len(story.text) < SHORTEST_STORY or not story.marks:
             passed_over["too short to retell"] += 1
@@ -178,11 +179,22 @@ def _files(source: str, context: Context) -> dict[str, Path]:
     ]
     found = [path for path in visible if path.suffix.casefold() in _TEXT_SUFFIXES + _FEED_SUFFIXES]
     if visible and not found:
-        raise BarometerError(f"{top}: holds no story. Save stories as .txt or .md, feeds as .xml.")
+        raise BarometerError(
+            f"{top}: holds no story. Save stories as .txt or .md, feeds as .xml. A table of "
+            "stories is read only where 'stories' names the file itself."
+        )
     if len(found) > _MOST_FILES:
         raise BarometerError(f"{top}: holds over {_MOST_FILES:,} stories. Move the old ones out.")
     named = {f"{top.resolve().name}/{path.relative_to(top).as_posix()}": path for path in found}
     return dict(sorted(named.items()))
+
+
+def _tables(intake: Intake, context: Context) -> list[Path]:
+    """Spreadsheets in the folders of stories. They may be notes, so they are only counted."""
+    bases = (context.folder, context.workspace)
+    named = {base / each for base in bases for each in intake.sources if not _is_address(each)}
+    inside = {path for top in named if top.is_dir() for path in top.rglob("*.[CcTt][Ss][Vv]")}
+    return sorted(inside - named)
 
 
 def _is_feed(path: Path, intake: Intake) -> bool:

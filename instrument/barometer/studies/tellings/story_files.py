@@ -1,6 +1,8 @@
 """Stories saved as text or Markdown under an optional heading, or as the rows of a table."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date, datetime
 from difflib import get_close_matches
 from pathlib import Path
@@ -137,9 +139,18 @@ def _date(given: str | None, place: str) -> str | None:
             return datetime.strptime(words, form).date().isoformat()
         except ValueError:
             continue
+    # As spreadsheets save it: taken only where day and month cannot be confused.
+    if len(readings := set(_numeric_dates(given))) == 1:
+        return readings.pop()
     raise BarometerError(
         f"{place}: cannot be sure of the date '{given}'. Write it as year-month-day: 2026-03-31."
     )
+
+
+def _numeric_dates(given: str) -> Iterator[str]:
+    for form in ("%d/%m/%Y", "%m/%d/%Y"):
+        with suppress(ValueError):
+            yield datetime.strptime(re.sub("[.-]", "/", given), form).date().isoformat()
 
 
 def _flag(fields: dict[str, str], key: str, place: str) -> bool:
