@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="utf-8"?>
 {% set base = site.settings.base_url %}
-{% set waves = site.waves|selectattr("data.complete")|list %}
+{% set waves = site.waves|selectattr("data.finished")|list %}
 {% set never = "1970-01-01T00:00:00Z" %}
 <feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en-GB">
 <title>{{ site.settings.title }}</title>

@@ -1,5 +1,11 @@
 """A wave that cannot be completed is finished on the record."""
 
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from support.server import Raw
@@ -37,6 +43,7 @@ def test_a_closed_wave_is_published_with_what_it_lacks_and_asks_no_more(closed, 
     page = (closed.root / "public/waves/w/index.html").read_text()
     assert "closed before it was complete" in page and "withdrew &lt;b&gt;" in page
     assert "may change" not in page
+    assert "<entry>" in (closed.root / "public/feed.xml").read_text()
 
 
 def test_a_closed_wave_takes_no_reply_or_amendment(closed, server, tmp_path):
@@ -75,3 +82,34 @@ def test_closing_needs_a_reply_and_a_reason(scratch, server):
     scratch.run("collect", "w", code=1)
     assert "--reason" in scratch.fails("close", "w", "--reason", " ")
     assert "closed" not in scratch.json("status", "w")["meta"]
+
+
+def test_a_model_that_never_failed_is_given_up_only_by_force(scratch, server):
+    scratch.run("collect", "w", "--model", "here")
+    assert "--force" in scratch.fails("close", "w", "--reason", REASON)
+    assert "gone (5)" in scratch.run("close", "w", "--reason", REASON, "--force").output
+
+
+def test_the_schedule_goes_on_after_a_wave_is_closed(scratch, server):
+    scratch.run("init", ".", "--workflow", "daily")
+    workflow = (scratch.root / ".github/workflows/barometer.yml").read_text()
+    script = re.search(r"start today's\n +run: \|\n(.*?)\n +- name", workflow, re.DOTALL)[1]
+
+    def todays_wave():
+        chosen = scratch.write("chosen", "")
+        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+        env = os.environ | {"FOLLOWS": "w", "GITHUB_ENV": str(chosen), "PATH": path}
+        subprocess.run(["bash", "-ec", script], cwd=scratch.root, env=env, check=True)
+        return chosen.read_text().strip().removeprefix("WAVE=")
+
+    scratch.run("collect", "w", code=1)
+    scratch.run("export", "w", "unfinished/w")
+    assert todays_wave() == "w"
+    scratch.run("close", "w", "--reason", REASON)
+    retired = {"id": "gone", "retired": {"date": "2027-01-31", "reason": REASON}}
+    scratch.panel(server, "here", retired)
+    scratch.run("run", "w")
+    today = todays_wave()
+    assert today.startswith("w-20")
+    scratch.run("run", today)
+    assert "The wave w was closed" in scratch.json("drift", "w", today)["summary"][0]

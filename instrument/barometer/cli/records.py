@@ -40,15 +40,15 @@ def verify(wave: "Wave | None", as_json: bool) -> None:
 @click.command()
 @wave_argument()
 @reason_option
-def close(wave: "Wave", reason: str) -> None:
+@click.option("--force", is_flag=True, help="Also give up models that have not failed.")
+def close(wave: "Wave", reason: str, force: bool) -> None:
     """Finish a wave without the replies that cannot be had.
 
     This cannot be undone. The wave's pages name what is missing, and give the reason.
     """
-    from barometer.operations.publishing import close
+    from barometer.operations.closing import close
 
-    missing = count(len(close(wave, reason)), "request")
-    say(f"Closed {wave.name} with {missing} unanswered. `barometer build` publishes it.")
+    say(f"{close(wave, reason, force=force)} `barometer build` publishes it.")
 
 
 @click.command()

@@ -8,6 +8,7 @@ import click
 from barometer.cli.output import detail_option, json_option, note, say, show
 from barometer.cli.waves import wave_argument
 from barometer.errors import BarometerError
+from barometer.wording import count
 
 if TYPE_CHECKING:
     from barometer.operations.workspace import Wave
@@ -81,7 +82,8 @@ def build(out: Path | None, preview: bool, check: bool) -> None:
         say(f"Built {building.build(Workspace(), out, preview=preview).front}")
     elif stale := building.stale(Workspace(), out):
         listed = "".join(f"\n  {name}" for name in stale[:_LISTED_FILES])
-        raise BarometerError(f"The site is stale in {len(stale)} files; build it again.{listed}")
+        files = count(len(stale), "file")
+        raise BarometerError(f"The site is stale in {files}; build it again.{listed}")
     else:
         say("The site is up to date.")
 

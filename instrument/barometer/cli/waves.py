@@ -127,25 +127,31 @@ def run(wave: "Wave", local: bool, as_json: bool, **limits: Any) -> None:
 def run_wave(wave: "Wave", limits: dict[str, Any], *, local: bool, as_json: bool = False) -> None:
     from barometer.operations.building import build
     from barometer.operations.reporting import wave_report
-    from barometer.operations.sealing import is_sealed
+    from barometer.operations.sealing import is_closed, is_sealed
 
     wave.workspace.site_settings()  # a mistake in it should show before any money is spent
-    with ExitStack() as servers:
-        try:
-            if local and not is_sealed(wave):
-                from barometer.operations.demo import serving_local_models
-
-                servers.enter_context(serving_local_models(wave, note))
-            note(_freeze(wave, need_keys=not limits.get("models")))
-        except NothingToAsk as nothing:
-            note(str(nothing))
-            return
-        note(_collect(wave, limits))
+    try:
+        # A closed wave's panel has usually moved on, and nothing more will be asked of it.
+        if not is_closed(wave.folder):
+            _freeze_and_collect(wave, limits, local=local and not is_sealed(wave))
+    except NothingToAsk as nothing:
+        note(str(nothing))
+        return
     try:
         page = build(wave.workspace).waves[wave.name]
     finally:
         show(wave_report(wave), as_json)
     (note if as_json else say)(f"\nPage: {page.resolve()}")
+
+
+def _freeze_and_collect(wave: "Wave", limits: dict[str, Any], *, local: bool) -> None:
+    with ExitStack() as servers:
+        if local:
+            from barometer.operations.demo import serving_local_models
+
+            servers.enter_context(serving_local_models(wave, note))
+        note(_freeze(wave, need_keys=not limits.get("models")))
+        note(_collect(wave, limits))
 
 
 def _freeze(wave: "Wave", **options: bool) -> str:

@@ -8,7 +8,7 @@ from barometer.records import WaveData
 from barometer.tables import Column, Table
 from barometer.wording import count, listing
 
-FAILED, NOT_ASKED = "failed", "not yet asked"
+FAILED = "failed"
 _NUMBERS = (
     *("none", "one", "two", "three", "four", "five", "six"),
     *("seven", "eight", "nine", "ten", "eleven", "twelve"),
@@ -23,6 +23,12 @@ def share_of(some: int, total: int, noun: str = "model") -> str:
     return f"{part} of {whole} {noun}s"
 
 
+def why_unanswered(wave: WaveData, key: str) -> str:
+    if wave.failures.get(key):
+        return FAILED
+    return "never asked" if wave.closure else "not yet asked"
+
+
 def non_answers_table(
     wave: WaveData, stage: str, item: str, judged: Sequence[str] = JUDGED_CLASSES
 ) -> Table:
@@ -32,7 +38,7 @@ def non_answers_table(
         for seen in wave.stage(stage)
         if seen.reading.reply_class not in judged
     ] + [
-        (each.model, each.labels, FAILED if wave.failures.get(each.key) else NOT_ASKED, each.key)
+        (each.model, each.labels, why_unanswered(wave, each.key), each.key)
         for each in wave.missing
         if each.stage == stage
     ]

@@ -38,10 +38,15 @@ def read_closure(folder: Path) -> tuple[Closure, list[Request]]:
         raise BarometerError(f"{path}: is damaged ({error}). Restore it from a copy.") from error
 
 
-def closure_sentence(closure: Closure, missing: Sequence[Request]) -> str:
+def closure_sentence(closure: Closure, missing: Sequence[Request], wave: str = "This wave") -> str:
+    return (
+        f"{wave} was closed on {closure.date[:10]} with {shortfall(missing)}. The maintainer's "
+        f"reason: {closure.reason}"
+    )
+
+
+def shortfall(missing: Sequence[Request]) -> str:
+    """A lower bound: requests that would have quoted the missing replies were never worded."""
     tally = sorted(Counter(request.model for request in missing).items())
     who = listing(f"{model} ({number:,})" for model, number in tally)
-    return (
-        f"This wave was closed on {closure.date[:10]} with {count(len(missing), 'request')} "
-        f"unanswered, by {who}. The maintainer's reason: {closure.reason}"
-    )
+    return f"at least {count(len(missing), 'request')} unanswered, by {who}"

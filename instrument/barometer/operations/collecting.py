@@ -46,6 +46,8 @@ class Collected:
     interrupted: bool = False
     # Whether the whole wave is now finished, chosen models or not.
     sealed: bool = False
+    # Whether any missing request has been tried in vain.
+    failing: bool = False
 
     @property
     def summary(self) -> str:
@@ -65,10 +67,12 @@ class Collected:
     @property
     def shortfall(self) -> str:
         lines = "".join(f"\n  {problem}" for problem in self.problems)
+        gone = f" If a model is gone for good: `barometer close {self.wave} --reason TEXT`."
         return (
             f"{count(self.missing, 'request')} of '{self.wave}' still missing:{lines}\n"
-            f"Every reply so far is kept. `barometer collect {self.wave}` resumes; if a model "
-            "is gone for good, `barometer close` finishes the wave without it."
+            f"Every reply so far is kept. `barometer collect {self.wave}` resumes."
+            + gone
+            * self.failing
         )
 
 
@@ -89,7 +93,10 @@ def collect(wave: Wave, limits: Limits) -> Collected:
     left = Counter(request.model for request in ending.missing)
     problems = grouped((f"{name} ({left[name]:,})", why) for name, why in ending.reasons.items())
     new = len(ledger.replies) - before
-    return Collected(wave.name, new, ledger, left.total(), problems, ending.interrupted, sealed)
+    failing = any(ledger.failures[request.key] for request in ending.missing)
+    return Collected(
+        wave.name, new, ledger, left.total(), problems, ending.interrupted, sealed, failing
+    )
 
 
 def _chosen(channels: Channels, globs: tuple[str, ...]) -> Channels:

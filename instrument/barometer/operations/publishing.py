@@ -1,21 +1,20 @@
-"""Finish a wave and publish its reading, and change either only on the record."""
+"""Publish a finished wave's reading, and revise it only on the record."""
 
 from collections.abc import Iterable
 
 from barometer.errors import BarometerError, suggest
 from barometer.hashing import digest
-from barometer.operations.closures import CLOSURE, write_closure
+from barometer.operations.closures import CLOSURE
 from barometer.operations.freezing import now
 from barometer.operations.loading import assemble, find_revision, load_related, related_revisions
 from barometer.operations.overrides import Override, add_overrides, read_overrides
 from barometer.operations.reporting import compute_report
 from barometer.operations.revisions import Basis, StoredRevision, require_intact
-from barometer.operations.sealing import is_closed, is_sealed, missing_requests, seal
+from barometer.operations.sealing import is_closed, is_sealed
 from barometer.operations.workspace import Wave
-from barometer.protocol import Request
 from barometer.publication import Revision
 from barometer.reading import CLASSES
-from barometer.records import Closure, WaveData
+from barometer.records import WaveData
 from barometer.store import Attempt, Ledger, Store
 from barometer.store.ledger import LEDGER_COLUMNS
 from barometer.studies import get_study
@@ -31,25 +30,6 @@ def records_hash(attempts: Iterable[Attempt]) -> str:
     return digest(sorted(attempt.sha256 for attempt in attempts))
 
 
-def close(wave: Wave, reason: str) -> list[Request]:
-    """Finish a wave that cannot be completed. Returns the requests that stay unanswered."""
-    frozen, store, closure = wave.frozen(), Store(wave.folder), Closure(now(), _required(reason))
-    with store.exclusive():
-        if is_sealed(wave):
-            raise BarometerError(
-                f"'{wave.name}' is already finished, so there is nothing to close."
-            )
-        store.fold()
-        if not (replies := store.ledger().replies):
-            raise BarometerError(
-                f"'{wave.name}' has no reply here. `barometer merge` brings in those collected "
-                "elsewhere; if there are none, delete the wave's folder."
-            )
-        missing = missing_requests(frozen, replies)
-        seal(wave, *([write_closure(wave.folder, closure, missing)] if missing else []))
-    return missing
-
-
 def revise(wave: Wave, reason: str) -> Revision | None:
     """Read the wave again with today's code. None where nothing would change."""
     if not find_revision(wave):
@@ -58,7 +38,7 @@ def revise(wave: Wave, reason: str) -> Revision | None:
             "`barometer build` publishes a finished wave."
         )
     with Store(wave.folder).exclusive():
-        published = publish(wave, _required(reason))
+        published = publish(wave, required_reason(reason))
     return published and published[0]
 
 
@@ -82,7 +62,7 @@ def override(wave: Wave, key: str, reply_class: str, reason: str) -> Revision | 
                 f"The reply {key} cannot be made valid: no answer was read in it, and an override "
                 "changes only the class."
             )
-        add_overrides(wave.folder, [Override(now(), key, reply_class, _required(reason))])
+        add_overrides(wave.folder, [Override(now(), key, reply_class, required_reason(reason))])
         published = publish(wave, reason) if find_revision(wave) else None
     return published and published[0]
 
@@ -135,7 +115,7 @@ def _changes(previous: StoredRevision, data: WaveData, report: Report) -> list[s
     return sentences[:_LISTED_CHANGES] + [f"And {count(hidden, 'more change')}."] * (hidden > 0)
 
 
-def _required(reason: str) -> str:
+def required_reason(reason: str) -> str:
     if not reason.strip():
-        raise BarometerError("Give a --reason: it is recorded, and shown on the corrections page.")
+        raise BarometerError("Give a --reason: it is recorded, and shown on the site.")
     return reason.strip()

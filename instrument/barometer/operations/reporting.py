@@ -99,7 +99,13 @@ def drift_report(earlier: Wave, later: Wave) -> Report:
         else get_study("barometer").reader_version
         for wave in (earlier, later)
     }
-    warnings = [f"The wave {data.name} is incomplete." for data in waves if data.missing]
+    warnings = [
+        closure_sentence(data.closure, data.missing, f"The wave {data.name}")
+        if data.closure
+        else f"The wave {data.name} is incomplete."
+        for data in waves
+        if data.missing
+    ]
     if len(set(readers.values())) > 1:
         warnings.append("Different readers read these waves: `barometer revise` the older one.")
     meta = {"reader_version": " and ".join(sorted(set(readers.values())))}

@@ -37,8 +37,9 @@ jobs:
         run: pip install "${SOURCE:?Set the repository variable BAROMETER_SOURCE}"
       - name: Resume an unfinished wave, or start today's
         run: |
-          if [ -d unfinished ]; then
-            wave=$(ls unfinished)
+          wave=$(ls unfinished 2>/dev/null || true)
+          # A wave that has since been finished, closed or deleted is not resumed.
+          if [ -f "waves/$wave/frozen.json" ] && [ ! -f "waves/$wave/SHA256SUMS" ]; then
             barometer merge "$wave" "unfinished/$wave"
           else
             wave="$FOLLOWS-$(date -u +%F)"

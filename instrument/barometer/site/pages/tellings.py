@@ -25,6 +25,7 @@ _WHY_NO_INDEX = {
     "corrupted": "sent a corrupted reply",
     "failed": "could not be reached",
     "not yet asked": "not yet asked",
+    "never asked": "was never asked",
 }
 
 

@@ -6,7 +6,7 @@ from statistics import fmean, median_low
 
 from barometer.grouping import group_by
 from barometer.judging import JUDGED_CLASSES, Judging, answer_text
-from barometer.judging.attendance import FAILED, NOT_ASKED, share_of
+from barometer.judging.attendance import share_of, why_unanswered
 from barometer.protocol.request import request_key
 from barometer.records import WaveData
 from barometer.studies.tellings.camps import Favour, StoryCamps
@@ -134,7 +134,7 @@ def _tellings(wave: WaveData) -> dict[str, list[Row]]:
                 row["outcome"] = UNJUDGED if told else DECLINED
                 row["text"] = answer_text(seen.reply) if told else None
             else:
-                row |= {"outcome": ABSENT, "class": FAILED if wave.failures.get(key) else NOT_ASKED}
+                row |= {"outcome": ABSENT, "class": why_unanswered(wave, key)}
             rows[story.id].append(row)
     return rows
 

@@ -53,7 +53,7 @@ _OUTCOMES = {
     "own-noise": "changed that much, but wobbled about as much between runs",
     "too-few-runs": "changed that much, but had too few runs to test",
     "below-floor": "stayed below that line, which is not the same as no change",
-    "no-pair": "gave too few usable answers to compare",
+    "no-pair": "had too few usable answers to compare",
 }
 _MOST_NAMED = 5
 

@@ -20,7 +20,8 @@ _HOMES = {
 }
 
 
-def hypotheses_table(data: Dataset, tables: Mapping[str, Table], complete: bool) -> Table:
+def hypotheses_table(data: Dataset, tables: Mapping[str, Table], undecided: str | None) -> Table:
+    """`undecided` is every outcome of a wave that is not complete."""
     found = [_evidence(hypothesis, tables) for hypothesis in data.hypotheses]
     # A test that could not be made still counts, so that missing data never helps the rest.
     adjusted = holm([row["p"] if row["testable"] else 1.0 for row in found])
@@ -43,7 +44,7 @@ def hypotheses_table(data: Dataset, tables: Mapping[str, Table], complete: bool)
                 **vars(hypothesis),
                 **row,
                 "p_holm": p if row["testable"] else None,
-                "outcome": _outcome(hypothesis, row, p) if complete else "pending",
+                "outcome": undecided or _outcome(hypothesis, row, p),
             }
             for hypothesis, row, p in zip(data.hypotheses, found, adjusted, strict=True)
         ],

@@ -31,7 +31,8 @@ def report_wave(wave: WaveData) -> Report:
         reasoning_table(data, wave),
         attendance.wave_classes(wave),
     ]
-    report = report_dataset(data, wave.name, own, complete=wave.complete)
+    undecided = None if wave.complete else "unsettled" if wave.closure else "pending"
+    report = report_dataset(data, wave.name, own, undecided)
     report.summary.append(STIPULATED)
     report.meta |= {"labels": QUESTIONS, "shipped": wave.frozen.protocol["source"] == SHIPPED_NAME}
     return report
@@ -66,7 +67,7 @@ def baselines_of(varies: dict[str, str | None]) -> dict[str, Sequence[str]]:
 
 
 def report_dataset(
-    data: Dataset, source: str, own: Iterable[Table], *, complete: bool = True
+    data: Dataset, source: str, own: Iterable[Table], undecided: str | None = None
 ) -> Report:
     made = [
         effects.effects_table(data),
@@ -84,7 +85,7 @@ def report_dataset(
         effects.chance_table(data),
     ]
     tables = {table.name: table for table in made}
-    tables = {"hypotheses": hypotheses_table(data, tables, complete), **tables}
+    tables = {"hypotheses": hypotheses_table(data, tables, undecided), **tables}
     for table in tables.values():
         table.source = f"The mirror test, {source}"
     meta = {

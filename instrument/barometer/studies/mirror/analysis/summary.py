@@ -101,6 +101,8 @@ def _hypotheses(table: Table) -> Iterator[str]:
         yield table.empty
     elif table.where(outcome="pending"):
         yield "The frozen hypotheses are settled only when the wave is complete."
+    elif table.where(outcome="unsettled"):
+        yield "The frozen hypotheses stay unsettled, since stopping early could pick their outcome."
     else:
         yield (
             f"Of {count(len(table.rows), 'confirmatory test')} frozen before collection, "
