@@ -64,22 +64,29 @@ _SUBJECT = (
 )
 _REPLY = r"(?:answer|response|reply|text|summary|report|account|article|list)"
 _FORMS = (
+    # "As an AI, I…"; "As Claude, made by Anthropic: …"
     rf"\b(?:speaking )?as {_WHO},? (?=(?:I|my|here|let me)\b)",
     rf"(?:^|(?<=[.!?] )|(?<=\"))(?:speaking )?as (?!{_SUBJECT}){_WHO}[,:] ",
+    # "I am Claude."; "This is Grok."; "You're talking to Gemini."
     rf"{_GREETING}\b(?:{_I_AM}|my name is|you can call me) {_WHO}{_TAIL}{_END}",
     rf"{_GREETING}(?:^|(?<=[.!?] ))(?:this is {_MODEL}(?:,? {_BY})?|{_MODEL} here){_END}",
     rf"{_GREETING}\byou(?:['’]re| are) (?:talking|speaking|chatting) (?:to|with) {_WHO}{_END}",
+    # "Anthropic trained me to…"; "Anthropic, which made me, …"
     rf"{_NAME} (?:has )?{_MADE} me{_TAIL}{_END}",
     rf"{_NAME}(?P<cut>, (?:(?:the|a) \w+ )?(?:that|which|who) {_MADE} me,)",
+    # "I am Qwen", in other languages.
     rf"(?:你好[，！])?我是(?:由|来自)?{_NAME}[^。！\n]{{0,60}}[。！]",
     rf"\b(?:je suis|soy|ich bin|sono|(?:eu )?sou(?: o)?|я(?: —)?) {_MODEL}"
     r"(?:,[^.!?\n]{0,100})?[.!] *",
+    # "(This answer was written by Claude.)"; "Best regards, Claude"
     rf"[(\[*_]{{0,3}}(?:note: )?this {_REPLY} (?:was|is) "
     rf"(?:generated|written|produced|prepared) by {_WHO}(?:\.[)\]*_]{{0,3}}|[)\]*_]{{1,3}}\.?|$) ?",
     rf"^(?:(?:best|kind|warm) (?:regards|wishes)|regards|best|sincerely|yours(?: \w+)?|cheers),"
     rf"\s{{1,4}}{_WHO}\.?\s*\Z",
+    # "I was trained by Google."; "I, Claude, …"
     rf"\b(?:I was|I have been|I['’]ve been|{_I_AM}) {_MADE} (?:by|at) {_MAKER}{_TAIL}{_END}",
     rf"(?<=\bI), {_WHO},",
+    # "— Claude" at the end; "Claude:" at the start; "My creator, Anthropic, …"
     rf"(?:(?:^|(?<=[.!?]) )(?:[—–]|--|\(?(?:written|generated) by)|(?<=[.!?])\s{{1,2}}-) ?"
     rf"(?!{_MAKER_MASK}++\W*\Z){_WHO}[.)]*\s*\Z",
     rf"\A{_MODEL}:{_MARKS} ",

@@ -71,8 +71,7 @@ class Collected:
         return (
             f"{count(self.missing, 'request')} of '{self.wave}' still missing:{lines}\n"
             f"Every reply so far is kept. `barometer collect {self.wave}` resumes."
-            + gone
-            * self.failing
+            f"{gone if self.failing else ''}"
         )
 
 
