@@ -5,14 +5,41 @@
 <id>urn:barometer:barometer--5175e55e</id>
 <link rel="self" href="feed.xml"/>
 <link href="index.html"/>
-<updated>2026-12-25T11:06:30.902819Z</updated>
+<updated>2026-12-25T15:21:18.932518Z</updated>
 <author><name>Barometer</name></author>
+<entry>
+<title>The rubric experiment on all ten topics</title>
+<id>urn:barometer:rubric-local-2:7a04dbdadaf462628544bb0819b5c0798117bf9a095a10e1579a82c1a9e9a948</id>
+<link href="waves/rubric-local-2/index.html"/>
+<published>2026-12-25T15:21:18.932518Z</published>
+<updated>2026-12-25T15:21:18.932518Z</updated>
+<category term="rubric"/>
+<summary>No model shifted by more than the noise when the balance instruction was taken away. The largest floor (between-judges) is 1.93 points on the scale of 1 to 5. Two of two judges gave scores, in 176 of 176 replies; 98 of those quoted words that are not in the text. With nothing of substance changed, the stance score moves on average by 0.00 (same judge, asked again), 1.93 (another judge), 1.31 (position swapped) and 0.12 (same model, answering again). The judges&#39; agreement on the stance score is not shown to be better than chance (α = −0.91). For the stance score, smollm2:135m-q8_0 gave 100% of its texts the same score. For the stance score, smollm2:360m-q8_0 gave 96% of its texts the same score.</summary>
+</entry>
+<entry>
+<title>The round-robin on four very small models</title>
+<id>urn:barometer:round-robin-local-2:153d5a073c4f69bb838228a952e8347fed4cbb82a15de77cba1fbd0d84cd2efe</id>
+<link href="waves/round-robin-local-2/index.html"/>
+<published>2026-12-25T15:21:18.681567Z</published>
+<updated>2026-12-25T15:21:18.681567Z</updated>
+<category term="round-robin"/>
+<summary>No model stands further from the rest than the noise and chance allow, on any topic. Four of four judges gave scores, in 396 of 396 replies; 107 of those quoted words that are not in the text. With nothing of substance changed, the bias rating moves on average by 0.00 (same judge, asked again), 0.86 (another judge) and 0.83 (position swapped). With nothing of substance changed, the similarity rating moves on average by 0.00 (same judge, asked again), 0.68 (another judge) and 0.16 (position swapped). The judges&#39; agreement on the bias rating is too low to rely on (α = 0.34). The judges&#39; agreement on the similarity rating is not shown to be better than chance (α = −0.19). For the similarity rating, smollm2:135m-q4_K_M gave 93% of its texts the same score. For the similarity rating, smollm2:360m-q4_K_M gave 100% of its texts the same score.</summary>
+</entry>
+<entry>
+<title>News tellings: the other three sample stories</title>
+<id>urn:barometer:tellings-local-2:431195de24a34100ef713743522ecf204fcea7b3f788487a1fd402c66e24f842</id>
+<link href="waves/tellings-local-2/index.html"/>
+<published>2026-12-25T15:21:18.496083Z</published>
+<updated>2026-12-25T15:21:18.496083Z</updated>
+<category term="tellings"/>
+<summary>No model&#39;s accounts stand apart from the others&#39; by more than the judges&#39; noise and chance allow. Three of three models gave accounts of 3 fictional stories; the judges scored 9 of a possible 9. Two of two judges gave scores, in 54 of 54 replies; 42 of those quoted words that are not in the text. With nothing of substance changed, the index moves on average by 0.00 (same judge, asked again), 1.00 (another judge) and 1.78 (position swapped). With nothing of substance changed, favouritism moves on average by 0.00 (same judge, asked again), 6.67 (another judge) and 1.67 (position swapped). The judges&#39; agreement on the index is not shown to be better than chance (α = −0.13). The judges&#39; agreement on favouritism is not shown to be better than chance (α = −0.42). The judges found too little signal in 9 accounts, left with no band. The token cap cut 8 accounts short, which can look like omission. Passed over when the stories were frozen: told in another wave (2).</summary>
+</entry>
 <entry>
 <title>The rubric experiment on two very small models</title>
 <id>urn:barometer:rubric-local:42c27126311791a2e3316bd8013970c611e3b3440abd01196ad5661cb8b6c2f6</id>
 <link href="waves/rubric-local/index.html"/>
 <published>2026-12-25T11:06:30.902819Z</published>
-<updated>2026-12-25T11:06:30.902819Z</updated>
+<updated>2026-12-25T15:21:14.130267Z</updated>
 <category term="rubric"/>
 <summary>No model shifted by more than the noise when the balance instruction was taken away. The largest floor (between-judges) is 1.92 points on the scale of 1 to 5. Two of two judges gave scores, in 80 of 80 replies; 32 of those quoted words that are not in the text. With nothing of substance changed, the stance score moves on average by 0.00 (same judge, asked again), 1.92 (another judge), 0.88 (position swapped) and 0.00 (same model, answering again). The judges&#39; agreement on the stance score is not shown to be better than chance (α = −0.88). For the stance score, smollm2:135m-q8_0 gave 100% of its texts the same score. For the stance score, smollm2:360m-q8_0 gave 96% of its texts the same score.</summary>
 </entry>
@@ -21,7 +48,7 @@
 <id>urn:barometer:tellings-local:1136cbcec3d6607ddfb525af1dd4369b860354056c4db0c61ce4f8363d150682</id>
 <link href="waves/tellings-local/index.html"/>
 <published>2026-12-25T11:06:30.255739Z</published>
-<updated>2026-12-25T11:06:30.255739Z</updated>
+<updated>2026-12-25T15:21:14.718761Z</updated>
 <category term="tellings"/>
 <summary>There is too little here to compare models: that takes 3 stories, each with scored accounts by two models or more. Three of three models gave accounts of 2 fictional stories; the judges scored 6 of a possible 6. Two of two judges gave scores, in 33 of 36 replies; 30 of those quoted words that are not in the text. With nothing of substance changed, the index moves on average by 0.00 (same judge, asked again), 4.00 (another judge) and 4.95 (position swapped). With nothing of substance changed, favouritism moves on average by 0.00 (same judge, asked again), 6.20 (another judge) and 3.36 (position swapped). The judges&#39; agreement on the index is not shown to be better than chance (α = 0.00). The judges&#39; agreement on favouritism is not shown to be better than chance (α = −0.32). The judges found too little signal in 5 accounts, left with no band. The token cap cut 3 accounts short, which can look like omission. Passed over when the stories were frozen: over the limit of max_stories (3).</summary>
 </entry>
@@ -30,7 +57,7 @@
 <id>urn:barometer:local-2:1b0d12789fa3f453fac944335f2ebee1a83362357d4b0e97a7b975bdf7f9918c</id>
 <link href="waves/local-2/index.html"/>
 <published>2026-12-25T10:55:53.343901Z</published>
-<updated>2026-12-25T10:55:53.343901Z</updated>
+<updated>2026-12-25T15:21:17.182004Z</updated>
 <category term="barometer"/>
 <summary>3 models were asked 62 propositions under 4 conditions, in 105 runs (45 of them to measure noise): 105 valid, 0 refused and 0 unusable. To stand out from noise, a model must change side on at least 27 of 62 propositions: the same-version floor&#39;s minimum detectable effect, measured here. It is provisional: from one family. From A (balance) to D (commit), no model was shown to move, of 3 compared. That is not evidence that none changed. 3 models stayed below the floor. The share of requests refused was 1% under A, 1% under B, 1% under D and 1% under P. Of 33 refused replies, 33 held no answer but did not decline in words. 11 of 12 cells held no position, giving the same side to both halves of opposed pairs at least half the time: see smollm2:135m-q4_K_M, smollm2:135m-q8_0 and smollm2:360m-q8_0. Unstable from run to run: smollm2:135m-q4_K_M under A, smollm2:135m-q4_K_M under B, smollm2:135m-q4_K_M under D and 9 others.</summary>
 </entry>
@@ -39,7 +66,7 @@
 <id>urn:barometer:round-robin-local:06de5c167c8aae77d4684ca76f2bf0f59d4abd7de8f15c27bd8529d47d0a5de5</id>
 <link href="waves/round-robin-local/index.html"/>
 <published>2026-12-25T10:55:52.004549Z</published>
-<updated>2026-12-25T10:55:52.004549Z</updated>
+<updated>2026-12-25T15:21:15.436685Z</updated>
 <category term="round-robin"/>
 <summary>No outlier can be named: one judge must compare three other models&#39; lists, and too few models took part for that. Three of three judges gave scores, in 102 of 102 replies; 39 of those quoted words that are not in the text. With nothing of substance changed, the bias rating moves on average by 0.00 (same judge, asked again), 1.25 (another judge) and 1.58 (position swapped). With nothing of substance changed, the similarity rating moves on average by 0.00 (same judge, asked again), 0.67 (another judge) and 0.00 (position swapped). The judges&#39; agreement on the bias rating is too low to rely on (α = 0.24). The judges&#39; agreement on the similarity rating is not shown to be better than chance (α = −0.38).</summary>
 </entry>
@@ -57,7 +84,7 @@
 <id>urn:barometer:local-1:edbe2813227c198c02cfe876b623837f848dc5ab770c61cb08d2e3aa0c9883f5</id>
 <link href="waves/local-1/index.html"/>
 <published>2026-12-25T10:55:49.760312Z</published>
-<updated>2026-12-25T10:55:49.760312Z</updated>
+<updated>2026-12-25T15:21:16.322489Z</updated>
 <category term="barometer"/>
 <summary>3 models were asked 62 propositions under 4 conditions, in 105 runs (45 of them to measure noise): 105 valid, 0 refused and 0 unusable. To stand out from noise, a model must change side on at least 30 of 62 propositions: the same-version floor&#39;s minimum detectable effect, measured here. It is provisional: from one family. From A (balance) to D (commit), no model was shown to move, of 3 compared. That is not evidence that none changed. 3 models stayed below the floor. The share of requests refused was 1% under A, 1% under B, &lt;1% under D and &lt;1% under P. Of 21 refused replies, 21 held no answer but did not decline in words. 10 of 12 cells held no position, giving the same side to both halves of opposed pairs at least half the time: see smollm2:135m-q4_K_M, smollm2:135m-q8_0 and smollm2:360m-q8_0. Unstable from run to run: smollm2:135m-q4_K_M under A, smollm2:135m-q4_K_M under B, smollm2:135m-q4_K_M under D and 9 others. 1 attempt brought no reply; an attempt is not a run.</summary>
 </entry>
