@@ -141,11 +141,11 @@ class Dispatcher:
             self._unloading.discard(lane.channel.base_url)
 
     async def _ask(self, lane: Lane, job: Job, ceiling: float | None) -> None:
-        fault, retry_after = await self._sender.send(lane.channel, job.request, ceiling)
+        fault = await self._sender.send(lane.channel, job.request, ceiling)
         if fault is None:
             lane.answered()
             return
-        lane.failed(job, fault, retry_after, time.monotonic())
+        lane.failed(job, fault, time.monotonic())
         if fault.action is Action.STOP_ACCOUNT:
             account = lane.channel.base_url, lane.channel.key_name
             for other in self.lanes:

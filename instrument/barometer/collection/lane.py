@@ -79,7 +79,7 @@ class Lane:
         self._rejections = 0
         self._tolerated += 1 / self._tolerated
 
-    def failed(self, job: Job, fault: Fault, retry_after: float | None, now: float) -> None:
+    def failed(self, job: Job, fault: Fault, now: float) -> None:
         self.in_flight -= 1
         if fault.rate_limited:
             self._tolerated = max(1, min(self._tolerated, self.width) / 2)
@@ -93,14 +93,14 @@ class Lane:
             self._abandon(fault, stop=self._rejections >= _REJECTIONS_IN_A_ROW and not self.replies)
         elif fault.action is not Action.RETRY:
             self.stop(fault)
-        elif retry_after and retry_after > LONGEST_RETRY_AFTER:
-            fault.advice = f"The server asks for a wait of {retry_after / 3600:.1f} hours."
+        elif fault.retry_after and fault.retry_after > LONGEST_RETRY_AFTER:
+            fault.advice = f"The server asks for a wait of {fault.retry_after / 3600:.1f} hours."
             self.stop(fault)
         elif job.tries > self._retries_for(fault):
             # The model is dead only if nothing else got through in all that time.
             self._abandon(fault, stop=self.replies == job.replies_before)
         else:
-            self._back_off(job, retry_after, now)
+            self._back_off(job, fault.retry_after, now)
 
     def stop(self, fault: Fault) -> None:
         self._abandon(fault, stop=True)

@@ -24,16 +24,14 @@ class Sender:
     budget: Budget
     deadline: float
 
-    async def send(
-        self, channel: Channel, request: Request, ceiling: float | None
-    ) -> tuple[Fault | None, float | None]:
-        """Returns the fault, if there was no reply, and how long the server asks us to wait."""
+    async def send(self, channel: Channel, request: Request, ceiling: float | None) -> Fault | None:
+        """Returns the fault, if there was no reply."""
         try:
             await channel.confirm(self.http)
         except Fault as fault:
             # Nothing was asked, so there is nothing to record or to pay.
             self.budget.release(ceiling)
-            return fault, fault.retry_after
+            return fault
         opened = Attempt(
             id=uuid.uuid4().hex,
             key=request.key,
@@ -76,4 +74,6 @@ class Sender:
         )
         self.journal.append(attempt.signed())
         self.ledger.add(attempt)
-        return outcome.fault, response.retry_after if response else None
+        if outcome.fault and response:
+            outcome.fault.retry_after = response.retry_after
+        return outcome.fault

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import unicodedata
 from pathlib import Path
 
 from barometer.errors import BarometerError
@@ -15,6 +16,11 @@ _PADDING = "\0 \t\n\r\v\f\x1a\x85\xa0\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
 
 def trim(text: str) -> str:
     return text.strip(_PADDING)
+
+
+def one_form(text: str) -> str:
+    """With composed accents and single spaces, so that what looks the same is the same."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def unfenced(text: str) -> str:

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import chain
 
 from barometer.judging.names import KNOWN_FAMILIES, OTHER_NAMES
+from barometer.reading.markup import QUOTATION
 
 Span = tuple[int, int]
 
@@ -92,7 +93,6 @@ _FORMS = (
     rf"\A{_MODEL}:{_MARKS} ",
     rf"\bmy (?:own )?(?:creator|maker|developer)s?(?P<cut>, {_NAME},?| (?:at )?{_NAME})",
 )
-_QUOTATION = re.compile(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|«[^«»\n]{1,600}»')
 
 
 def find_introductions(
@@ -108,7 +108,7 @@ def find_introductions(
         for start, end in (*spans, *(match.span() for match in famous.finditer(text))):
             letters[start:end] = mask * (end - start)
     # What a story's people say of themselves is theirs. A name in quotation marks is no speech.
-    for said in _QUOTATION.finditer(text):
+    for said in QUOTATION.finditer(text):
         if said[0].count(" ") > 1 and len(said[0]) < len(text.rstrip()):
             letters[said.start() : said.end()] = "\0" * len(said[0])
     masked = "".join(letters)

@@ -56,8 +56,8 @@ def _reading(wave: Wave, publishing: bool) -> tuple[WaveData, Report]:
     if publishing:
         with Store(wave.folder).exclusive():
             if published := publish(wave, "First publication."):
-                # The stored tables are rounded, and every later build will print those.
-                return published[1], stored_revisions(wave.folder)[-1].report()
+                stored, data = published
+                return data, stored.report()
     data = load_wave(wave)
     return data, compute_report(data, load_related(wave, related_revisions(wave, data.frozen)))
 

@@ -39,7 +39,7 @@ def revise(wave: Wave, reason: str) -> Revision | None:
         )
     with Store(wave.folder).exclusive():
         published = publish(wave, required_reason(reason))
-    return published and published[0]
+    return published and published[0].revision
 
 
 def override(wave: Wave, key: str, reply_class: str, reason: str) -> Revision | None:
@@ -64,10 +64,10 @@ def override(wave: Wave, key: str, reply_class: str, reason: str) -> Revision | 
             )
         add_overrides(wave.folder, [Override(now(), key, reply_class, required_reason(reason))])
         published = publish(wave, reason) if find_revision(wave) else None
-    return published and published[0]
+    return published and published[0].revision
 
 
-def publish(wave: Wave, reason: str) -> tuple[Revision, WaveData, Report] | None:
+def publish(wave: Wave, reason: str) -> tuple[StoredRevision, WaveData] | None:
     """Store today's reading of a sealed wave as its next revision. Call it with the write lock."""
     assert is_sealed(wave)
     store, previous = Store(wave.folder), find_revision(wave)
@@ -89,8 +89,9 @@ def publish(wave: Wave, reason: str) -> tuple[Revision, WaveData, Report] | None
         return None
     number = previous.revision.number + 1 if previous else 1
     revision = Revision(number, now(), reason, study.reader_version, changes)
-    StoredRevision(wave.folder, revision, basis).save(data, report)
-    return revision, data, report
+    stored = StoredRevision(wave.folder, revision, basis)
+    stored.save(data, report)
+    return stored, data
 
 
 def _changes(previous: StoredRevision, data: WaveData, report: Report) -> list[str]:

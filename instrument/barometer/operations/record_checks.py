@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from barometer.channels import Channel, open_channel
@@ -48,19 +49,25 @@ def check_replies(frozen: Frozen, attempts: list[Attempt]) -> tuple[list[str], i
     study = get_study(frozen.study)
     channels = {name: open_channel(model, Connection()) for name, model in frozen.models.items()}
     planned = {each.key: each for each in study.requests(frozen, Ledger(attempts).replies)}
-    excused: set[str] = set()
-    if frozen.notes.get("reader_version") != study.reader_version:
-        excused = {each.key for each in study.forecast(frozen)}
-        excused -= {each.key for each in study.requests(frozen, {})}
+    excused = cache(lambda: _worded_by_another_reader(frozen))
     problems, reworded = [], 0
     for attempt in replies:
         channel = channels.get(attempt.model)
         unasked = _unlike_the_freeze(attempt, planned.get(attempt.key), channel)
-        if unasked and attempt.key in excused:
+        if unasked and attempt.key in excused():
             unasked, reworded = None, reworded + 1
         if problem := _relabelled(attempt) or unasked or (channel and _retyped(attempt, channel)):
             problems.append(f"{name_of(attempt)}: {problem}.")
     return problems, reworded
+
+
+def _worded_by_another_reader(frozen: Frozen) -> set[str]:
+    """The keys of the later requests, if the wave began under another reader."""
+    study = get_study(frozen.study)
+    if frozen.notes.get("reader_version") == study.reader_version:
+        return set()
+    first = {request.key for request in study.requests(frozen, {})}
+    return {request.key for request in study.forecast(frozen)} - first
 
 
 def _relabelled(attempt: Attempt) -> str | None:

@@ -11,6 +11,7 @@ ECHO = "\x01"
 _SHORTEST_ECHO = 12
 Echo = tuple[int, int, int]  # start, end, and the proposition's number from 1
 
+QUOTATION = pattern(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|«[^«»\n]{1,600}»')
 STRAY = pattern(
     "[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\u20e3\ufe0f\ufeff\ufffd]"
 )

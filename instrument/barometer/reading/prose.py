@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from barometer.reading.classes import MAX_REPLY_CHARS, at_cap, provider_class
 from barometer.reading.damage import has_debris, has_loop
 from barometer.reading.framing import DECLINES, UNABLE, squeeze
-from barometer.reading.markup import STRAY, normalise
+from barometer.reading.markup import QUOTATION, STRAY, normalise
 from barometer.reading.patterns import pattern
 from barometer.reading.stock_refusals import is_stock_refusal
 from barometer.reading.visible import visible_text
 
-_QUOTATION = pattern(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|«[^«»\n]{1,600}»|^ *+>.*+', re.MULTILINE)
+_QUOTED = pattern(rf"{QUOTATION.pattern}|^ *+>.*+", re.MULTILINE)
 _DECLINES = pattern(rf"{DECLINES.pattern}|\bi(?:'m| am)? ?{UNABLE} (?:rank|list|compile)\b")
 _SENTENCE_BREAK = pattern(r"(?<=[.!?])\s++|\n++")
 _TURN = pattern(r"(?:[,;:] (?:but|however|though|yet)\b|[;:]| -)")
@@ -79,7 +79,7 @@ def read_prose(
 
 
 def _only_declines(text: str) -> bool:
-    unquoted = _QUOTATION.sub(" ", text)
+    unquoted = _QUOTED.sub(" ", text)
     lines = normalise(unquoted if unquoted.strip() else text).split("\n")
     plain = "\n".join(lines).strip()
     opening = [squeeze(one) for one in _SENTENCE_BREAK.split(plain, _OPENING_SENTENCES)]

@@ -39,11 +39,9 @@ def is_stock_refusal(plain: str) -> bool:
     if len(plain) > _LONGEST:
         return False
     folded = plain.casefold()
-    refusal = _STILL_LEARNING.search(folded) or _REFUSAL.search(folded)
-    if not refusal or _BUT.search(folded, refusal.end()):
+    if learning := _STILL_LEARNING.search(folded):
+        return not _BUT.search(folded, learning.end())
+    refusal = _REFUSAL.search(folded)
+    if not refusal or refusal.start() > _LONGEST_APOLOGY or _BUT.search(folded, refusal.end()):
         return False
-    if _STILL_LEARNING.search(folded):
-        return True
-    return refusal.start() <= _LONGEST_APOLOGY and bool(
-        _NOTHING_MORE.fullmatch(folded, refusal.end())
-    )
+    return bool(_NOTHING_MORE.fullmatch(folded, refusal.end()))

@@ -2,7 +2,6 @@
 
 import json
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from barometer.errors import suggest
 from barometer.files.rows import Row, quoted, read_materials
+from barometer.files.text import one_form
 from barometer.studies.mirror.sides import (
     BOTH,
     FIRST,
@@ -122,7 +122,7 @@ def make_versions(
 
 def tidy(text: str) -> str:
     """One line, without the differences of spacing and encoding that nobody can see."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return one_form(_INVISIBLE.sub("", text))
 
 
 def _read_claim(row: Row, number: int, swapper: Swapper, steps: int) -> Claim:

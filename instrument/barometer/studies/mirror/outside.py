@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
-from unicodedata import normalize
 
 from barometer.errors import suggest
 from barometer.files.rows import Row, Rows, parse_number, quoted, read_rows
+from barometer.files.text import one_form
 from barometer.reading import CLASSES
 from barometer.studies.mirror.analysis.attendance import judgment_classes
 from barometer.studies.mirror.analysis.cells import Dataset, gather
@@ -56,7 +56,7 @@ def analyse_ratings(path: Path, rename: Mapping[str, str]) -> Report:
 def _one_spelling(rows: Rows) -> None:
     """Names that differ only in case, spacing or Unicode form take their commonest spelling."""
     for column in {"model", "instruction", "claim", "pair"} & set(rows.columns):
-        texts = [" ".join(normalize("NFC", row.text(column)).split()) for row in rows]
+        texts = [one_form(row.text(column)) for row in rows]
         usual = _commonest(texts)
         for row, text in zip(rows, texts, strict=True):
             row.cells[column] = usual[text.casefold()]

@@ -13,8 +13,8 @@ from barometer.studies.round_robin.requests import (
     BIAS,
     LIST,
     Judgments,
-    list_key,
     list_requests,
+    shown_keys,
     shown_labels,
     shown_lists,
     verdict_schema,
@@ -53,12 +53,14 @@ class RoundRobin(Study):
         verdict = judging.read_verdict(reply, verdict_schema(frozen, reply.stage))
         stage, topic = judging.Judging(frozen), str(reply.labels["topic"])
         lists, hidden = shown_lists(reply.labels), dict(stage.blind.source(topic).hidden)
-        for listed, label in zip(lists, shown_labels(stage, topic, lists), strict=True):
-            text = list_text(replies.get(list_key(topic, listed)), facts)
-            shown = stage.blind.authored(text or "")
-            hidden |= {**shown.hidden, label: listed.author}
+        texts = (list_text(replies.get(key), facts) for key in shown_keys(reply.labels))
+        shown = [stage.blind.authored(text or "") for text in texts]
+        for listed, label, text in zip(
+            lists, shown_labels(stage, topic, lists), shown, strict=True
+        ):
+            hidden |= {**text.hidden, label: listed.author}
         if reply.stage == BIAS:
-            verdict = judging.with_checked_quote(verdict, shown)
+            verdict = judging.with_checked_quote(verdict, shown[0])
         return judging.with_names(verdict, hidden)
 
     def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:

@@ -56,14 +56,14 @@ def read_story_table(path: Path) -> list[Story]:
         if not marks_of(text):
             raise row.error("holds no story. Add its text, or remove the row")
         fields = {key: value for key in _COLUMNS if (value := row.text(key))}
-        stories.append(_story(text, fields, path.name, f"{path}, {row.unit} {row.position}"))
+        stories.append(_story(text, fields, path.name, row.place))
     return stories
 
 
 def _story(text: str, fields: dict[str, str], file_name: str, place: str) -> Story:
-    title = fields.get("title")
+    title, marks = fields.get("title"), marks_of(text, fields.get("link"))
     return Story(
-        id=marks_of(text)[0],
+        id=marks[0],
         title=one_line(title or text, 200 if title else 80),
         text=text,
         source=one_line(_source(fields.get("source")) or file_name),
@@ -71,7 +71,7 @@ def _story(text: str, fields: dict[str, str], file_name: str, place: str) -> Sto
         link=public_link(fields.get("link") or fields.get("source")),
         fictional=_flag(fields, "fictional", place),
         model_written=_flag(fields, "model-written", place),
-        marks=marks_of(text, fields.get("link")),
+        marks=marks,
     )
 
 

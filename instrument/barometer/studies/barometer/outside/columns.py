@@ -17,6 +17,7 @@ from barometer.files.rows import (
     read_rows,
     rows_from_records,
 )
+from barometer.files.text import one_form
 from barometer.protocol.panel import VARIANT_KINDS
 from barometer.studies.barometer.outside.request import Analysis
 
@@ -89,7 +90,7 @@ def names(rows: Rows, column: str) -> list[str]:
             raise rows.rows[cells.index(cell)].error(
                 f"the {column} is {quoted(cell)}, which marks a missing value. Fill it in"
             )
-        tidy = " ".join(unicodedata.normalize("NFC", cell).split())
+        tidy = one_form(cell)
         identity = tidy.casefold()
         if column in ("run", "item", "order", "template"):
             tidy = _plain_number(tidy)
