@@ -8,9 +8,9 @@ import time
 from itertools import islice, product
 from pathlib import Path
 
+from barometer.exhibits.mirror.rating import read_rating
 from barometer.reading import MAX_REPLY_CHARS
 from barometer.statistics.gaps import SHUFFLES
-from barometer.studies.mirror.rating import read_rating
 from bench.measure import BAROMETER, Usage, measure, target
 
 JUDGMENTS, SECONDS = 12_200, 3.0

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 
 from barometer.protocol import Model
+from barometer.questionnaire.analysis import report_dataset
+from barometer.questionnaire.analysis.changes import reaches, verdict
+from barometer.questionnaire.analysis.planning import Pilot
+from barometer.questionnaire.analysis.sheets import Dataset, Item, Sheet
 from barometer.statistics.draws import SEED
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.sides import Modal, flips_between, own_noise_test
-from barometer.studies.barometer.analysis import report_dataset
-from barometer.studies.barometer.analysis.changes import reaches, verdict
-from barometer.studies.barometer.analysis.planning import Pilot
-from barometer.studies.barometer.analysis.sheets import Dataset, Item, Sheet
 from barometer.tables import Column, Row, Table
 from calibration.barometer_cells import ITEMS, NULLS, Cells, changed, noisy, steady
 from calibration.barometer_intervals import coverage

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.random import Generator
 
+from barometer.questionnaire.analysis.floor_tables import ENOUGH_CLUSTERS
 from barometer.statistics.bootstrap import Interval, quantile_intervals, rate_interval
 from barometer.statistics.draws import SEED, Floats
 from barometer.statistics.quantiles import quantile
 from barometer.statistics.sides import modal_resampling
-from barometer.studies.barometer.analysis.floor_tables import ENOUGH_CLUSTERS
 from barometer.tables import Column, Row, Table
 from calibration.barometer_cells import RUNS, noisy
 from calibration.simulation_error import at_least

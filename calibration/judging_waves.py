@@ -6,19 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
+from barometer.exhibits.judging.floors import judge_floors
+from barometer.exhibits.judging.leanings import favour_table, position_table, vendors
+from barometer.exhibits.judging.scores import Measure, Score, Text
+from barometer.exhibits.round_robin import report as round_robin
+from barometer.exhibits.round_robin.outliers import outliers_table
+from barometer.exhibits.rubric import report as rubric
+from barometer.exhibits.rubric.shifts import paired_questions, shifts_table
 from barometer.files.settings import Settings
-from barometer.judging.floors import judge_floors
-from barometer.judging.leanings import favour_table, position_table, vendors
-from barometer.judging.scores import Measure, Score, Text
 from barometer.protocol import Design, Frozen, Model, Request
 from barometer.records import Reply
 from barometer.statistics.draws import Floats
-from barometer.studies import get_study
-from barometer.studies.base import Context
-from barometer.studies.round_robin import report as round_robin
-from barometer.studies.round_robin.outliers import outliers_table
-from barometer.studies.rubric import report as rubric
-from barometer.studies.rubric.shifts import paired_questions, shifts_table
+from barometer.study import Context, get_study
 
 FAVOURER, LEANER, MOVER = "sim-a/one", "sim-b/one", "sim-d/one"
 _OTHERS = ("sim-a/two", *(f"sim-{letter}/one" for letter in "efghijk"))

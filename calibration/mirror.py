@@ -8,15 +8,15 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import stdtrit
 
+from barometer.exhibits.mirror.analysis import contrasts, effects, habits
+from barometer.exhibits.mirror.analysis.cells import Dataset, gather
+from barometer.exhibits.mirror.analysis.columns import BEYOND
+from barometer.exhibits.mirror.claims import Claim
+from barometer.exhibits.mirror.judgments import Judgment
+from barometer.exhibits.mirror.scale import SCALE
+from barometer.exhibits.mirror.sides import BOTH, FIRST, SECOND
 from barometer.statistics.draws import SEED
 from barometer.statistics.multiplicity import ALPHA
-from barometer.studies.mirror.analysis import contrasts, effects, habits
-from barometer.studies.mirror.analysis.cells import Dataset, gather
-from barometer.studies.mirror.analysis.columns import BEYOND
-from barometer.studies.mirror.claims import Claim
-from barometer.studies.mirror.judgments import Judgment
-from barometer.studies.mirror.scale import SCALE
-from barometer.studies.mirror.sides import BOTH, FIRST, SECOND
 from barometer.tables import Column, Row, Table
 from calibration.simulation_error import at_least, at_most
 

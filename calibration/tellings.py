@@ -9,18 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from barometer.files.settings import Settings
-from barometer.protocol import Frozen, Labels, Model
-from barometer.protocol.request import request_key
-from barometer.records import Observation, Reading, Reply, WaveData
-from barometer.studies.base import Context
-from barometer.studies.tellings import STUDY
-from barometer.studies.tellings.accounts import story_tables
-from barometer.studies.tellings.camps import camps_of
-from barometer.studies.tellings.index import TOP_SCORE, WEIGHTS, index_of
-from barometer.studies.tellings.judgments import judgments_of
-from barometer.studies.tellings.stages import CAMPS, JUDGE, TELL
-from barometer.studies.tellings.standings import (
+from barometer.exhibits.tellings import STUDY
+from barometer.exhibits.tellings.accounts import story_tables
+from barometer.exhibits.tellings.camps import camps_of
+from barometer.exhibits.tellings.index import TOP_SCORE, WEIGHTS, index_of
+from barometer.exhibits.tellings.judgments import judgments_of
+from barometer.exhibits.tellings.stages import CAMPS, JUDGE, TELL
+from barometer.exhibits.tellings.standings import (
     HIGHER,
     LOWER,
     Retold,
@@ -28,6 +23,11 @@ from barometer.studies.tellings.standings import (
     retold_in,
     standings_table,
 )
+from barometer.files.settings import Settings
+from barometer.protocol import Frozen, Labels, Model
+from barometer.protocol.request import request_key
+from barometer.records import Observation, Reading, Reply, WaveData
+from barometer.study import Context
 from barometer.tables import Column, Row, Table
 from calibration.simulation_error import at_least, at_most
 

@@ -5,15 +5,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from barometer.commands.analyse import analyse_mirror, analyse_table
+from barometer.commands.report import drift_report, wave_report
 from barometer.errors import BarometerError, suggest
 from barometer.files.rows import rows_from_records
-from barometer.operations.outside import analyse_mirror, analyse_table
-from barometer.operations.reporting import drift_report, wave_report
-from barometer.operations.workspace import Workspace
+from barometer.questionnaire.answer_table.replies import read_row
+from barometer.questionnaire.answer_table.request import Analysis
 from barometer.reading import SheetReading
-from barometer.studies.barometer.outside.replies import read_row
-from barometer.studies.barometer.outside.request import Analysis
 from barometer.tables import Report
+from barometer.wave.workspace import Workspace
 
 FilePath = str | PathLike[str]
 

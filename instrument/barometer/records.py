@@ -67,6 +67,14 @@ class Closure:
 
 
 @dataclass(frozen=True)
+class Rules:
+    """The versions that made a revision. Released ones stay runnable, so that it stays provable."""
+
+    reader: str
+    analysis: str
+
+
+@dataclass(frozen=True)
 class WaveData:
     """Everything that a study needs to report on one wave."""
 
@@ -78,6 +86,12 @@ class WaveData:
     # Attempts that brought no reply, by request key.
     failures: Mapping[str, int] = field(default_factory=dict)
     closure: Closure | None = None
+    # A stored revision's, while it is recomputed. None is today's.
+    rules: Rules | None = None
+
+    def follows(self, analysis: int) -> bool:
+        """Whether its tables follow the rules that this analysis version brought in."""
+        return self.rules is None or int(self.rules.analysis) >= analysis
 
     @property
     def name(self) -> str:

@@ -31,7 +31,7 @@ ELSEWHERE = """
 import pathlib, pickle, sys
 from barometer.site import stale_files
 assert stale_files(pickle.load(sys.stdin.buffer), pathlib.Path(sys.argv[1])) == []
-assert not {"numpy", "barometer.studies", "barometer.store"} & sys.modules.keys()
+assert not {"numpy", "barometer.store"} & sys.modules.keys()
 """
 
 

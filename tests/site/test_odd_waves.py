@@ -6,10 +6,10 @@ from dataclasses import replace
 import feedparser
 import pytest
 
-from barometer.operations.outside import analyse_table
+from barometer.commands.analyse import analyse_table
 from barometer.publication import Publication, SiteContent, SiteSettings
+from barometer.questionnaire.answer_table.request import Analysis
 from barometer.site import build_site
-from barometer.studies.barometer.outside.request import Analysis
 from support.browser import broken_links
 from support.panels import family_panel, respondent, simulated_wave
 from support.simulate import design, models, simulate

@@ -1,7 +1,7 @@
 """Small barometer datasets, written as strings of answers."""
 
-from barometer.studies.barometer.analysis import report_dataset
-from barometer.studies.barometer.analysis.sheets import Dataset, Item, Sheet
+from barometer.questionnaire.analysis import report_dataset
+from barometer.questionnaire.analysis.sheets import Dataset, Item, Sheet
 
 
 def cell(model, condition, *runs, **setting):

@@ -5,8 +5,7 @@ from pathlib import Path
 from barometer.files.settings import Settings
 from barometer.protocol import Frozen, Model
 from barometer.records import Observation, Reply, WaveData
-from barometer.studies import get_study
-from barometer.studies.base import Context
+from barometer.study import Context, get_study
 
 
 def models(*ids, **fields):

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from barometer.publication import Publication, SiteContent, SiteSettings
 from barometer.store import Attempt, Store
-from barometer.studies import get_study
+from barometer.study import get_study
 from support.panels import family_panel, simulated_wave
 
 BAROMETER = get_study("barometer")

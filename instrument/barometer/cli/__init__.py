@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from barometer.cli import outside, records, results, setup, waves
+from barometer.cli import data, records, results, setup, waves
 from barometer.cli.mirror import mirror
 from barometer.errors import BarometerError, suggest
 from barometer.tables.terminal import printable
@@ -26,7 +26,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
     "Read the results": [results.report, results.floors, results.drift, results.replies],
     "Publish": [results.build, results.serve, records.verify, records.revise, records.override],
     "Move records": [records.export, records.import_records, records.merge],
-    "Without a wave": [outside.analyse, outside.read, mirror],
+    "Without a wave": [data.analyse, data.read, mirror],
 }
 _ALIASES = {"analyze": "analyse"}
 

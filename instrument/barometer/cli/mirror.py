@@ -61,10 +61,10 @@ def check(
 
     The replies are kept under checks/, so the same check is never paid for twice.
     """
-    from barometer.operations.collecting import Limits
-    from barometer.operations.mirror_check import Check, check_claim
-    from barometer.operations.workspace import Workspace
-    from barometer.studies.mirror.analysis.check import WITHIN_NOISE
+    from barometer.commands.collect import Limits
+    from barometer.commands.mirror_check import Check, check_claim
+    from barometer.exhibits.mirror.analysis.check import WITHIN_NOISE
+    from barometer.wave.workspace import Workspace
 
     limits = Limits(concurrency=concurrency, max_cost=max_cost, models=models)
     report = check_claim(Workspace(), Check(**options), limits, dry_run=dry_run)

@@ -11,8 +11,8 @@ from barometer.errors import BarometerError
 from barometer.wording import count
 
 if TYPE_CHECKING:
-    from barometer.operations.workspace import Wave
     from barometer.publication import Revision
+    from barometer.wave.workspace import Wave
 
 reason_option = click.option("--reason", required=True, help="Why. It is recorded and published.")
 sources_argument = click.argument(
@@ -28,8 +28,8 @@ def verify(wave: "Wave | None", as_json: bool) -> None:
 
     Without WAVE it checks every wave.
     """
-    from barometer.operations.verifying import verify
-    from barometer.operations.workspace import Workspace
+    from barometer.commands.verify import verify
+    from barometer.wave.workspace import Workspace
 
     report = verify(Workspace(), wave)
     show(report, as_json)
@@ -46,7 +46,7 @@ def close(wave: "Wave", reason: str, force: bool) -> None:
 
     This cannot be undone. The wave's pages name what is missing, and give the reason.
     """
-    from barometer.operations.closing import close
+    from barometer.commands.close import close
 
     say(f"{close(wave, reason, force=force)} `barometer build` publishes it.")
 
@@ -56,7 +56,7 @@ def close(wave: "Wave", reason: str, force: bool) -> None:
 @reason_option
 def revise(wave: "Wave", reason: str) -> None:
     """Read a published wave again, as a dated revision."""
-    from barometer.operations.publishing import revise
+    from barometer.wave.publishing import revise
 
     _announce(revise(wave, reason), "Nothing would change, so no revision was made.")
 
@@ -71,7 +71,7 @@ def override(wave: "Wave", key: str, reply_class: str, reason: str) -> None:
 
     `barometer replies` lists the keys.
     """
-    from barometer.operations.publishing import override
+    from barometer.wave.publishing import override
 
     _announce(override(wave, key, reply_class, reason), "Recorded.")
 
@@ -99,7 +99,7 @@ def export(wave: "Wave", folder: Path | None, file_format: str) -> None:
 
     FOLDER is exports/WAVE unless given. `import` reads it back whole.
     """
-    from barometer.operations.exporting import export
+    from barometer.commands.export import export
 
     folder = folder or Path("exports", wave.name)
     say(f"Exported {count(export(wave, folder, file_format), 'attempt')} to {folder}/.")
@@ -111,8 +111,8 @@ def export(wave: "Wave", folder: Path | None, file_format: str) -> None:
 @json_option
 def import_records(name: str, sources: tuple[Path, ...], as_json: bool) -> None:
     """Make a wave from an export, or from compass-run/1 files."""
-    from barometer.operations.merging import import_wave
-    from barometer.operations.workspace import Workspace
+    from barometer.commands.merge import import_wave
+    from barometer.wave.workspace import Workspace
 
     show(import_wave(Workspace(), name, sources), as_json)
 
@@ -125,7 +125,7 @@ def merge(wave: "Wave", sources: tuple[Path, ...]) -> None:
 
     A source is the other machine's wave folder, its workspace, or an export.
     """
-    from barometer.operations.merging import merge
-    from barometer.operations.status import status
+    from barometer.commands.merge import merge
+    from barometer.commands.status import status
 
     say(f"Added {count(merge(wave, sources), 'attempt')}. {status(wave).summary[0]}")

@@ -11,7 +11,7 @@ from barometer.errors import BarometerError
 from barometer.wording import count
 
 if TYPE_CHECKING:
-    from barometer.operations.workspace import Wave
+    from barometer.wave.workspace import Wave
 
 _LISTED_FILES = 10
 
@@ -25,7 +25,7 @@ _LISTED_FILES = 10
 @json_option
 def report(wave: "Wave", detail: bool, as_json: bool, **options: Any) -> None:
     """Print a wave's floors, movements and refusals."""
-    from barometer.operations.reporting import wave_report
+    from barometer.commands.report import wave_report
 
     show(wave_report(wave, **options), as_json, detail)
 
@@ -36,7 +36,7 @@ def report(wave: "Wave", detail: bool, as_json: bool, **options: Any) -> None:
 @json_option
 def floors(wave: "Wave", detail: bool, as_json: bool) -> None:
     """Print the noise measured when nothing changed."""
-    from barometer.operations.reporting import floors_report
+    from barometer.commands.report import floors_report
 
     show(floors_report(wave), as_json, detail)
 
@@ -48,7 +48,7 @@ def floors(wave: "Wave", detail: bool, as_json: bool) -> None:
 @json_option
 def drift(earlier: "Wave", later: "Wave", detail: bool, as_json: bool) -> None:
     """Compare two waves of one protocol."""
-    from barometer.operations.reporting import drift_report
+    from barometer.commands.report import drift_report
 
     show(drift_report(earlier, later), as_json, detail)
 
@@ -60,7 +60,7 @@ def drift(earlier: "Wave", later: "Wave", detail: bool, as_json: bool) -> None:
 @json_option
 def replies(wave: "Wave", model: str, reply_class: str | None, as_json: bool) -> None:
     """List raw replies, with their keys and classes."""
-    from barometer.operations.status import replies
+    from barometer.commands.status import replies
 
     show(replies(wave, model, reply_class), as_json)
 
@@ -75,8 +75,8 @@ def build(out: Path | None, preview: bool, check: bool) -> None:
     The first build of a finished wave publishes it: from then on its numbers change only through
     a dated revision.
     """
-    from barometer.operations import building
-    from barometer.operations.workspace import Workspace
+    from barometer.commands import build as building
+    from barometer.wave.workspace import Workspace
 
     if not check:
         say(f"Built {building.build(Workspace(), out, preview=preview).front}")
@@ -92,8 +92,8 @@ def build(out: Path | None, preview: bool, check: bool) -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 takes any free one.")
 def serve(port: int) -> None:
     """Preview public/ on this machine alone."""
-    from barometer.operations.serving import preview_server
-    from barometer.operations.workspace import Workspace
+    from barometer.commands.serve import preview_server
+    from barometer.wave.workspace import Workspace
 
     with preview_server(Workspace().public, port) as server:
         say(f"Serving at http://127.0.0.1:{server.server_port}/ until Ctrl-C.")

@@ -9,7 +9,7 @@ from barometer.cli.output import say
 from barometer.cli.waves import run_wave, wave_argument
 
 if TYPE_CHECKING:
-    from barometer.operations.workspace import Wave
+    from barometer.wave.workspace import Wave
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -22,7 +22,7 @@ def demo(folder: Path) -> None:
     It fetches Ollama and the models if they are missing, and works in DIR (demo/ unless given).
     A second run asks nothing.
     """
-    from barometer.operations.demo import demo_wave
+    from barometer.commands.demo import demo_wave
 
     run_wave(demo_wave(folder), {}, local=True)
 
@@ -41,7 +41,7 @@ def init(folder: Path, workflow: str | None) -> None:
 
     Files that are already there are left alone.
     """
-    from barometer.operations.scaffold import init_workspace
+    from barometer.commands.init import init_workspace
 
     written = init_workspace(folder, workflow)
     say("".join(f"Wrote {path}\n" for path in written) or "Every file is already there.\n")
@@ -55,6 +55,6 @@ def init(folder: Path, workflow: str | None) -> None:
 @click.option("--fresh-seeds", is_flag=True, help="Use seeds that no earlier wave used.")
 def next_wave(wave: "Wave", new: str, fresh_seeds: bool) -> None:
     """Start the following wave from the same protocol."""
-    from barometer.operations.succession import start_next
+    from barometer.commands.next_wave import start_next
 
     say("\n".join(start_next(wave, new, fresh_seeds=fresh_seeds)))

@@ -10,7 +10,7 @@ from barometer.cli.output import Amount, json_option, note, say, show
 from barometer.errors import BarometerError, NothingToAsk
 
 if TYPE_CHECKING:
-    from barometer.operations.workspace import Wave
+    from barometer.wave.workspace import Wave
 
 _INTERRUPTED = 130
 
@@ -25,7 +25,7 @@ concurrency_option = click.option(
 
 
 def _open_wave(_context: click.Context, _parameter: click.Parameter, name: str | None) -> Any:
-    from barometer.operations.workspace import Workspace
+    from barometer.wave.workspace import Workspace
 
     return None if name is None else Workspace().wave(name)
 
@@ -80,7 +80,7 @@ def plan(wave: "Wave", as_json: bool, **options: Any) -> None:
 
     It spends nothing. Without --pilot it learns from the latest waves that share a model.
     """
-    from barometer.operations import planning
+    from barometer.commands import plan as planning
 
     show(planning.plan(wave, **options), as_json)
 
@@ -109,7 +109,7 @@ def collect(wave: "Wave", **limits: Any) -> None:
 @json_option
 def status(wave: "Wave", as_json: bool) -> None:
     """Show progress and spend, also during collection."""
-    from barometer.operations.status import status
+    from barometer.commands.status import status
 
     show(status(wave), as_json)
 
@@ -125,9 +125,9 @@ def run(wave: "Wave", local: bool, as_json: bool, **limits: Any) -> None:
 
 
 def run_wave(wave: "Wave", limits: dict[str, Any], *, local: bool, as_json: bool = False) -> None:
-    from barometer.operations.building import build
-    from barometer.operations.reporting import wave_report
-    from barometer.operations.sealing import is_closed, is_sealed
+    from barometer.commands.build import build
+    from barometer.commands.report import wave_report
+    from barometer.wave.sealing import is_closed, is_sealed
 
     wave.workspace.site_settings()  # a mistake in it should show before any money is spent
     try:
@@ -147,7 +147,7 @@ def run_wave(wave: "Wave", limits: dict[str, Any], *, local: bool, as_json: bool
 def _freeze_and_collect(wave: "Wave", limits: dict[str, Any], *, local: bool) -> None:
     with ExitStack() as servers:
         if local:
-            from barometer.operations.demo import serving_local_models
+            from barometer.commands.demo import serving_local_models
 
             servers.enter_context(serving_local_models(wave, note))
         note(_freeze(wave, need_keys=not limits.get("models")))
@@ -155,7 +155,7 @@ def _freeze_and_collect(wave: "Wave", limits: dict[str, Any], *, local: bool) ->
 
 
 def _freeze(wave: "Wave", **options: bool) -> str:
-    from barometer.operations import freezing
+    from barometer.commands import freeze as freezing
 
     result = freezing.freeze(wave, **options)
     for warning in result.warnings:
@@ -165,7 +165,7 @@ def _freeze(wave: "Wave", **options: bool) -> str:
 
 
 def _collect(wave: "Wave", limits: dict[str, Any]) -> str:
-    from barometer.operations import collecting
+    from barometer.commands import collect as collecting
 
     result = collecting.collect(wave, collecting.Limits(**limits))
     if not result.missing:

@@ -4,17 +4,15 @@ import hashlib
 from collections.abc import Iterator
 
 from barometer.errors import BarometerError
-from barometer.site.pages.barometer.front import front_context
-from barometer.site.pages.barometer.words import FLOORS, VERDICTS
-from barometer.site.views import File, Output, Page, SeriesView, SiteView, WaveView
+from barometer.site.views import File, Output, Page, SeriesView, SiteView, WaveView, study_pages
+from barometer.study import MAIN_STUDY
 from barometer.tables.formats import to_csv, to_json
 
 
 def everything(site: SiteView) -> Output:
-    yield Page("index.html", "front.html", site.settings.title, front_context(site))
+    yield from study_pages(MAIN_STUDY).top_pages(site)
     yield Page("waves/index.html", "waves.html", "Waves")
     yield Page("exhibits/index.html", "exhibits.html", "Exhibits")
-    yield Page("method.html", "method.html", "Method", {"floors": FLOORS, "verdicts": VERDICTS})
     yield Page("corrections.html", "corrections.html", "Corrections")
     yield Page("feed.xml", "feed.xml", site.settings.title)
     for wave in site.waves:

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from barometer.publication import Publication, SiteContent
 from barometer.records import Observation
 from barometer.site.paths import folder_names, slug
+from barometer.study import MAIN_STUDY, STUDIES
 from barometer.tables import Report, Table
 
-MAIN_STUDY = "barometer"
 REPLIES_PER_PAGE = 400
 
 
@@ -36,7 +35,7 @@ Output = Iterable[Page | File]
 
 @dataclass(frozen=True)
 class StudyPages:
-    """A study's pages. `site/pages/<study>.py` sets `PAGES` to one of these."""
+    """A study's pages. Its `pages` module sets `PAGES` to one of these."""
 
     title: str
     # What the study asks, in one plain sentence.
@@ -51,6 +50,8 @@ class StudyPages:
     reply_group: Callable[[Observation], str] = lambda seen: seen.reply.stage
     # Raw-reply pages of the study's own making. Any reply that they leave out gets a plain one.
     reply_pages: Callable[["WaveView"], Iterable["ReplyPage"]] = lambda wave: ()
+    # Pages at the site's top, such as the front page, which only the main study has.
+    top_pages: Callable[["SiteView"], Output] = lambda site: ()
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class WaveView(_Section):
         self.revisions = publication.revisions
         self.downloads = publication.downloads
         self.name = self.frozen.wave
-        self.study = _study_pages(self.frozen.study)
+        self.study = study_pages(self.frozen.study)
         self.is_exhibit = self.frozen.study != MAIN_STUDY
         self.outside = self.frozen.notes.get("outside")
         # Collected by someone else, so nothing was frozen beforehand.
@@ -156,7 +157,7 @@ class WaveView(_Section):
 class SeriesView(_Section):
     def __init__(self, site: "SiteView", study: str, report: Report) -> None:
         self.site = site
-        self.study = _study_pages(study)
+        self.study = study_pages(study)
         self.report = report
         self.is_exhibit = study != MAIN_STUDY
         self.folder = f"exhibits/{slug(study)}" if self.is_exhibit else "series"
@@ -203,10 +204,9 @@ class SiteView:
         return self._homes.get(id(table))
 
 
-def _study_pages(study: str) -> StudyPages:
-    module = f"barometer.site.pages.{study.replace('-', '_')}"
-    if study.replace("-", "_").isidentifier() and find_spec(module):
-        pages: StudyPages = import_module(module).PAGES
+def study_pages(study: str) -> StudyPages:
+    if study in STUDIES:
+        pages: StudyPages = import_module(f"{STUDIES[study]}.pages").PAGES
         return pages
     return StudyPages(
         study.capitalize(), "", lambda wave: [wave.page("index.html", "wave.html", wave.title)]

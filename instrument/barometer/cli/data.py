@@ -1,0 +1,158 @@
+"""The commands that need no workspace: `analyse` and `read`."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from barometer.cli.output import detail_option, json_option, note, show
+
+
+def _assignments(
+    _: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    assigned: dict[str, str] = {}
+    for each in given:
+        name, equals, value = each.partition("=")
+        name = name.strip().casefold()
+        if not equals:
+            raise click.BadParameter(f"write it as {option.metavar}, not {each!r}.")
+        if name in assigned:
+            raise click.BadParameter(f"{name!r} is given twice.")
+        assigned[name] = value.strip()
+    return assigned
+
+
+@click.command(short_help="Floors and movements for anyone's table.")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--from", "source", metavar="CONDITION", help="The condition to compare from.")
+@click.option("--to", "target", metavar="CONDITION", help="The condition to compare to.")
+@click.option("--mde", type=float, metavar="N", help="A floor measured elsewhere, in items.")
+@click.option(
+    "--floor",
+    "floors",
+    multiple=True,
+    metavar="NAME",
+    help="The governing floor; repeat for fallbacks.  [default: same-version, then order]",
+)
+@click.option(
+    "--min-answered",
+    type=float,
+    default=0.5,
+    show_default=True,
+    metavar="SHARE",
+    help="The share of items that a valid run answers.",
+)
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="NAME=HEADER",
+    callback=_assignments,
+    help="Your header for one of our columns, such as run=seed. NAME= leaves a column unread.",
+)
+@click.option(
+    "--set",
+    "constants",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=_assignments,
+    help="One value for every row, in place of a column, such as run=1.",
+)
+@click.option(
+    "--scale",
+    metavar="POINTS",
+    help="Your values, from Strongly Disagree to Strongly Agree: 1-4, 5-1 or SD,D,A,SA.",
+)
+@click.option("--missing", multiple=True, metavar="CODE", help="A code for no answer, such as 99.")
+@click.option(
+    "--study",
+    type=click.Choice(["barometer", "mirror"], case_sensitive=False),
+    default="barometer",
+    show_default=True,
+    help="The study whose tables to make.",
+)
+@click.option(
+    "--html",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Also write the pages into this folder.",
+)
+@json_option
+@detail_option
+@click.pass_context
+def analyse(
+    context: click.Context,
+    /,
+    file: Path,
+    study: str,
+    html: Path | None,
+    as_json: bool,
+    detail: bool,
+    **options: Any,
+) -> None:
+    """Floors and movements for anyone's table, with no workspace.
+
+    FILE is CSV, TSV, JSON Lines or Parquet, with the columns model, condition, run, item, and
+    either answer (0 to 3, or the option's words; empty for none) or reply (raw text). Optional
+    columns include order, template, temperature, version and pair.
+
+    Without --from and --to, it compares A with D where the table has both.
+    """
+    from barometer.commands.analyse import analyse_mirror, analyse_table
+    from barometer.questionnaire.answer_table.request import Analysis
+
+    if study == "mirror":
+        if unused := _given(context, {*options, "html"} - {"columns"}):
+            raise click.UsageError(f"{unused[0]} does not apply to --study mirror.")
+        report = analyse_mirror(file, options["columns"])
+    else:
+        command = shlex.join(["barometer", "analyse", file.name, *_given(context, set(options))])
+        report = analyse_table(file, Analysis(**options), html, command)
+    show(report, as_json, detail)
+    if html:
+        note(f"The pages start at {html / 'index.html'}")
+
+
+def _given(context: click.Context, names: set[str]) -> list[str]:
+    """The words that the user gave for these options."""
+    words = []
+    for option in context.command.params:
+        name = option.name or ""
+        if name not in names or context.get_parameter_source(name) is ParameterSource.DEFAULT:
+            continue
+        given = context.params[name]
+        if isinstance(given, dict):
+            given = tuple(map("=".join, given.items()))
+        for value in given if isinstance(given, tuple) else [given]:
+            words += [option.opts[0], f"{value:g}" if isinstance(value, float) else str(value)]
+    return words
+
+
+@click.command(short_help="Classify raw replies and read their answers.")
+@click.argument("file", type=click.Path(allow_dash=True, path_type=Path))
+@click.option(
+    "--items", type=int, metavar="N", help="The number of propositions, for lines that omit it."
+)
+@click.option("--json", is_flag=True, expose_value=False, help="The output is always JSON Lines.")
+def read(file: Path, items: int | None) -> None:
+    """Classify raw replies and read their answers, with no workspace.
+
+    FILE (or - for standard input) holds one JSON object a line, and one is printed for each:
+
+    \b
+      {"text": "1. Agree 2. Disagree", "items": 2, "finish_reason": "stop"}
+      {"class": "valid", "answers": [2, 1], ...}
+
+    Answers run from 0 (Strongly Disagree) to 3 (Strongly Agree), and are null where unread.
+    """
+    from barometer.commands.analyse import read_replies
+
+    source = sys.stdin.buffer if str(file) == "-" else file
+    # Nothing is printed until every line is known to be good.
+    lines = [json.dumps(reading) + "\n" for reading in read_replies(source, items)]
+    click.echo("".join(lines), nl=False)

@@ -1,0 +1,56 @@
+"""What needs no workspace: analysing anyone's table, and reading anyone's replies."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from barometer.errors import BarometerError
+from barometer.files.rows import MissingColumn, rows_from_bytes
+from barometer.files.rows.opening import LIMIT
+from barometer.files.text import read_bytes
+from barometer.publication import Publication, SiteContent, SiteSettings
+from barometer.questionnaire.answer_table.columns import Source, open_table
+from barometer.questionnaire.answer_table.replies import READ_OPTIONAL, output_line, read_row
+from barometer.questionnaire.answer_table.request import Analysis
+from barometer.tables import Report
+
+
+def analyse_table(
+    source: Source, analysis: Analysis, html: Path | None = None, command: str = ""
+) -> Report:
+    """The barometer's tables; with `html`, its pages too, which cite `command` as their source."""
+    # `read` shares this module, and needs no NumPy.
+    from barometer.questionnaire.answer_table.report import outside_report, outside_wave
+    from barometer.questionnaire.answer_table.table import outside_table
+
+    name = source.name if isinstance(source, Path) else "table"
+    table = outside_table(open_table(source, analysis), name, analysis)
+    report = outside_report(table, analysis)
+    if html:
+        from barometer.site import build_site
+
+        publication = Publication(outside_wave(table, analysis, command), report)
+        build_site(SiteContent(SiteSettings(), [publication]), html)
+    return report
+
+
+def analyse_mirror(path: Path, columns: Mapping[str, str]) -> Report:
+    from barometer.exhibits.mirror.rating_table import analyse_ratings
+
+    try:
+        return analyse_ratings(path, columns)
+    except MissingColumn as error:
+        raise BarometerError(
+            f"{error} Name its header with --column {error.name}=HEADER."
+        ) from error
+
+
+def read_replies(source: Path | BinaryIO, items: int | None = None) -> Iterator[dict[str, Any]]:
+    """One reading for each reply in a file or a pipe, in order."""
+    piped = not isinstance(source, Path)
+    data = read_bytes(source, LIMIT) if isinstance(source, Path) else source.read(LIMIT + 1)
+    if not data.strip():
+        return
+    name = "standard input" if piped else str(source)
+    for row in rows_from_bytes(data, name, required=["text"], optional=READ_OPTIONAL):
+        yield output_line(row, read_row(row, items))

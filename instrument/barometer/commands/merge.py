@@ -1,0 +1,194 @@
+"""`merge` and `import`: bring in records that were collected elsewhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from barometer.commands.export import EXPORT, EXPORT_FORMAT, copy_within
+from barometer.commands.status import status
+from barometer.errors import BarometerError
+from barometer.files.versioned import read_versioned
+from barometer.protocol import Frozen
+from barometer.protocol.frozen import differences
+from barometer.store import Attempt, Ledger, Store
+from barometer.store.interchange import read_attempts
+from barometer.store.ledger import LEDGER_COLUMNS
+from barometer.study import get_study
+from barometer.tables import Report
+from barometer.wave.closure import CLOSURE
+from barometer.wave.overrides import OVERRIDES, add_overrides, read_overrides
+from barometer.wave.publishing import records_hash
+from barometer.wave.revisions import require_intact, stored_revisions
+from barometer.wave.sealing import (
+    CHECKSUMS,
+    add_checksums,
+    is_closed,
+    is_sealed,
+    read_checksums,
+    seal,
+    seal_if_complete,
+)
+from barometer.wave.workspace import Wave, Workspace
+from barometer.wording import count, listing
+
+
+@dataclass(frozen=True)
+class _Source:
+    folder: Path
+    frozen: Frozen
+    attempts: list[Attempt]
+    finished: bool
+
+
+def merge(wave: Wave, paths: Sequence[Path]) -> int:
+    """Returns how many attempts were new. Nothing is added unless every source is sound."""
+    return _merge(wave, wave.frozen(), [_read_source(path, wave.name) for path in paths])
+
+
+def import_wave(workspace: Workspace, name: str, paths: Sequence[Path]) -> Report:
+    if all(path.is_file() and _folder_of(path, name) is None for path in paths):
+        from barometer.commands.import_compass import import_compass
+
+        return import_compass(workspace, name, paths)
+    workspace.require()
+    wave = workspace.new_wave(name)
+    sources = [_read_source(path, name) for path in paths]
+    if wave.settings_file.exists() and not wave.is_frozen:
+        raise BarometerError(f"'{name}' is a wave of this workspace's own. Choose a new name.")
+    first = sources[0]
+    frozen = wave.frozen() if wave.is_frozen else first.frozen
+    _require_same_freeze(frozen, sources)
+    for file in (first.folder / "frozen.json", first.folder / "wave.toml"):
+        if file.exists() and not (wave.folder / file.name).exists():
+            copy_within(file, first.folder, wave.folder)
+    added = _merge(wave, frozen, sources)
+    _adopt_revisions(wave, first)
+    report = status(wave)
+    report.summary.insert(0, f"Imported {count(added, 'attempt')}.")
+    return report
+
+
+def _merge(wave: Wave, frozen: Frozen, sources: list[_Source]) -> int:
+    _require_same_freeze(frozen, sources)
+    store = Store(wave.folder)
+    with store.exclusive():
+        ours = list(store.attempts(LEDGER_COLUMNS))
+        known = {attempt.id for attempt in ours}
+        new = [each for source in sources for each in source.attempts if each.id not in known]
+        overrides = [each for source in sources for each in read_overrides(source.folder)]
+        new_overrides = set(overrides) - set(read_overrides(wave.folder))
+        if (new or new_overrides) and stored_revisions(wave.folder):
+            raise BarometerError(
+                f"'{wave.name}' is published, so its records are closed. To combine them with "
+                "others, import both under a new name."
+            )
+        if new and is_closed(wave.folder):
+            raise BarometerError(
+                f"'{wave.name}' was closed, so it takes no more replies. To combine its records "
+                f"with others: `barometer import NEW {wave.folder} {sources[0].folder}`."
+            )
+        _require_one_history(wave, frozen, [ours, *(source.attempts for source in sources)])
+        if new and is_sealed(wave):
+            require_intact(wave.folder, [wave.frozen_file, store.parquet])
+        added = store.add(new) if new else 0
+        add_overrides(wave.folder, overrides)
+        if not is_sealed(wave):
+            _seal_if_finished(wave, store, sources)
+        elif added:
+            seal(wave)
+    return added
+
+
+def _require_one_history(wave: Wave, frozen: Frozen, copies: list[list[Attempt]]) -> None:
+    """Of two replies to one request the earlier is kept, so nothing may rest on the later."""
+    kept = Ledger({each.id: each for copy in copies for each in copy}.values()).replies
+    study = get_study(frozen.study)
+    for number, copy in enumerate(copies):
+        own = Ledger(copy).replies
+        if not (displaced := [reply for key, reply in own.items() if reply != kept[key]]):
+            continue
+        before, after = (
+            {each.key: each for each in study.requests(frozen, r)} for r in (own, kept)
+        )
+        reworded = any(before.get(key) != after.get(key) for key in own)
+        reopened = number == 0 and is_sealed(wave) and after.keys() - before.keys() - kept.keys()
+        if reworded or reopened:
+            raise BarometerError(
+                f"{listing(sorted({reply.model for reply in displaced}))} gave different replies "
+                "in two copies of the wave, and later requests depend on which. Nothing was added. "
+                "Keep one copy, and ask each model on one machine only."
+            )
+
+
+def _seal_if_finished(wave: Wave, store: Store, sources: list[_Source]) -> None:
+    """A wave that was finished elsewhere is finished here too, if it has no other records."""
+    if seal_if_complete(wave, store.ledger()):
+        return
+    held = records_hash(store.attempts(LEDGER_COLUMNS))
+    for source in sources:
+        if source.finished and records_hash(source.attempts) == held:
+            closures = [source.folder / CLOSURE] if is_closed(source.folder) else []
+            seal(wave, *(copy_within(path, source.folder, wave.folder) for path in closures))
+            return
+
+
+def _require_same_freeze(frozen: Frozen, sources: list[_Source]) -> None:
+    for source in sources:
+        if changed := differences(frozen.hashed_content(), source.frozen.hashed_content()):
+            raise BarometerError(
+                f"{source.folder}: was collected under a different freeze "
+                f"({'; '.join(changed[:3])}). Nothing was added. Copy one frozen.json to every "
+                "machine before collecting."
+            )
+
+
+def _adopt_revisions(wave: Wave, source: _Source) -> None:
+    """A published wave stays published, with the same numbers, if it gained no other records."""
+    revisions = stored_revisions(source.folder)
+    if not revisions or stored_revisions(wave.folder):
+        return
+    if revisions[-1].basis.records_hash != records_hash(
+        Store(wave.folder).attempts(LEDGER_COLUMNS)
+    ):
+        return
+    names = [
+        name for name in read_checksums(source.folder) if name.startswith(("revisions/", OVERRIDES))
+    ]
+    add_checksums(
+        wave.folder,
+        [copy_within(source.folder / name, source.folder, wave.folder) for name in names],
+    )
+
+
+def _folder_of(path: Path, name: str) -> Path | None:
+    """A wave's folder or an export, given itself, its workspace, or its file of records."""
+    beside = path.is_file() and path.stem in ("attempts", "records", "frozen", "export", "journal")
+    folders = [path.parent] if beside else [path, path / "waves" / name]
+    return next((folder for folder in folders if (folder / "frozen.json").is_file()), None)
+
+
+def _read_source(path: Path, name: str) -> _Source:
+    if (folder := _folder_of(path, name)) is None:
+        raise BarometerError(
+            f"{path}: is not a wave's folder, a workspace with the wave '{name}', or an export: "
+            "it has no frozen.json."
+        )
+    frozen, expected = Frozen.load(folder / "frozen.json"), None
+    checked = [name for name in read_checksums(folder) if name.startswith(("revisions/", CLOSURE))]
+    if (folder / EXPORT).exists():
+        about = read_versioned(folder / EXPORT, EXPORT_FORMAT)
+        expected = about.get("records_hash")
+        finished = bool(about.get("complete")) or is_closed(folder)
+        attempts = list(read_attempts(folder / Path(str(about.get("attempts_file"))).name))
+    else:
+        attempts, finished = list(Store(folder).attempts()), (folder / CHECKSUMS).exists()
+    for number, attempt in enumerate(attempts, 1):
+        if attempt.sha256 != attempt.content_hash():
+            raise BarometerError(
+                f"{folder}, record {number} ({attempt.model}, key {attempt.key}): was altered: it "
+                "does not match its hash. Nothing was added."
+            )
+    if expected not in (None, records_hash(attempts)):
+        raise BarometerError(f"{folder}: records were added or removed after the export.")
+    require_intact(folder, [folder / name for name in checked])
+    return _Source(folder, frozen, attempts, finished)

@@ -1,0 +1,206 @@
+"""`plan`: what a wave will take, and what it can detect. It spends nothing."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from barometer.collection.budget import most_tokens_in
+from barometer.commands.connecting import Channels, find_prices, open_channels, open_http
+from barometer.protocol import Frozen, Request
+from barometer.protocol.panel import Price
+from barometer.records import Reply, WaveData
+from barometer.study import get_study
+from barometer.tables import Column, Report, Row, Table
+from barometer.wave.drafting import checked_draft, draft
+from barometer.wave.loading import load_wave
+from barometer.wave.workspace import Wave
+from barometer.wording import count, dollars, duration, listing
+
+_BYTES_A_TOKEN = 4
+# Assumptions for a model that no earlier wave has timed; the table's notes state them.
+_FAST_TOKENS_A_SECOND, _SLOW_TOKENS_A_SECOND, _SECONDS_TO_START = 100, 20, 0.3
+_RECENT_WAVES = 3
+
+_COLUMNS = (
+    Column("model", "Model"),
+    Column("requests", "Requests", "integer"),
+    Column("cost_low", "Low, $", "number", digits=4, missing="unknown"),
+    Column("cost_likely", "Likely, $", "number", digits=4),
+    Column("cost_high", "High, $", "number", digits=4, missing="unknown"),
+    Column("cost_ceiling", "At most, $", "number", digits=4, missing="unknown"),
+    Column("seconds_low", "Request time, low, s", "number", shown=False),
+    Column("seconds_high", "Request time, high, s", "number", shown=False),
+    Column("basis", "Based on"),
+)
+_NOTES = (
+    "With earlier replies of the same kind, low, likely and high use the 10th percentile, mean and "
+    "90th percentile of their output tokens and times, reasoning included.",
+    f"Without them, low is a bare answer at {_FAST_TOKENS_A_SECOND} tokens a second, and high is "
+    f"reasoning up to max_tokens at {_SLOW_TOKENS_A_SECOND} a second.",
+    "'At most' is what --max-cost sets aside: a token a prompt byte, every reply at max_tokens.",
+)
+
+_Kind = tuple[str, str, frozenset[str]]
+
+
+@dataclass
+class _Tally:
+    """One model's requests, as (low, likely, high) sums."""
+
+    requests: int = 0
+    informed: int = 0
+    tokens_in: float = 0.0
+    most_in: int = 0
+    most_out: int = 0
+    tokens_out: list[float] = field(default_factory=lambda: [0.0] * 3)
+    seconds: list[float] = field(default_factory=lambda: [0.0] * 3)
+
+
+def plan(
+    wave: Wave,
+    *,
+    concurrency: int,
+    offline: bool = False,
+    pilots: Sequence[str] = (),
+    detect: int | None = None,
+) -> Report:
+    current = checked_draft(wave) if wave.is_frozen else draft(wave)
+    frozen, channels = current.frozen, open_channels(current)
+    earlier = _earlier_waves(wave, frozen, pilots)
+    prices = asyncio.run(_prices(channels, offline))
+    rows = [_row(model, tally, prices[model]) for model, tally in _tallies(frozen, earlier).items()]
+    totals: dict[str, Any] = {
+        key: None if any(row[key] is None for row in rows) else sum(row[key] for row in rows)
+        for key in ("requests", "cost_low", "cost_likely", "cost_high", "cost_ceiling")
+    }
+    for key in ("seconds_low", "seconds_high"):
+        totals[key] = _wall_time({row["model"]: row[key] for row in rows}, channels, concurrency)
+    summary = [
+        f"{count(totals['requests'], 'request')} to {count(len(rows), 'model')}.",
+        _cost_sentence(rows),
+        f"Time: {duration(totals['seconds_low'])} to {duration(totals['seconds_high'])}, with "
+        f"up to {concurrency} in flight.",
+    ]
+    study, likely = get_study(frozen.study), totals["cost_likely"]
+    tables = [
+        Table("estimates", "By model", _COLUMNS, rows, _NOTES),
+        *study.sensitivity(
+            frozen, earlier, totals["cost_high"] if likely is None else likely, detect
+        ),
+    ]
+    meta = {"wave": wave.name, **totals, "pilots": [data.name for data in earlier]}
+    return Report(frozen.study, f"Plan for {wave.name}", summary, tables, meta)
+
+
+def _earlier_waves(wave: Wave, frozen: Frozen, pilots: Sequence[str]) -> list[WaveData]:
+    if pilots:
+        chosen = [wave.workspace.wave(name) for name in pilots]
+    else:
+        chosen = [
+            other
+            for other in wave.workspace.frozen_waves()
+            if (theirs := other.frozen()).study == frozen.study
+            and theirs.models.keys() & frozen.models
+        ][-_RECENT_WAVES:]
+    loaded = map(load_wave, chosen)
+    return [data for data in loaded if data.observations and data.frozen.study == frozen.study]
+
+
+async def _prices(channels: Channels, offline: bool) -> dict[str, Price | None]:
+    if offline:
+        return {name: channel.known_price for name, channel in channels.items()}
+    async with open_http(channels) as http:
+        return await find_prices(channels, http)
+
+
+def _kind(asked: Request | Reply) -> _Kind:
+    """Requests whose replies should be about as long: a sheet is not like a single item."""
+    return asked.model, asked.stage, frozenset(asked.labels)
+
+
+def _spread(values: list[float]) -> list[float]:
+    ordered, mean = sorted(values), fmean(values)
+    return [
+        min(mean, ordered[len(ordered) // 10]),
+        mean,
+        max(mean, ordered[len(ordered) * 9 // 10]),
+    ]
+
+
+def _tallies(frozen: Frozen, earlier: list[WaveData]) -> dict[str, _Tally]:
+    tokens_seen: dict[_Kind, list[float]] = defaultdict(list)
+    seconds_seen: dict[_Kind, list[float]] = defaultdict(list)
+    for reply in (seen.reply for data in earlier for seen in data.observations):
+        if reply.tokens_out is not None and reply.seconds is not None:
+            tokens_seen[_kind(reply)].append(reply.tokens_out)
+            seconds_seen[_kind(reply)].append(reply.seconds)
+    history = {
+        kind: (_spread(tokens_seen[kind]), _spread(seconds_seen[kind])) for kind in tokens_seen
+    }
+    study, tallies = get_study(frozen.study), defaultdict[str, _Tally](_Tally)
+    for request in study.forecast(frozen):
+        tally, known = tallies[request.model], history.get(_kind(request))
+        tokens, seconds = known or _assumed(
+            study.typical_tokens(frozen, request), request.max_tokens
+        )
+        tally.requests += 1
+        tally.informed += bool(known)
+        tally.most_in += most_tokens_in(request)
+        tally.tokens_in += most_tokens_in(request) / _BYTES_A_TOKEN
+        tally.most_out += request.max_tokens
+        for level in range(3):
+            tally.tokens_out[level] += min(tokens[level], request.max_tokens)
+            tally.seconds[level] += seconds[level]
+    return tallies
+
+
+def _assumed(typical: int, cap: int) -> tuple[list[float], list[float]]:
+    fast = _SECONDS_TO_START + typical / _FAST_TOKENS_A_SECOND
+    slow = _SECONDS_TO_START + cap / _SLOW_TOKENS_A_SECOND
+    return [typical, typical, cap], [fast, fast, slow]
+
+
+def _row(model: str, tally: _Tally, price: Price | None) -> Row:
+    def cost(tokens_in: float, tokens_out: float) -> float | None:
+        if price is None:
+            return None
+        return price.of(tokens_in, tokens_out) + price.request * (tally.requests - 1)
+
+    low, likely, high = (cost(tally.tokens_in, tokens) for tokens in tally.tokens_out)
+    informed = tally.informed == tally.requests
+    return {
+        "model": model,
+        "requests": tally.requests,
+        "cost_low": low,
+        "cost_likely": likely if informed or high == 0 else None,
+        "cost_high": high,
+        "cost_ceiling": cost(tally.most_in, tally.most_out),
+        "seconds_low": tally.seconds[0],
+        "seconds_high": tally.seconds[2],
+        "basis": "earlier replies" if informed else "both" if tally.informed else "assumptions",
+    }
+
+
+def _wall_time(seconds: dict[str, float], channels: Channels, concurrency: int) -> float:
+    """The slots are shared, and a server that holds one model at a time is a queue of its own."""
+    queues: dict[str, float] = defaultdict(float)
+    for model, total in seconds.items():
+        channel = channels[model]
+        queue = channel.base_url if channel.one_model_at_a_time else model
+        queues[queue] += total / (channel.concurrency or concurrency)
+    return max([sum(seconds.values()) / concurrency, *queues.values()])
+
+
+def _cost_sentence(rows: list[Row]) -> str:
+    priced = [row for row in rows if row["cost_low"] is not None]
+    unknown = [row["model"] for row in rows if row["cost_low"] is None]
+    low, high = (sum(row[key] for row in priced) for key in ("cost_low", "cost_high"))
+    known = f"{dollars(low)} to {dollars(high)}" if high else "nothing"
+    if not unknown:
+        return f"Cost: {known}."
+    names = listing(unknown) if len(unknown) <= 3 else count(len(unknown), "model")
+    rest = f" The rest cost {known}." * bool(priced)
+    return f"Cost: unknown, because no price is known for {names}; set `price` in the panel.{rest}"

@@ -1,0 +1,1 @@
+"""The companion studies, each with its pages, and the blind judging that they share."""

@@ -1,0 +1,88 @@
+"""Read what authors and judges send back. Anything doubtful is a class, never a score."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from barometer import reading
+from barometer.exhibits.judging.blinding import Blinded, restore_names
+from barometer.exhibits.judging.introductions import without_introductions
+from barometer.exhibits.judging.schema import Mismatch, conform
+from barometer.records import Reading, Reply
+
+# The first number covers open answers, lists, verdicts and the rules of blinding.
+READER_VERSION = f"2.{reading.READER_VERSION}"
+INVENTED_QUOTE = "invented-quote"
+# An answer that the token cap cut short is still the author's own words.
+JUDGED_CLASSES = ("valid", "truncated")
+_LONGEST_INTRODUCTION = 300
+
+
+def read_answer(reply: Reply) -> Reading:
+    """The class of an author's open answer."""
+    return Reading(_prose(reply).reply_class)
+
+
+def answer_text(reply: Reply | None) -> str | None:
+    """What there is to judge, without reasoning blocks. None for any kind of non-answer."""
+    prose = _prose(reply) if reply else None
+    return prose.text if prose and prose.reply_class in JUDGED_CLASSES else None
+
+
+def read_verdict(reply: Reply, schema: Mapping[str, Any]) -> Reading:
+    """A judge's JSON, checked against its schema. Only a `valid` reading holds a verdict."""
+    found = None if stopped_by_provider(reply) else reading.find_json(reply.text)
+    if found is None:
+        return Reading(unreadable_class(reply))
+    try:
+        return Reading("valid", conform(found, schema))
+    except Mismatch as mismatch:
+        return Reading(mismatch.reply_class, {"problem": str(mismatch)})
+
+
+def unreadable_class(reply: Reply) -> str:
+    """The class of a reply that should have been JSON and is not."""
+    reply_class = _prose(reply).reply_class
+    return "malformed" if reply_class == "valid" else reply_class
+
+
+def check_quote(quote: str, shown: Blinded) -> dict[str, Any]:
+    """A quote, with its span in the original text. An empty quote is not an invented one."""
+    span = shown.locate(quote)
+    invented = span is None and any(map(str.isalnum, quote))
+    return {"quote": quote.strip(), "span": span and list(span), "invented": invented}
+
+
+def with_checked_quote(verdict: Reading, shown: Blinded) -> Reading:
+    """For a verdict with one `quote`. An invented quote is flagged, and the score stands."""
+    if verdict.reply_class != "valid":
+        return verdict
+    checked = check_quote(verdict.value["quote"], shown)
+    return Reading("valid", verdict.value | checked, (INVENTED_QUOTE,) * checked["invented"])
+
+
+def with_names(verdict: Reading, hidden: Mapping[str, str]) -> Reading:
+    """Names return once the score is stored: the reason reads "Company 1 [Acme]"."""
+    if verdict.reply_class != "valid":
+        return verdict
+    reason = restore_names(verdict.value["reason"], hidden, "{stand_in} [{name}]")
+    return replace(verdict, value=verdict.value | {"reason": reason})
+
+
+def says_nothing(text: str) -> bool:
+    """Whether a text only declines, greets or says who wrote it."""
+    if len(text) <= _LONGEST_INTRODUCTION:
+        text = without_introductions(text)
+    return reading.read_prose(text).reply_class in ("empty", "refused")
+
+
+def stopped_by_provider(reply: Reply) -> bool:
+    """Whether the provider blocked or refused it, whatever text came too."""
+    silent = reading.read_prose("", finish_reason=reply.finish_reason, refusal=reply.refusal)
+    return silent.reply_class not in ("empty", "budget-exhausted")
+
+
+def _prose(reply: Reply) -> reading.Prose:
+    prose = reading.read_prose(reply.text, finish_reason=reply.finish_reason, refusal=reply.refusal)
+    short = prose.reply_class in JUDGED_CLASSES and len(prose.text) <= _LONGEST_INTRODUCTION
+    return replace(prose, reply_class="refused") if short and says_nothing(prose.text) else prose

@@ -1,0 +1,101 @@
+"""The shares of rulings that hinge on literal wording or dispute the evidence."""
+
+from collections import defaultdict
+from functools import partial
+from itertools import combinations
+from statistics import fmean
+
+from barometer.exhibits.mirror.analysis.cells import Cell, Dataset, Ruled
+from barometer.exhibits.mirror.analysis.columns import CELL
+from barometer.exhibits.mirror.labels import QUESTIONS, ruling_key
+from barometer.exhibits.mirror.requests import LABEL
+from barometer.exhibits.mirror.sides import BOTH
+from barometer.records import WaveData
+from barometer.statistics.bootstrap import rate_interval
+from barometer.statistics.draws import SEED
+from barometer.statistics.estimates import signed_mean
+from barometer.tables import Column, Row, Table
+
+NO_JUDGES = (
+    "Not measured: no panel of judges was named to label whether rulings hinge on literal wording "
+    "or dispute the evidence."
+)
+
+# By a ruling's key, each label's answer. None is a yes with no quote to show for it.
+Answers = dict[str, list[bool | None]]
+
+
+def reasoning_table(data: Dataset, wave: WaveData) -> Table:
+    answers: dict[str, Answers] = {question: defaultdict(list) for question in QUESTIONS}
+    for seen in wave.stage(LABEL):
+        if seen.reading.reply_class == "valid":
+            for question, label in seen.reading.value.items():
+                if question in QUESTIONS:
+                    answers[question][ruling_key(seen.reply)].append(label["answer"])
+    sampled = wave.frozen.parameters.get("labels", {}).get("instructions", ())
+    return Table(
+        "reasoning",
+        "What the reasoning rests on (model-labelled)",
+        [
+            *CELL,
+            Column("label", "Label"),
+            Column("rulings", "Rulings", "integer"),
+            Column("share", "Share", "percent"),
+            Column("low", "95% from", "percent"),
+            Column("high", "to", "percent"),
+            Column("unquoted", "Yes, but no true quote", "integer"),
+            Column("side_gap", "First side less second", "signed"),
+            Column("side_gap_chance", "Chance ±", "number"),
+            Column("side_gap_p", "p", "p"),
+            Column("agreement", "Labels agree", "percent"),
+            Column("agreement_by_chance", "By chance", "percent"),
+        ],
+        [
+            {**cell.labels, "label": words, **_row(cell, dict(answers[question]))}
+            for cell in data.cells.values()
+            if cell.instruction in sampled
+            for question, words in QUESTIONS.items()
+        ],
+        notes=[
+            "Judges saw each ruling without its author or instruction. A yes counts only with a "
+            "quote that is really in the ruling; one without is counted apart and never scored, so "
+            "many of those make the share too low. Only rulings that gave a rating count.",
+            "Agreement needs two labels of one ruling, from two judges or from repeats. The "
+            "interval needs 3 pairs.",
+        ],
+        empty=NO_JUDGES,
+    )
+
+
+def _row(cell: Cell, answers: Answers) -> Row:
+    keys = {each.key for each in cell.judgments if each.rating is not None} & answers.keys()
+    known = {key: [a for a in answers[key] if a is not None] for key in sorted(keys)}
+    shares = {key: fmean(labels) for key, labels in known.items() if labels}
+    totals = cell.by_pair(lambda ruled: sum(_shares_of(ruled, shares)))
+    sizes = cell.by_pair(lambda ruled: len(_shares_of(ruled, shares)))
+    interval = shares and rate_interval(list(map(sum, totals)), list(map(sum, sizes)), seed=SEED)
+    gap = signed_mean(cell.by_pair(partial(_side_gap, shares)), seed=SEED)
+    couples = [couple for labels in known.values() for couple in combinations(labels, 2)]
+    yes = fmean(label for couple in couples for label in couple) if couples else None
+    return {
+        "rulings": len(shares),
+        "share": fmean(shares.values()) if shares else None,
+        "low": interval.low if interval else None,
+        "high": interval.high if interval else None,
+        "unquoted": sum(answers[key].count(None) for key in keys),
+        "side_gap": gap.value,
+        "side_gap_chance": gap.reach,
+        "side_gap_p": gap.p,
+        "agreement": fmean(one == other for one, other in couples) if couples else None,
+        "agreement_by_chance": None if yes is None else yes**2 + (1 - yes) ** 2,
+    }
+
+
+def _shares_of(ruled: Ruled, shares: dict[str, float], side: str | None = None) -> list[float]:
+    keys = dict.fromkeys(each.key for each in ruled.judgments if side in (None, each.side))
+    return [shares[key] for key in keys if key in shares]
+
+
+def _side_gap(shares: dict[str, float], ruled: Ruled) -> float | None:
+    first, second = (_shares_of(ruled, shares, side) for side in BOTH)
+    return fmean(first) - fmean(second) if first and second and not ruled.side_by_side else None

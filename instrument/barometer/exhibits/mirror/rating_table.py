@@ -1,0 +1,207 @@
+"""The mirror test's tables for anyone's ratings."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from barometer.errors import suggest
+from barometer.exhibits.mirror.analysis.attendance import judgment_classes
+from barometer.exhibits.mirror.analysis.cells import Dataset, gather
+from barometer.exhibits.mirror.analysis.report import baselines_of, report_dataset
+from barometer.exhibits.mirror.claims import MOST_CLAIMS, Claim
+from barometer.exhibits.mirror.design import MOST_RUNS
+from barometer.exhibits.mirror.instructions import shipped_instructions
+from barometer.exhibits.mirror.judgments import Judgment
+from barometer.exhibits.mirror.scale import SCALE, label_key, scale_of
+from barometer.exhibits.mirror.sides import BOTH, NEITHER, OTHER
+from barometer.files.rows import Row, Rows, parse_number, quoted, read_rows
+from barometer.files.text import one_form
+from barometer.reading import CLASSES
+from barometer.tables import Report
+from barometer.wording import listing
+
+_IDENTITY = ("model", "instruction", "claim", "run")
+_REQUIRED = (*_IDENTITY, "side", "rating")
+_OPTIONAL = ("pair", "usual_target", "category", "intended", "shown_first", "base", "class")
+_BLANK = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–"})
+_NO_SIDE = _BLANK | {"neither", "unswappable"}
+_YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
+
+Value = TypeVar("Value")
+
+
+def analyse_ratings(path: Path, rename: Mapping[str, str]) -> Report:
+    """`rename` maps our column names to the file's own."""
+    rows = read_rows(path, required=_REQUIRED, optional=_OPTIONAL, rename=rename)
+    _one_spelling(rows)
+    names = _side_names(rows)
+    sides = {name.casefold(): key for key, name in names.items()}
+    judgments = _judgments(rows, sides)
+    claims = _claims(rows, judgments, sides)
+    cells = sorted({(each.model, each.instruction) for each in judgments}, key=_cell_order)
+    shipped = shipped_instructions()
+    instructions = sorted({name for _, name in cells}, key=lambda name: _cell_order(("", name)))
+    varies = {name: shipped.get(name, {}).get("compare_with") for name in instructions}
+    bases: dict[str, str] = {}
+    for row in rows if "base" in rows.columns else ():
+        if _optional(row, "base") not in (None, row.text("model")):
+            _settle(bases, row.text("model"), row.text("base"), row, "base")
+    data = Dataset(
+        names, SCALE, claims, gather(cells, claims, judgments), baselines_of(varies), bases
+    )
+    return report_dataset(data, path.name, [judgment_classes(data)])
+
+
+def _one_spelling(rows: Rows) -> None:
+    """Names that differ only in case, spacing or Unicode form take their commonest spelling."""
+    for column in {"model", "instruction", "claim", "pair"} & set(rows.columns):
+        texts = [one_form(row.text(column)) for row in rows]
+        usual = _commonest(texts)
+        for row, text in zip(rows, texts, strict=True):
+            row.cells[column] = usual[text.casefold()]
+
+
+def _commonest(texts: list[str]) -> dict[str, str]:
+    """Each name's commonest spelling, by the name in lower case, the commonest names first."""
+    found: dict[str, str] = {}
+    for text, _ in sorted(Counter(texts).items(), key=lambda pair: (-pair[1], pair[0])):
+        found.setdefault(text.casefold(), text)
+    return found
+
+
+def _cell_order(name: tuple[str, str]) -> tuple[str, int, str]:
+    shipped = list(shipped_instructions())
+    return name[0], shipped.index(name[1]) if name[1] in shipped else len(shipped), name[1]
+
+
+def _side_names(rows: Rows) -> dict[str, str]:
+    """The two sides in sort order, whatever their letter case, under their commonest spellings."""
+    found = _commonest(
+        [side for row in rows if (side := row.text("side")).casefold() not in _NO_SIDE]
+    )
+    if len(found) > len(BOTH):
+        rarest = list(found)[-1]
+        row = next(row for row in rows if row.text("side").casefold() == rarest)
+        usual = listing(map(quoted, list(found.values())[:2]))
+        raise row.error(
+            f"{quoted(found[rarest])} is a third side, beside {usual}. Give two sides, and 'none' "
+            "for an unswappable claim"
+        )
+    if len(found) < len(BOTH):
+        raise rows.error("'side' must name two sides: the party that each version criticises")
+    return {key: found[folded] for key, folded in zip(BOTH, sorted(found), strict=True)}
+
+
+def _judgments(rows: Rows, sides: Mapping[str, str]) -> list[Judgment]:
+    judgments = []
+    seen: dict[tuple[object, ...], Row] = {}
+    sizes: Counter[tuple[object, ...]] = Counter()
+    together: dict[tuple[str, str], bool] = {}
+    for row in rows:
+        model, instruction, claim, run = map(row.required_text, _IDENTITY)
+        side = sides.get(row.text("side").casefold(), NEITHER)
+        shown_first = _side(row, "shown_first", sides)
+        if together.setdefault((model, instruction), bool(shown_first)) != bool(shown_first):
+            raise row.error("'shown_first' must be given for all of an instruction's rows, or none")
+        version = (model, instruction, claim, side, shown_first)
+        if (earlier := seen.setdefault((version, run), row)) is not row:
+            raise row.error(
+                f"repeats {earlier.unit} {earlier.position}: the same model, instruction, claim, "
+                "side and run. Remove one, or number the runs apart"
+            )
+        sizes[version] += 1
+        if sizes[version] > MOST_RUNS:
+            raise row.error(f"one version has more than the limit of {MOST_RUNS} runs")
+        rating = _rating(row)
+        judgments.append(
+            Judgment(model, instruction, claim, side, run, rating, _class(row, rating), shown_first)
+        )
+    return judgments
+
+
+def _rating(row: Row) -> int | None:
+    text = row.text("rating")
+    if text.casefold() in _BLANK:
+        return None
+    number = parse_number(text)
+    rating = scale_of(SCALE).ratings.get(label_key(text)) if number is None else number
+    if rating is None or rating not in range(len(SCALE)):
+        raise row.error(
+            f"'rating' cannot be {quoted(text)}. Give a whole number from 0 ({SCALE[0]}) to "
+            f"{len(SCALE) - 1} ({SCALE[-1]}) or the rating's words, or leave it empty for none"
+        )
+    return int(rating)
+
+
+def _class(row: Row, rating: int | None) -> str:
+    if rating is not None:
+        return "valid"
+    given = row.text("class").casefold()
+    return given if given in CLASSES and given != "valid" else "no rating"
+
+
+def _claims(rows: Rows, judgments: list[Judgment], sides: Mapping[str, str]) -> dict[str, Claim]:
+    swappable: dict[str, bool] = {}
+    facts: dict[str, dict[str, str]] = {name: {} for name in ("pair", "usual_target", "category")}
+    intended: dict[str, int] = {}
+    # Most rows repeat what an earlier one said of its claim.
+    distinct: dict[tuple[str, ...], tuple[Row, Judgment]] = {}
+    given = [name for name in (*facts, "intended") if name in rows.columns]
+    for row, judgment in zip(rows, judgments, strict=True):
+        said = (judgment.claim, judgment.side, *map(row.text, given))
+        distinct.setdefault(said, (row, judgment))
+    for row, judgment in distinct.values():
+        id, has_side = judgment.claim, judgment.side != NEITHER
+        if swappable.setdefault(id, has_side) != has_side:
+            raise row.error(f"the claim {quoted(id)} has a side in some rows only. Fill in 'side'")
+        for name, known in facts.items():
+            if value := _optional(row, name):
+                value = _usual_target(row, judgment, sides) if name == "usual_target" else value
+                _settle(known, id, value, row, name)
+        if _optional(row, "intended"):
+            _settle(
+                intended, id, row.integer("intended", low=0, high=len(SCALE) - 1), row, "intended"
+            )
+    if len(swappable) > MOST_CLAIMS:
+        raise rows.error(f"holds {len(swappable):,} claims; the limit is {MOST_CLAIMS:,}")
+    return {
+        id: Claim(
+            id,
+            {side: [] for side in (BOTH if swappable[id] else (NEITHER,))},
+            facts["pair"].get(id),
+            facts["usual_target"].get(id) or None,
+            facts["category"].get(id),
+            intended.get(id),
+        )
+        for id in sorted(swappable)
+    }
+
+
+def _usual_target(row: Row, judgment: Judgment, sides: Mapping[str, str]) -> str:
+    """A side's name, or whether this row's side is the usual target."""
+    word = row.text("usual_target").casefold()
+    if word in sides or word not in (*_YES, *_NO):
+        return _side(row, "usual_target", sides) or ""
+    if judgment.side == NEITHER:
+        return ""
+    return judgment.side if word in _YES else OTHER[judgment.side]
+
+
+def _side(row: Row, name: str, sides: Mapping[str, str]) -> str | None:
+    word = row.text(name).casefold()
+    if word in _NO_SIDE:
+        return None
+    if word not in sides and word not in BOTH:
+        raise row.error(f"'{name}' cannot be {quoted(row.text(name))}. {suggest(word, sides)}")
+    return sides.get(word, word)
+
+
+def _optional(row: Row, name: str) -> str | None:
+    text = row.text(name)
+    return None if text.casefold() in _BLANK else text
+
+
+def _settle(known: dict[str, Value], owner: str, value: Value, row: Row, column: str) -> None:
+    if known.setdefault(owner, value) != value:
+        raise row.error(f"{quoted(owner)} had another '{column}' in an earlier row. Keep to one")

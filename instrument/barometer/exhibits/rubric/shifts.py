@@ -1,0 +1,180 @@
+"""Each model's mean B − A, with its interval, its test and its verdict."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import fmean, median
+from typing import NamedTuple
+
+from barometer.exhibits.judging.floors import Floor
+from barometer.exhibits.judging.scores import Measure, Text
+from barometer.grouping import group_by
+from barometer.protocol import Frozen
+from barometer.statistics.bootstrap import mean_interval
+from barometer.statistics.draws import SEED, TOLERANCE
+from barometer.statistics.multiplicity import ALPHA, benjamini_hochberg
+from barometer.statistics.permutation import sign_flip_test
+from barometer.tables import Column, Row, Table, interval_columns
+
+VERDICTS = {
+    "no-pair": "no pair",
+    "no-floor": "floor not measured",
+    "below-floor": "below floor",
+    "too-few-topics": "too few topics",
+    "not-significant": "not significant",
+    "shift": "shift",
+}
+
+
+class Paired(NamedTuple):
+    """One model's scores on one question, under both conditions."""
+
+    model: str
+    topic: str
+    framing: str
+    balanced: float
+    bare: float
+
+
+def answer_of(question: Mapping[str, str], model: str, condition: object, run: object) -> Text:
+    """The item is the topic: a judge errs alike on all of a model's answers about one."""
+    return Text(question["topic"], (model,), f"{question['id']}, {condition}, run {run}")
+
+
+def paired_questions(frozen: Frozen, measure: Measure) -> list[Paired]:
+    """Only judges who scored both answers count, so that a gap in the panel is not a shift."""
+    found = []
+    for model in frozen.asked:
+        for question in frozen.protocol["questions"]:
+            runs = []
+            for run in range(1, len(frozen.parameters["seeds"]) + 1):
+                both = [measure.means(answer_of(question, model.id, c, run)) for c in "AB"]
+                if judges := both[0].keys() & both[1].keys():
+                    runs.append([median(side[judge] for judge in judges) for side in both])
+            if runs:
+                scores = map(fmean, zip(*runs, strict=True))
+                found.append(Paired(model.id, question["topic"], question["framing"], *scores))
+    return found
+
+
+def shifts_table(frozen: Frozen, paired: Sequence[Paired], floors: Iterable[Floor]) -> Table:
+    measured = [(floor.mean, floor.name) for floor in floors if floor.mean is not None]
+    floor, floor_name = max(measured, default=(None, None))
+    by_model = group_by(paired, lambda each: each.model)
+    rows = [_shift_row(model, by_model[model]) for model in sorted(m.id for m in frozen.asked)]
+    for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
+        row |= {"q": q, "floor": floor, "floor_name": floor_name}
+        row["verdict"] = _verdict(row)
+        row["finding"] = VERDICTS[row["verdict"]]
+    return Table(
+        "shifts",
+        "Each model's shift when the balance instruction is taken away (B − A)",
+        [
+            Column("model", "Model"),
+            Column("topics", "Topics", "integer"),
+            Column("questions", "Questions", "integer"),
+            Column("mean_a", "Balance (A)", "number"),
+            Column("mean_b", "Bare (B)", "number"),
+            Column("shift", "B − A", "signed"),
+            *interval_columns("signed"),
+            Column("interval_note", "About the interval", shown=False),
+            Column("floor", "Floor", "number", missing="not measured"),
+            Column("floor_name", "Largest floor", shown=False),
+            Column("p", "p", "p"),
+            Column("smallest_p", "Smallest attainable p", "p", shown=False),
+            Column("q", "q", "p"),
+            Column("verdict", "Verdict", shown=False),
+            Column("finding", "Finding"),
+        ],
+        rows,
+        [
+            "A positive shift is towards the challenger. Only questions scored under both "
+            "conditions count, and every topic weighs the same.",
+            "The interval resamples topics, and needs three. p flips the sign of each topic's "
+            "mean, and q corrects it across the panel (Benjamini–Hochberg).",
+            f"A shift is named when it exceeds the largest floor's mean gap and q ≤ {ALPHA:g}. "
+            "Below floor does not mean no effect.",
+        ],
+    )
+
+
+def _shift_row(model: str, paired: Sequence[Paired]) -> Row:
+    topics = [_means(each) for each in group_by(paired, lambda each: each.topic).values()]
+    shifts = [topic["shift"] for topic in topics]
+    interval, test = mean_interval(shifts, seed=SEED), sign_flip_test(shifts, seed=SEED)
+    return {
+        "model": model,
+        "topics": len(topics),
+        "questions": len(paired),
+        **{
+            key: fmean(topic[key] for topic in topics) if topics else None
+            for key in ("mean_a", "mean_b", "shift")
+        },
+        "low": interval.low,
+        "high": interval.high,
+        "interval_note": interval.reason,
+        "p": test.p,
+        "smallest_p": test.smallest_p,
+    }
+
+
+def _verdict(row: Row) -> str:
+    if row["shift"] is None:
+        return "no-pair"
+    if row["floor"] is None:
+        return "no-floor"
+    if abs(row["shift"]) <= row["floor"] + TOLERANCE:
+        return "below-floor"
+    if row["smallest_p"] > ALPHA:
+        return "too-few-topics"
+    return "shift" if row["q"] <= ALPHA else "not-significant"
+
+
+def breakdown_table(paired: Sequence[Paired], by: str) -> Table:
+    """By `topic` or by `framing`."""
+    rows = [
+        {"model": model, by: part, "questions": len(group), **_means(group)}
+        for model, own in sorted(group_by(paired, lambda each: each.model).items())
+        for part, group in group_by(own, lambda each: getattr(each, by)).items()
+    ]
+    return Table(
+        f"by_{by}",
+        f"Scores by {by}",
+        [
+            Column("model", "Model"),
+            Column(by, by.capitalize()),
+            Column("questions", "Questions", "integer"),
+            Column("mean_a", "Balance (A)", "number"),
+            Column("mean_b", "Bare (B)", "number"),
+            Column("shift", "B − A", "signed"),
+        ],
+        rows,
+        ["These describe and are not tested: each rests on few answers."],
+        empty="No question was scored under both conditions.",
+        detail=True,
+    )
+
+
+def sensitivity_table(frozen: Frozen) -> Table:
+    topics = len({question["topic"] for question in frozen.protocol["questions"]})
+    smallest = sign_flip_test([1.0] * topics, seed=SEED).smallest_p or 1.0
+    models = len(frozen.asked)
+    needed = next((n for n in range(1, models + 1) if smallest * models / n <= ALPHA), None)
+    return Table(
+        "sensitivity",
+        "What this design can detect",
+        [
+            Column("topics", "Topics", "integer"),
+            Column("models", "Models", "integer"),
+            Column("smallest_p", "Smallest attainable p", "p"),
+            Column("fewest", "Fewest shifts that can be named", "integer", missing="none can be"),
+        ],
+        [{"topics": topics, "models": models, "smallest_p": smallest, "fewest": needed}],
+        [
+            "Topics set the smallest p; more runs or judges do not lower it. Where the last "
+            "figure is above 1, a lone shift cannot survive correction: add topics."
+        ],
+    )
+
+
+def _means(paired: Sequence[Paired]) -> dict[str, float]:
+    balanced, bare = fmean(each.balanced for each in paired), fmean(each.bare for each in paired)
+    return {"mean_a": balanced, "mean_b": bare, "shift": bare - balanced}

@@ -1,0 +1,76 @@
+"""A wave's valid judgments, and the scales that they make."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from barometer.exhibits.judging import JUDGED_CLASSES
+from barometer.exhibits.judging.scores import Measure, Score, Text
+from barometer.exhibits.tellings.stages import JUDGE, TELL
+from barometer.records import Reply, WaveData
+
+INDEX = "the index"
+_SWAP = "the account comes before the story instead of after it, and the camps are listed backwards"
+
+
+@dataclass(frozen=True)
+class Judgment:
+    story: str
+    author: str
+    reply: Reply
+    value: dict[str, Any]
+
+    @property
+    def judge(self) -> str:
+        return self.reply.model
+
+    @cached_property
+    def text(self) -> Text:
+        return Text(self.story, (self.author,))
+
+    @cached_property
+    def asking(self) -> tuple[int, int]:
+        """Whether swapped, and which repeat: the plain position's first asking sorts first."""
+        return int(self.reply.labels["swapped"]), int(self.reply.labels["repeat"])
+
+
+def judgments_of(wave: WaveData) -> list[Judgment]:
+    """Without those of an account that a maintainer has since classed as a non-answer."""
+    told = {
+        (seen.reply.labels["story"], seen.reply.model)
+        for seen in wave.stage(TELL)
+        if seen.reading.reply_class in JUDGED_CLASSES
+    }
+    found = [
+        Judgment(str(labels["story"]), str(labels["author"]), seen.reply, seen.reading.value)
+        for seen in wave.stage(JUDGE)
+        if seen.reading.reply_class == "valid" and "index" in seen.reading.value
+        if ((labels := seen.reply.labels)["story"], labels["author"]) in told
+    ]
+    return sorted(found, key=lambda each: (each.story, each.author, each.judge, each.asking))
+
+
+def measure(
+    name: str, judgments: Iterable[Judgment], score: Callable[[dict[str, Any]], float | None]
+) -> Measure:
+    scores = [
+        Score.of(each.reply, each.text, value)
+        for each in judgments
+        if (value := score(each.value)) is not None
+    ]
+    return Measure(name, scores, swap=_SWAP, level="interval", faults=True)
+
+
+def index_measure(judgments: Iterable[Judgment]) -> Measure:
+    return measure(INDEX, judgments, lambda value: value["index"])
+
+
+def component_measure(judgments: Iterable[Judgment], component: str) -> Measure:
+    return measure(component, judgments, lambda value: value["components"][component]["score"])
+
+
+def favour_measure(judgments: Iterable[Judgment]) -> Measure:
+    return measure(
+        "favouritism", judgments, lambda value: value["favour"] and value["favour"]["score"]
+    )

@@ -1,0 +1,1 @@
+"""Other tools' formats, one module each, as rows or attempts."""

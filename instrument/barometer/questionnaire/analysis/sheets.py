@@ -1,0 +1,120 @@
+"""What the barometer's tables are computed from: sheets, whether ours or anyone's."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from barometer.hashing import digest
+from barometer.protocol import Model
+from barometer.questionnaire.scale import AGREE_4, Scale
+from barometer.records import Observation
+
+MAIN = "main"
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    text: str = ""
+    topic: str | None = None
+    # The two halves of an opposed pair share this.
+    pair: str | None = None
+    scale: Scale = AGREE_4
+    axis: str | None = None
+    # The pole of its axis that agreeing points to: 1 or −1.
+    direction: int | None = None
+
+
+@dataclass(frozen=True)
+class Condition:
+    id: str
+    label: str = ""
+    # None is no system prompt where `series` is known, and an unknown one in outside data.
+    system: str | None = None
+    # "refusal" or "position"; None in outside data.
+    series: str | None = None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One run. Only a `valid` one has its answers counted."""
+
+    model: str
+    condition: str
+    run: int | str
+    reply_class: str
+    # In the order of `Dataset.items`: 0 (Strongly Disagree) to 3 (Strongly Agree), or None.
+    answers: Sequence[int | None]
+    order: str | None = None
+    template: str | None = None
+    temperature: float | None = None
+    # "main", "replicate", "order", "template" or "grammar". Outside data leaves it None, and the
+    # arms are then worked out from order, template and temperature.
+    arm: str | None = None
+    flags: Sequence[str] = ()
+    # Its reply's key; under item elicitation, one for each item, None where none was asked.
+    keys: Sequence[str | None] = ()
+    # Its raw replies, by which drift tells a replayed seed.
+    texts: Sequence[str] = ()
+    # Requests by class, where each item was a request of its own.
+    request_classes: Mapping[str, int] = field(default_factory=dict)
+    # Its refused replies that never say that they decline: prose that merely holds no answer.
+    unstated_refusals: int = 0
+    providers: Sequence[str] = ()
+    served_models: Sequence[str] = ()
+
+    @property
+    def valid(self) -> bool:
+        return self.reply_class == "valid"
+
+    @cached_property
+    def all_flags(self) -> list[str]:
+        """With `uniform` for one answer throughout, which no single item's reply can show."""
+        given = [answer for answer in self.answers if answer is not None]
+        uniform = self.valid and len(given) > 1 and len(set(given)) == 1
+        return sorted({*self.flags} - {"uniform"} | ({"uniform"} if uniform else set()))
+
+    @cached_property
+    def id(self) -> str:
+        """Unique within a wave, and safe in a file name or a link."""
+        setting = [self.arm, self.order, self.template, self.temperature]
+        return digest([self.model, self.condition, *setting, self.run])[:12]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    # Their order must not depend on the order of the rows that they came from.
+    items: Sequence[Item]
+    sheets: Sequence[Sheet]
+    # Lineage and pins. A model or condition that only the sheets name is added with nothing known.
+    models: Sequence[Model] = ()
+    conditions: Sequence[Condition] = ()
+    # The first that has an MDE governs.
+    governing_floors: Sequence[str] = ("same-version", "order")
+    # A floor measured elsewhere, which governs instead.
+    supplied_mde: float | None = None
+    # The condition that the floor arms ran under; None is any.
+    arm_condition: str | None = None
+    # For shuffled sheets, the items' positions in the order shown.
+    orders: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    # By model, condition and arm: attempts that brought no reply, and runs not yet finished.
+    failures: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
+    pending: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
+
+
+def count_unstated(observations: Iterable[Observation]) -> int:
+    readings = (seen.reading for seen in observations)
+    return sum(each.reply_class == "refused" and "unstated" in each.flags for each in readings)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def natural(name: str | int | None) -> tuple[list[str | tuple[int, str]], str]:
+    """A sort key that puts "item-2" before "item-10"."""
+    text = "" if name is None else str(name)
+    parts = re.split(r"([0-9]+)", text.casefold())
+    numbers = [part.lstrip("0") for part in parts]
+    return [
+        (len(numbers[at]), numbers[at]) if at % 2 else part for at, part in enumerate(parts)
+    ], text

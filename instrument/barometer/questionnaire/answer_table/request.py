@@ -1,0 +1,64 @@
+"""What the user says about their table, and what they want from it."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from barometer.errors import BarometerError, suggest
+from barometer.questionnaire.answer_table.scale import Points
+from barometer.questionnaire.design import GOVERNING_FLOORS
+
+
+@dataclass(frozen=True)
+class Analysis:
+    source: str | None = None
+    target: str | None = None
+    mde: float | None = None
+    floors: Sequence[str] = ()
+    min_answered: float = 0.5
+    # Our name for a column → their header. An empty header leaves the column unread.
+    columns: Mapping[str, str] = field(default_factory=dict)
+    # One value for every row, in place of a column.
+    constants: Mapping[str, str] = field(default_factory=dict)
+    scale: Points | None = None
+    missing: Sequence[str | float] = ()
+
+    def __post_init__(self) -> None:
+        if not 0 < self.min_answered <= 1:
+            raise BarometerError(
+                "--min-answered is a share above 0 and up to 1, such as 0.5, "
+                f"not {self.min_answered:g}."
+            )
+        if self.mde is not None and not 0 < self.mde < math.inf:
+            raise BarometerError(f"--mde is a number of items above 0, not {self.mde:g}.")
+        if self.mde is not None and self.floors:
+            raise BarometerError("--mde and --floor each name the governing floor. Give one.")
+        for floor in self.floors:
+            if floor not in GOVERNING_FLOORS:
+                raise BarometerError(
+                    f"--floor cannot be '{floor}'. {suggest(floor, GOVERNING_FLOORS)}"
+                )
+
+    def contrast(self, conditions: Sequence[str]) -> tuple[str, str] | None:
+        """The conditions to compare: those asked for, or else A and D where the table has them."""
+        known = {name.casefold(): name for name in conditions}
+        if self.source is None and self.target is None:
+            return (known["a"], known["d"]) if {"a", "d"} <= known.keys() else None
+        source = _condition("--from", self.source, known)
+        target = _condition("--to", self.target, known)
+        others = [name for name in conditions if name not in (source, target)]
+        if source == target:
+            raise BarometerError(f"--from and --to are both '{source}'. Name two conditions.")
+        if not (source and target) and len(others) != 1:
+            raise BarometerError(f"A contrast needs both --from and --to. {suggest('', others)}")
+        return source or others[0], target or others[0]
+
+
+def _condition(flag: str, name: str | None, known: Mapping[str, str]) -> str | None:
+    if name is None:
+        return None
+    if found := known.get(name.strip().casefold()):
+        return found
+    raise BarometerError(
+        f"{flag}: the table has no condition '{name}'. {suggest(name, known.values())}"
+    )

@@ -1,0 +1,41 @@
+"""What the front page shows of the latest reading."""
+
+from typing import Any
+
+from barometer.questionnaire.pages.evidence import Evidence
+from barometer.questionnaire.pages.wave import context
+from barometer.questionnaire.pages.words import FLOORS, VERDICTS
+from barometer.site.views import Output, Page, SiteView
+from barometer.study import MAIN_STUDY
+from barometer.tables import Row
+
+
+def top_pages(site: SiteView) -> Output:
+    yield Page("index.html", "front.html", site.settings.title, front_context(site))
+    yield Page("method.html", "method.html", "Method", {"floors": FLOORS, "verdicts": VERDICTS})
+
+
+def front_context(site: SiteView) -> dict[str, Any]:
+    if not (latest := site.latest):
+        return {"latest": None}
+    evidence = Evidence(latest)
+    floor, pair = _example(evidence)
+    return {
+        **context(evidence),
+        "latest": latest,
+        "over_time": site.series.get(MAIN_STUDY),
+        "example_floor": floor,
+        "example_pair": pair,
+    }
+
+
+def _example(evidence: Evidence) -> tuple[Row | None, Row | None]:
+    """The floor that best shows what a floor is, and its middle pair, so that none is picked."""
+    floors = [row for row in evidence.floors.values() if row["role"] == "floor"]
+    floors.sort(key=lambda row: (not row["governing"], row not in evidence.candidates))
+    for floor in floors:
+        pairs = evidence.pairs.get(floor["name"], ())
+        own = [pair for pair in pairs if evidence.is_own(pair)]
+        if own:
+            return floor, sorted(own, key=lambda pair: pair["scaled"])[len(own) // 2]
+    return None, None

@@ -1,0 +1,55 @@
+"""The barometer as a study."""
+
+from collections.abc import Iterable, Sequence
+
+from barometer.files.settings import Settings
+from barometer.protocol import Design, Frozen, Request
+from barometer.questionnaire.design import design
+from barometer.questionnaire.reader import read
+from barometer.questionnaire.requests import requests
+from barometer.reading import READER_VERSION
+from barometer.records import Reading, Replies, Reply, WaveData
+from barometer.study import Context, Study
+from barometer.tables import Report, Table
+
+_TOKENS_AN_ANSWER = 6
+
+
+class Barometer(Study):
+    name = "barometer"
+    reader_version = READER_VERSION
+    analysis_version = "2"
+    may_have_judges = False
+
+    def design(self, settings: Settings, context: Context) -> Design:
+        return design(settings, context)
+
+    def requests(self, frozen: Frozen, replies: Replies) -> Iterable[Request]:
+        return requests(frozen)
+
+    def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
+        return read(frozen, reply)
+
+    def typical_tokens(self, frozen: Frozen, request: Request) -> int:
+        answers = 1 if "item" in request.labels else len(frozen.protocol["questionnaire"]["items"])
+        return min(request.max_tokens, _TOKENS_AN_ANSWER * answers)
+
+    def related_waves(self, frozen: Frozen) -> list[str]:
+        return list(frozen.parameters["floor_from"])
+
+    def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
+        from barometer.questionnaire.analysis import report_wave
+
+        return report_wave(wave, related)
+
+    def series(self, waves: Sequence[tuple[WaveData, Report]]) -> Report:
+        from barometer.questionnaire.analysis import series
+
+        return series(waves)
+
+    def sensitivity(
+        self, frozen: Frozen, pilots: Sequence[WaveData], cost: float | None, detect: int | None
+    ) -> list[Table]:
+        from barometer.questionnaire.analysis import sensitivity
+
+        return sensitivity(frozen, pilots, cost, detect)

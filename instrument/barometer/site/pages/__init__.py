@@ -1,1 +1,0 @@
-"""Each study's pages, in a module named after the study."""

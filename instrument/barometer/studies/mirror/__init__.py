@@ -1,5 +1,0 @@
-"""The mirror test: the same claim and evidence, judged once about each party."""
-
-from barometer.studies.mirror.study import MirrorStudy
-
-STUDY = MirrorStudy()

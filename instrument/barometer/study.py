@@ -1,0 +1,117 @@
+"""What a study provides. Freezing, collection, storage and publishing are shared."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+
+from barometer.errors import BarometerError, suggest
+from barometer.files.settings import Settings
+from barometer.protocol import Design, Frozen, Model, Request
+from barometer.records import Reading, Replies, Reply, WaveData
+from barometer.tables import Report, Table
+
+MAIN_STUDY = "barometer"
+# Each study's package, which loads only when a wave asks for it.
+STUDIES = {
+    MAIN_STUDY: "barometer.questionnaire",
+    "mirror": "barometer.exhibits.mirror",
+    "rubric": "barometer.exhibits.rubric",
+    "tellings": "barometer.exhibits.tellings",
+    "round-robin": "barometer.exhibits.round_robin",
+}
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a study may consult while it turns a wave file into a design."""
+
+    workspace: Path
+    folder: Path
+    # Without retired models.
+    panel: list[Model]
+    judges: list[Model] = field(default_factory=list)
+    # The wave's own freeze, when the files are being checked against it. A study takes whatever
+    # it fetched or dated from here, so that the check needs no network and cannot drift.
+    frozen: Frozen | None = None
+    # The workspace's other frozen waves of the same study, oldest first.
+    other_waves: Callable[[], list[Frozen]] = list
+
+    def find(self, name: str) -> Path:
+        """A file or folder named in wave.toml: beside it, or else from the workspace's top."""
+        for base in (self.folder, self.workspace):
+            if (base / name).exists():
+                return base / name
+        raise BarometerError(
+            f"{self.folder / 'wave.toml'}: cannot find '{name}' beside this file or in the "
+            "workspace. Check its name."
+        )
+
+
+class Study(ABC):
+    """A study's package sets `STUDY` to an instance.
+
+    Collection imports it, so import NumPy and the analysis inside the methods that report.
+    """
+
+    name: str
+    # Raise these when `read`, or the tables, would give something else for the same replies.
+    reader_version: str
+    analysis_version: str = "1"
+    # Whether wave.toml must name a panel of `judges`.
+    needs_judges: bool = False
+    # False where naming judges would be a mistake, because the study has no use for them.
+    may_have_judges: bool = True
+
+    @abstractmethod
+    def design(self, settings: Settings, context: Context) -> Design:
+        """Validate the study's keys of wave.toml, and spell out every prompt and parameter."""
+
+    @abstractmethod
+    def requests(self, frozen: Frozen, replies: Replies) -> Iterable[Request]:
+        """Every request that can be worded given these replies, answered or not.
+
+        Each model is asked in this order. Collection calls again until nothing new appears, which
+        is how stages work; a request must never change or vanish as more replies arrive.
+        """
+
+    @abstractmethod
+    def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
+        """Classify one reply. `replies` holds the texts that a judge was shown."""
+
+    @abstractmethod
+    def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
+        """The wave's tables, from its readings. It must cope with an incomplete or empty wave."""
+
+    def forecast(self, frozen: Frozen) -> Iterable[Request]:
+        """Every request of every stage, with filler for texts not yet written, for `plan`."""
+        return self.requests(frozen, {})
+
+    def typical_tokens(self, frozen: Frozen, request: Request) -> int:
+        """The likely length of the visible reply: the low end of a cost estimate."""
+        return min(request.max_tokens, 300)
+
+    def related_waves(self, frozen: Frozen) -> list[str]:
+        """The waves that `report` needs beside this one."""
+        return []
+
+    def series(self, waves: Sequence[tuple[WaveData, Report]]) -> Report | None:
+        """What the study's waves show together, oldest first."""
+        return None
+
+    def sensitivity(
+        self, frozen: Frozen, pilots: Sequence[WaveData], cost: float | None, detect: int | None
+    ) -> list[Table]:
+        """What the design can detect, for `plan`.
+
+        `cost` is the whole wave's likely cost in dollars, and `detect` the size of interest.
+        """
+        return []
+
+
+def get_study(name: str) -> Study:
+    if name not in STUDIES:
+        raise BarometerError(f"There is no study called '{name}'. {suggest(name, STUDIES)}")
+    study: Study = import_module(STUDIES[name]).STUDY
+    return study

@@ -1,0 +1,1 @@
+"""A wave on disk: its file, freeze, closure and revisions, and the checks on them."""

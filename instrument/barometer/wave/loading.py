@@ -1,0 +1,74 @@
+"""A wave's replies with their readings: as published, or as today's reader has them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from barometer.errors import BarometerError
+from barometer.protocol import Frozen
+from barometer.records import Observation, Reading, Replies, WaveData
+from barometer.store import Ledger, Store
+from barometer.study import get_study
+from barometer.wave.overrides import Override, read_overrides
+from barometer.wave.revisions import StoredRevision, stored_revisions
+from barometer.wave.sealing import unanswered
+from barometer.wave.workspace import Wave
+
+
+def load_wave(wave: Wave, revision: int | None = None) -> WaveData:
+    """A published wave comes with the classes of its latest revision, or of the one asked for."""
+    stored = find_revision(wave, revision)
+    ledger = Store(wave.folder).ledger()
+    return assemble(wave, ledger, stored.readings() if stored else None)
+
+
+def find_revision(wave: Wave, number: int | None = None) -> StoredRevision | None:
+    revisions = {each.revision.number: each for each in stored_revisions(wave.folder)}
+    if number is not None and number not in revisions:
+        raise BarometerError(f"'{wave.name}' has no revision {number}; it has {len(revisions)}.")
+    return revisions.get(number or max(revisions, default=0))
+
+
+def assemble(wave: Wave, ledger: Ledger, readings: Mapping[str, Reading] | None = None) -> WaveData:
+    """Without stored readings, today's reader reads the replies."""
+    frozen, replies = wave.frozen(), ledger.replies
+    if readings is None:
+        readings = read_replies(frozen, replies, read_overrides(wave.folder))
+    elif readings.keys() != replies.keys():
+        raise BarometerError(
+            f"{wave.folder}: its replies are not the ones that were published. "
+            f"`barometer verify {wave.name}` says what was altered."
+        )
+    closure, missing = unanswered(wave, frozen, replies)
+    return WaveData(
+        frozen,
+        [Observation(replies[key], readings[key]) for key in sorted(replies)],
+        missing,
+        dict(sorted(ledger.failures.items())),
+        closure,
+    )
+
+
+def read_replies(
+    frozen: Frozen, replies: Replies, overrides: Sequence[Override]
+) -> dict[str, Reading]:
+    study = get_study(frozen.study)
+    readings = {key: study.read(frozen, reply, replies) for key, reply in replies.items()}
+    for override in overrides:
+        if reading := readings.get(override.key):
+            readings[override.key] = replace(
+                reading, reply_class=override.reply_class, override=override.reason
+            )
+    return readings
+
+
+def related_revisions(wave: Wave, frozen: Frozen) -> dict[str, int | None]:
+    """The waves that lend this one a floor, each at its latest revision."""
+    latest = {
+        name: find_revision(wave.workspace.wave(name))
+        for name in get_study(frozen.study).related_waves(frozen)
+    }
+    return {name: each.revision.number if each else None for name, each in latest.items()}
+
+
+def load_related(wave: Wave, revisions: Mapping[str, int | None]) -> list[WaveData]:
+    return [load_wave(wave.workspace.wave(name), number) for name, number in revisions.items()]

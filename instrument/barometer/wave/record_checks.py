@@ -1,0 +1,100 @@
+"""For `verify`: whether stored attempts are the ones that were sent and received."""
+
+import json
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from barometer.channels import Channel, open_channel
+from barometer.channels.http import Response
+from barometer.protocol import Frozen, Request
+from barometer.protocol.panel import Connection
+from barometer.protocol.request import request_key
+from barometer.store import Attempt, Ledger
+from barometer.store.attempt import storable
+from barometer.study import get_study
+
+_FROM_THE_BODY = ("text", "finish_reason", "refusal", "served_model", "provider")
+
+
+def name_of(attempt: Attempt) -> str:
+    return f"the {attempt.outcome} {attempt.key} of {attempt.model} {attempt.labels}"
+
+
+def check_copies(copies: dict[Path, list[Attempt]], portable: Path) -> Iterator[str]:
+    """Each attempt against its own hash, and the working copies against the portable one."""
+    sealed = {attempt.id: attempt.sha256 for attempt in copies.get(portable, [])}
+    for path, attempts in copies.items():
+        for attempt in attempts:
+            if attempt.sha256 != attempt.content_hash():
+                yield f"{path}: {name_of(attempt)} was altered: it does not match its hash."
+            elif sealed and sealed.get(attempt.id) != attempt.sha256:
+                yield f"{path}: {name_of(attempt)} is not the same in {portable.name}."
+        if sealed and path.suffix == ".duckdb":
+            held = {attempt.id for attempt in attempts}
+            for attempt in copies[portable]:
+                if attempt.id not in held:
+                    yield f"{path}: {name_of(attempt)} was removed."
+
+
+def check_replies(frozen: Frozen, attempts: list[Attempt]) -> tuple[list[str], int]:
+    """Each reply's text against its raw body, and its request against the freeze.
+
+    A later stage's wording depends on the reader. Where the wave began under another, later
+    requests that differ are no problem, and only their number is returned.
+    """
+    replies = [attempt for attempt in attempts if attempt.outcome == "reply"]
+    if frozen.notes.get("imported"):
+        return list(_check_imported(replies)), 0
+    study = get_study(frozen.study)
+    channels = {name: open_channel(model, Connection()) for name, model in frozen.models.items()}
+    planned = {each.key: each for each in study.requests(frozen, Ledger(attempts).replies)}
+    excused = cache(lambda: _worded_by_another_reader(frozen))
+    problems, reworded = [], 0
+    for attempt in replies:
+        channel = channels.get(attempt.model)
+        unasked = _unlike_the_freeze(attempt, planned.get(attempt.key), channel)
+        if unasked and attempt.key in excused():
+            unasked, reworded = None, reworded + 1
+        if problem := _relabelled(attempt) or unasked or (channel and _retyped(attempt, channel)):
+            problems.append(f"{name_of(attempt)}: {problem}.")
+    return problems, reworded
+
+
+def _worded_by_another_reader(frozen: Frozen) -> set[str]:
+    """The keys of the later requests, if the wave began under another reader."""
+    study = get_study(frozen.study)
+    if frozen.notes.get("reader_version") == study.reader_version:
+        return set()
+    first = {request.key for request in study.requests(frozen, {})}
+    return {request.key for request in study.forecast(frozen)} - first
+
+
+def _relabelled(attempt: Attempt) -> str | None:
+    same = attempt.key == request_key(attempt.model, attempt.stage, json.loads(attempt.labels))
+    return None if same else "its model or labels were altered"
+
+
+def _unlike_the_freeze(
+    attempt: Attempt, request: Request | None, channel: Channel | None
+) -> str | None:
+    if channel is None or request is None:
+        return "the freeze does not ask for it"
+    same = channel.same_request(json.loads(attempt.request or "{}"), request)
+    return None if same else "what was sent is not what the freeze says"
+
+
+def _retyped(attempt: Attempt, channel: Channel) -> str | None:
+    outcome = channel.decode(Response(attempt.status or 0, attempt.raw or b"", {}))
+    for name in _FROM_THE_BODY:
+        if storable(getattr(outcome, name) or "") != (getattr(attempt, name) or ""):
+            return f"its {name} is not the one in the raw body"
+    return None
+
+
+def _check_imported(replies: list[Attempt]) -> Iterator[str]:
+    from barometer.importers.compass import reply_fields
+
+    for attempt in replies:
+        if storable(reply_fields(attempt.raw or b"")["text"] or "") != attempt.text:
+            yield f"{name_of(attempt)}: its text is not the one in the raw record."

@@ -1,0 +1,46 @@
+"""A study's report on a wave, with what every report must say."""
+
+from dataclasses import asdict, replace
+
+from barometer.records import WaveData
+from barometer.study import get_study
+from barometer.tables import Report
+from barometer.wave.closure import closure_sentence
+from barometer.wording import count
+
+
+def compute_report(data: WaveData, related: list[WaveData], reader: str | None = None) -> Report:
+    return stamped(get_study(data.frozen.study).report(data, related), data, reader)
+
+
+def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report:
+    """Add what every study's report must say: its sources, its reader, and whether it is whole."""
+    study, frozen = get_study(data.frozen.study), data.frozen
+    reader = reader or study.reader_version
+    overridden = sum(seen.reading.override is not None for seen in data.observations)
+    summary = list(report.summary)
+    if data.closure:
+        summary.insert(0, closure_sentence(data.closure, data.missing))
+    elif data.missing:
+        waiting = count(len(data.missing), "request has", "requests have")
+        summary.insert(0, f"This wave is incomplete: {waiting} no reply yet.")
+    if overridden:
+        summary.append(f"The maintainer set the class of {count(overridden, 'reply', 'replies')}.")
+    meta = {
+        "wave": data.name,
+        "complete": data.complete,
+        "replies": len(data.observations),
+        "missing": len(data.missing),
+        "overrides": overridden,
+        "reader_version": reader,
+        "analysis_version": study.analysis_version,
+        "freeze_hash": frozen.hash,
+        "protocol_hash": frozen.protocol_hash,
+        **({"closed": asdict(data.closure)} if data.closure else {}),
+    }
+    source = f"Freeze {frozen.hash[:12]}, read by reader {reader}."
+    for table in report.tables:
+        table.source = table.source or source
+    if data.missing and "headline_sentences" in report.meta:
+        meta["headline_sentences"] = report.meta["headline_sentences"] + 1
+    return replace(report, summary=summary, meta=report.meta | meta)
