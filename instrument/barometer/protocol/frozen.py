@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,11 @@ class Frozen:
     frozen_at: str = ""
     # Recorded but outside the hashes: title, description, tool version, what servers reported.
     notes: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def views(self) -> dict[type, object]:
+        """The typed views made of it so far: see `View.of`."""
+        return {}
 
     @property
     def asked(self) -> list[Model]:
