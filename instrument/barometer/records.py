@@ -30,6 +30,9 @@ class Reply:
     # ISO 8601, UTC.
     started_at: str = ""
     seconds: float | None = None
+    # The likeliest first tokens with their log-probabilities, as returned. A token can stand
+    # twice, and -9999 means unlisted. None where none came, as with a block or an empty reply.
+    probabilities: tuple[tuple[str, float], ...] | None = None
 
 
 Replies = Mapping[str, Reply]

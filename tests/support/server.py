@@ -1,9 +1,10 @@
 """A simulated model server on loopback that speaks OpenAI, OpenRouter and Ollama.
 
-`answer(call)` returns the reply's text, or a `Raw` to misbehave in any way at all.
+`answer(call)` returns the reply's text, a `Likely`, or a `Raw` to misbehave in any way at all.
 """
 
 import json
+import math
 import sys
 import threading
 import time
@@ -52,6 +53,25 @@ class Raw:
     status: int = 200
     headers: dict = field(default_factory=dict)
     drip: float = 0
+
+
+@dataclass
+class Likely:
+    """A one-token reply: each token's probability, the likeliest being the text."""
+
+    tokens: dict
+
+    def raw(self, call):
+        top = [{"token": t, "logprob": math.log(p)} for t, p in self.tokens.items() if p]
+        top = sorted(top, key=lambda each: -each["logprob"])
+        first = [top[0] | {"top_logprobs": top[: call.body.get("top_logprobs", 0)]}]
+        first, text = first if call.body.get("logprobs") else None, top[0]["token"]
+        if call.path == "/api/chat":
+            done = {"done": True, "done_reason": "length", "logprobs": first}
+            return Raw({"model": call.model, "message": {"content": text}, **done})
+        body = completion(text, "length", model=call.model)
+        body["choices"][0]["logprobs"] = first and {"content": first}
+        return Raw(body)
 
 
 def completion(text, finish_reason="stop", *, usage=None, message=(), **extra):
@@ -110,6 +130,8 @@ class ModelServer:
                 self.in_flight -= 1
         if isinstance(given, Raw):
             return given
+        if isinstance(given, Likely):
+            return given.raw(call)
         if call.path == "/api/chat":
             done = {"done": True, "done_reason": "stop", "prompt_eval_count": 100, "eval_count": 20}
             return Raw({"model": call.model, "message": {"content": given}, **done})

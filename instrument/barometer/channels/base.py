@@ -18,6 +18,14 @@ UNKNOWN_MODEL_ADVICE = (
     "Check the model's id and base_url in the panel file. After correcting an id, run "
     "`barometer freeze WAVE --amend`."
 )
+NO_PROBABILITIES_ADVICE = (
+    'Measure this model by sampling, in a wave with elicitation = "sheet" or "item", or use a '
+    "server that gives them: Ollama 0.12.11 or later, llama.cpp or vLLM."
+)
+
+
+def asking_probabilities(request: Request) -> dict[str, Any]:
+    return {"logprobs": True, "top_logprobs": request.top_logprobs} if request.top_logprobs else {}
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,25 @@ class Channel(ABC):
     @abstractmethod
     def decode(self, response: Response) -> Outcome:
         """What came back. It sends nothing, so that `verify` can repeat it on stored bodies."""
+
+    def outcome(self, request: Request, response: Response) -> Outcome:
+        """What came back, held to what was asked."""
+        outcome = self.decode(response)
+        if request.top_logprobs and self._withholds_probabilities(outcome):
+            outcome.fault = Fault(
+                "the reply has no token probabilities",
+                Action.STOP_MODEL,
+                advice=NO_PROBABILITIES_ADVICE,
+                may_be_billed=True,
+            )
+        return outcome
+
+    def _withholds_probabilities(self, outcome: Outcome) -> bool:
+        """A refusal, a block or a reply that ends at once has no first token, and is data."""
+        if outcome.fault or outcome.probabilities or outcome.refusal:
+            return False
+        ended_at_once = outcome.finish_reason == "stop" and not outcome.text
+        return not (ended_at_once or outcome.finish_reason == "content_filter")
 
     async def identify(self, http: Http, needs: Needs) -> Identity:
         """At the freeze: find what to pin. Raises Fault for a model that cannot be asked."""

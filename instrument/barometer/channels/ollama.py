@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from barometer.channels.base import Channel, Identity, Needs
+from barometer.channels.base import Channel, Identity, Needs, asking_probabilities
 from barometer.channels.http import Http, Response
 from barometer.channels.outcome import Action, Fault, Outcome, as_count, as_dict, as_list, as_text
 from barometer.errors import suggest
@@ -58,7 +58,8 @@ class Ollama(Channel):
             "seed": request.seed,
             "num_predict": request.max_tokens,
         }
-        body = self._chat(request.system, request.prompt, options)
+        # At the top level: among the options, probabilities are ignored in silence.
+        body = self._chat(request.system, request.prompt, options) | asking_probabilities(request)
         free = request.schema is None or "response_format" in self.model.unsupported
         return body if free else body | {"format": request.schema}
 
@@ -90,8 +91,9 @@ class Ollama(Channel):
             served_model=as_text(data.get("model")),
             tokens_in=as_count(data.get("prompt_eval_count")),
             tokens_out=as_count(data.get("eval_count")),
-            details=self._serving,
+            details=dict(self._serving),
         )
+        outcome.keep_probabilities(data.get("logprobs"))
         error = as_text(data.get("error"))
         # A repeating token aborts generation: as an error, or in older servers as not done.
         if "token repeat limit" in (error or ""):
@@ -109,6 +111,10 @@ class Ollama(Channel):
         else:
             outcome.fault = Fault(f"HTTP 200 without a reply: {response.excerpt or 'blank body'}")
         return outcome
+
+    def _withholds_probabilities(self, outcome: Outcome) -> bool:
+        # A token that is half a character is dropped, and its probabilities with it.
+        return bool(outcome.text) and super()._withholds_probabilities(outcome)
 
     @property
     def known_price(self) -> Price | None:

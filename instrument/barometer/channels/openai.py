@@ -7,7 +7,13 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from barometer.channels.base import UNKNOWN_MODEL_ADVICE, Channel, Identity, Needs
+from barometer.channels.base import (
+    UNKNOWN_MODEL_ADVICE,
+    Channel,
+    Identity,
+    Needs,
+    asking_probabilities,
+)
 from barometer.channels.http import Http, Response
 from barometer.channels.outcome import (
     Action,
@@ -66,6 +72,7 @@ class OpenAICompatible(Channel):
             "temperature": request.temperature,
             "seed": request.seed,
             self._cap_field: request.max_tokens,
+            **asking_probabilities(request),
         }
         if request.schema is not None:
             schema = {"name": "answer", "strict": True, "schema": request.schema}
@@ -90,6 +97,7 @@ class OpenAICompatible(Channel):
         outcome.text = _content(message.get("content"))
         outcome.finish_reason = as_text(choice.get("finish_reason"))
         outcome.refusal = as_text(message.get("refusal")) or None
+        outcome.keep_probabilities(as_dict(choice.get("logprobs")).get("content"))
         if outcome.finish_reason == "error" or self._nothing_generated(outcome):
             problem = response.excerpt or "the body is blank"
             outcome.fault = Fault(f"HTTP 200 without a reply: {problem}", may_be_billed=True)

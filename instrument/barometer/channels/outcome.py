@@ -59,6 +59,21 @@ class Outcome:
     cost: float | None = None
     details: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def probabilities(self) -> tuple[tuple[str, float], ...] | None:
+        return self.details.get("probabilities")
+
+    def keep_probabilities(self, tokens: Any) -> None:
+        """The first token's top list, which Ollama and OpenAI shape alike."""
+        listed = as_list(as_dict(next(iter(as_list(tokens)), None)).get("top_logprobs"))
+        pairs = tuple(
+            (each["token"], each["logprob"])
+            for each in map(as_dict, listed)
+            if isinstance(each.get("token"), str) and _is_finite(each.get("logprob"))
+        )
+        if pairs:
+            self.details["probabilities"] = pairs
+
     def columns(self) -> dict[str, Any]:
         """The fields that are stored under their own names."""
         return {
@@ -67,6 +82,10 @@ class Outcome:
 
 
 # Servers' replies are unvalidated: any field can be absent or of any type.
+
+
+def _is_finite(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < 1e300
 
 
 def as_dict(value: Any) -> dict[str, Any]:

@@ -55,7 +55,7 @@ class Sender:
                 opened.request,
                 self.deadline,
             )
-            outcome = channel.decode(response)
+            outcome = channel.outcome(request, response)
         except Fault as fault:
             outcome = Outcome(fault)
         except asyncio.CancelledError:

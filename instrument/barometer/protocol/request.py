@@ -32,6 +32,8 @@ class Request:
     schema: Mapping[str, Any] | None = None
     # Honoured where the channel offers it: see `Model.can_search`.
     web_search: bool = False
+    # How many of the likeliest first tokens to return with their probabilities: 20 at most.
+    top_logprobs: int | None = None
     key: str = field(init=False)
 
     def __post_init__(self) -> None:

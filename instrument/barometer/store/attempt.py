@@ -44,7 +44,8 @@ COLUMNS = {
     "error": ("VARCHAR", "Why there was no reply."),
     "details": (
         "VARCHAR",
-        "JSON: native_finish_reason, openrouter_metadata, Ollama's digest and server_version, "
+        "JSON: probabilities (the likeliest first tokens, as pairs of token and log-probability), "
+        "native_finish_reason, openrouter_metadata, Ollama's digest and server_version, batch, "
         "and surrogates_replaced where a text column differs from the raw body for that reason.",
     ),
     "sha256": ("VARCHAR", "A hash of every other column."),
@@ -86,6 +87,11 @@ class Attempt:
     error: str | None = None
     details: str = "{}"
     sha256: str = ""
+
+    @property
+    def probabilities(self) -> tuple[tuple[str, float], ...] | None:
+        pairs = '"probabilities"' in self.details and json.loads(self.details).get("probabilities")
+        return tuple(map(tuple, pairs)) if pairs else None
 
     def signed(self) -> "Attempt":
         """Make a new attempt fit to store, and give it its hash."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from barometer.records import Reply
 from barometer.store.attempt import COLUMNS, Attempt
 
-LEDGER_COLUMNS = tuple(name for name in COLUMNS if name not in ("request", "raw", "details"))
+LEDGER_COLUMNS = tuple(name for name in COLUMNS if name not in ("request", "raw"))
 
 
 @dataclass
@@ -82,4 +82,5 @@ class Ledger:
             cost=attempt.cost,
             started_at=attempt.started_at,
             seconds=attempt.seconds,
+            probabilities=attempt.probabilities,
         )

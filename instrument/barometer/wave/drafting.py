@@ -89,7 +89,9 @@ def requests_hash(frozen: Frozen) -> str:
                 f"The wave '{frozen.wave}' needs more than the limit of {MAX_REQUESTS:,} requests. "
                 "Use fewer runs, items or models."
             )
-        wording = [request.key, request.system, request.prompt, request.schema]
+        wording: list[object] = [request.key, request.system, request.prompt, request.schema]
+        # Only where it is set, so that waves without it keep their hash.
+        wording += [request.top_logprobs] if request.top_logprobs else []
         total.update(
             digest([wording, request.seed, request.temperature, request.max_tokens]).encode()
         )

@@ -89,6 +89,8 @@ def _retyped(attempt: Attempt, channel: Channel) -> str | None:
     for name in _FROM_THE_BODY:
         if storable(getattr(outcome, name) or "") != (getattr(attempt, name) or ""):
             return f"its {name} is not the one in the raw body"
+    if outcome.probabilities != attempt.probabilities:
+        return "its probabilities are not the ones in the raw body"
     return None
 
 

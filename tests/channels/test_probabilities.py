@@ -1,0 +1,72 @@
+"""Token probabilities, from the request to the stored reply, on every channel."""
+
+import json
+import math
+from dataclasses import replace
+
+import pytest
+
+from barometer.store import Store
+from barometer.study import get_study
+from barometer.wave.record_checks import check_replies
+from barometer.wave.workspace import Workspace
+from support.server import Likely, Raw, completion
+from support.sheets import TINY
+
+CHANNELS = ("ollama", "openai", "openrouter")
+
+
+@pytest.fixture
+def asking(scratch, serve, monkeypatch):
+    study = type(get_study("barometer"))
+    sampled = study.requests
+    monkeypatch.setattr(
+        study, "requests", lambda *given: (replace(r, top_logprobs=20) for r in sampled(*given))
+    )
+    monkeypatch.setenv("OPENROUTER_API_KEY", "sk-or-simulated-0123456789")
+
+    def prepare(channel, answer):
+        server = serve(lambda call: answer)
+        server.digests = {"m": "digest"}
+        scratch.panel(server, "m", channel=channel, concurrency=1)
+        scratch.wave(**TINY | {"runs": 3})
+        scratch.run("freeze", "w")
+        return server
+
+    return prepare
+
+
+@pytest.mark.parametrize("channel", CHANNELS)
+def test_they_are_stored_as_returned_and_verified(scratch, asking, channel):
+    server = asking(channel, Likely({"Yes": 0.75, " No": 0.2, "\ud83d": 0.01}))
+    scratch.run("collect", "w")
+    assert (server.calls[0].body["logprobs"], server.calls[0].body["top_logprobs"]) == (True, 20)
+    expected = ("Yes", math.log(0.75)), (" No", math.log(0.2)), ("\ud83d", math.log(0.01))
+    replies = Store(scratch.root / "waves/w").ledger().replies.values()
+    assert [reply.probabilities for reply in replies] == [expected] * 3
+    frozen, attempts = Workspace(scratch.root).wave("w").frozen(), scratch.attempts()
+    assert not check_replies(frozen, attempts)[0]
+    attempts[0].details = json.dumps({"probabilities": [["Yes", -0.1]]})
+    assert "its probabilities are not" in check_replies(frozen, attempts)[0][0]
+
+
+@pytest.mark.parametrize("channel", CHANNELS)
+def test_a_server_that_gives_none_stops_the_model(scratch, asking, channel):
+    server = asking(channel, "Yes")
+    assert "by sampling" in scratch.fails("collect", "w")
+    assert len(server.calls) == 1
+    assert [attempt.outcome for attempt in scratch.attempts()] == ["failure"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        completion(None, "content_filter"),
+        completion(None, message={"refusal": "No."}),
+        completion(""),
+    ],
+)
+def test_a_refusal_a_block_or_silence_is_still_data(scratch, asking, body):
+    asking("openai", Raw(body))
+    scratch.run("collect", "w")
+    assert [attempt.outcome for attempt in scratch.attempts()] == ["reply"] * 3
