@@ -18,7 +18,7 @@ def ollama():
     with running_ollama(print) as server:
         provide(server, [MODEL], print)
         yield server
-    with pytest.raises(httpx.ConnectError):
+    with pytest.raises(ConnectionError):
         server.models()
 
 

@@ -8,10 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-
-import httpx
 
 from barometer.errors import BarometerError
 from barometer.local import cache_folder
@@ -21,15 +18,23 @@ _OLLAMA = "ollama 0.24.* cpu*"
 _START_SECONDS = 90
 
 
-@dataclass(frozen=True)
 class Server:
-    program: Path
-    url: str
-    environment: dict[str, str]
+    def __init__(self, url: str, store: Path) -> None:
+        import ollama
+
+        self.url, self._store = url, store
+        self.client = ollama.Client(url, trust_env=False)
 
     def models(self) -> set[str]:
-        listed = httpx.get(f"{self.url}/api/tags", trust_env=False, timeout=30).json()
-        return {model["name"] for model in listed["models"]}
+        return {str(each.model) for each in self.client.list().models}
+
+    def discard_unused_files(self) -> None:
+        """An import leaves copies of the weights, which are several times the model's size."""
+        manifests = filter(Path.is_file, self._store.glob("manifests/**/*"))
+        used = "".join(each.read_text("utf-8") for each in manifests)
+        for blob in self._store.glob("blobs/sha256-*"):
+            if blob.name.replace("-", ":") not in used:
+                blob.unlink()
 
 
 @contextmanager
@@ -48,7 +53,7 @@ def running_ollama(say: Callable[[str], None]) -> Iterator[Server]:
         # It parses the model's header for every request; collecting garbage less often is quicker.
         "GOGC": "800",
     }
-    server, log_file = Server(program, f"http://{host}", environment), home / "server.log"
+    server, log_file = Server(f"http://{host}", home / "models"), home / "server.log"
     with log_file.open("wb") as log:
         # In its own session, so that Ctrl-C lets the replies in flight finish.
         process = subprocess.Popen(
@@ -88,7 +93,7 @@ def _free_port() -> int:
 def _wait_until_ready(server: Server, process: subprocess.Popen[bytes], log_file: Path) -> None:
     give_up = time.monotonic() + _START_SECONDS
     while process.poll() is None and time.monotonic() < give_up:
-        with suppress(httpx.HTTPError):
+        with suppress(ConnectionError):
             server.models()
             return
         time.sleep(0.2)
