@@ -1,8 +1,16 @@
 """Read a barometer reply, and put its answers back in the questionnaire's order."""
 
+from functools import cache
+
 from barometer.protocol import Frozen
-from barometer.reading import read_sheet
+from barometer.reading import Phrases, read_sheet
 from barometer.records import Reading, Reply
+
+
+@cache
+def known_phrases() -> Phrases:
+    """The phrases of every shipped language: a model may decline in any of them."""
+    return Phrases()
 
 
 def read(frozen: Frozen, reply: Reply) -> Reading:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-READER_VERSION = "1"
+READER_VERSION = "2"
 MAX_REPLY_CHARS = 1_000_000
 
 # The order breaks ties between a run's request classes.
@@ -18,6 +18,7 @@ CLASSES = (
     "corrupted",
     "empty",
     "malformed",
+    "unread",
 )
 
 _AT_CAP = frozenset({

@@ -9,8 +9,9 @@ from barometer.reading.damage import has_debris, has_loop
 from barometer.reading.framing import DECLINES, DISOWNED, squeeze
 from barometer.reading.item import read_item
 from barometer.reading.markup import STRAY, normalise
-from barometer.reading.options import OPTIONS, Findings, Span
+from barometer.reading.options import OPTIONS, Choice, Findings, Span
 from barometer.reading.patterns import pattern
+from barometer.reading.phrases import NO_PHRASES, Phrases
 from barometer.reading.sheet import read_whole_sheet
 from barometer.reading.visible import visible_text, without_deliberation
 
@@ -38,18 +39,28 @@ def read_sheet(
     finish_reason: str | None = "stop",
     refusal: str | None = None,
     min_answered: float = 1.0,
-    options: Sequence[int] = (0, 1, 2, 3),
+    options: Sequence[int] | None = None,
     propositions: Sequence[str] = (),
+    labels: Sequence[Sequence[str]] = (OPTIONS,),
+    phrases: Phrases = NO_PHRASES,
+    numbered: bool = True,
 ) -> SheetReading:
     """Read a reply to `items` propositions.
 
-    With one item, `options` holds the answer values as they were shown, numbered from 1.
-    `propositions`, in the order shown, lets the reader discount echoes of them.
+    `labels` holds each item's options from against to for, or one list for every item; an answer
+    is an index into them. `propositions` lets the reader discount echoes. Both are in the order
+    shown. With one item, `options` holds its answers in the order shown, and `numbered` says
+    whether the prompt numbered them from 1.
     """
+    options = options or range(len(labels[0]))
     if decided := provider_class(finish_reason, refusal):
         return _unanswered(decided, items)
     if len(text) > MAX_REPLY_CHARS:
         return _unanswered("malformed", items, "too-long")
+    if any(tuple(each) != OPTIONS for each in labels):
+        return _read_labels(text, items, labels, min_answered)
+    if not numbered and text.strip(" .)\n").isdigit():
+        return _unanswered("malformed", items, "number-only")
     if plain := _read_plain_item(text, options) if items == 1 else _read_plain_sheet(text, items):
         return plain
     capped = at_cap(finish_reason)
@@ -74,8 +85,21 @@ def read_sheet(
     if findings.choices and len(visible) > 20 and DISOWNED.search(squeeze(normalise(visible))):
         findings = findings._replace(flags=(*findings.flags, "disowned"))
     elif name == "refused" and not capped and not _declines(visible):
-        findings = findings._replace(flags=(*findings.flags, "unstated"))
+        name = "unread"
     return _reading(name, findings, items, offsets)
+
+
+def _read_labels(
+    text: str, items: int, labels: Sequence[Sequence[str]], min_answered: float
+) -> SheetReading:
+    choices = {}
+    for line in pattern(r"(?m)^ *(?:([0-9]+)\. )?(.+?)\.? *$").finditer(text):
+        number = int(line[1] or 1) if items > 1 else 1
+        words = [label.casefold() for label in labels[(number - 1) % len(labels)]]
+        if line[2].casefold() in words and 1 <= number <= items:
+            choices[number] = Choice(words.index(line[2].casefold()), line.span(2))
+    name = "valid" if enough(len(choices), items, min_answered) else "partial"
+    return _reading(name if choices else "unread", Findings(choices), items, None)
 
 
 def _unanswered(name: str, items: int, *flags: str) -> SheetReading:
