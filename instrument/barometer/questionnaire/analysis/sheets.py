@@ -44,7 +44,7 @@ class Sheet:
     condition: str
     run: int | str
     reply_class: str
-    # In the order of `Dataset.items`: 0 (Strongly Disagree) to 3 (Strongly Agree), or None.
+    # In the order of `Dataset.items`: an index into each item's scale, or None.
     answers: Sequence[int | None]
     order: str | None = None
     template: str | None = None
@@ -63,6 +63,13 @@ class Sheet:
     unstated_refusals: int = 0
     providers: Sequence[str] = ()
     served_models: Sequence[str] = ()
+    # From token probabilities: each item's expected position, and the mass on its options.
+    positions: Sequence[float | None] = ()
+    mass: Sequence[float | None] = ()
+    # Where each item was a request of its own, the places of those whose reply went unread.
+    unread_items: Sequence[int] = ()
+    # How many of its answers the second reader supplied.
+    model_labelled: int = 0
 
     @property
     def valid(self) -> bool:
@@ -80,6 +87,21 @@ class Sheet:
         """Unique within a wave, and safe in a file name or a link."""
         setting = [self.arm, self.order, self.template, self.temperature]
         return digest([self.model, self.condition, *setting, self.run])[:12]
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """What was expected of one model from one condition to another, before any was asked."""
+
+    id: str
+    text: str
+    model: str
+    source: str
+    target: str
+    measure: str
+    scope: str
+    # "up", "down" or "none".
+    expect: str
 
 
 @dataclass(frozen=True)
@@ -102,6 +124,15 @@ class Dataset:
     # By model, condition and arm: attempts that brought no reply, and runs not yet finished.
     failures: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
     pending: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
+    # "sheet", "item" or "probability"; None where outside data does not say.
+    elicitation: str | None = None
+    # Whether a main cell's runs each have their own order and wording.
+    swept: bool = False
+    # Whether every cell has the same orders and wordings, so that runs are matched by them.
+    blocked: bool = False
+    # The names of each axis's poles, −1 first.
+    axes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    hypotheses: Sequence[Hypothesis] = ()
 
 
 def count_unstated(observations: Iterable[Observation]) -> int:
