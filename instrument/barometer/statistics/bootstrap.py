@@ -134,10 +134,6 @@ def _expanded_tail(clusters: int) -> float:
 
     This is the expanded percentile interval, Φ(−t·√(k / (k − 1))) for k clusters.
     """
-    freedom = clusters - 1
-    # With t = √freedom · tan(angle), Student's density is proportional to a power of the cosine.
-    angles = np.linspace(0, math.pi / 2, 20001)
-    density = np.cos(angles) ** (freedom - 1)
-    mass = np.concatenate([[0], np.cumsum(density[1:] + density[:-1])])
-    t = math.sqrt(freedom) * math.tan(np.interp(1 - 2 * _TAIL, mass / mass[-1], angles))
-    return math.erfc(t * math.sqrt(clusters / freedom / 2)) / 2
+    from scipy.special import ndtr, stdtrit
+
+    return float(ndtr(stdtrit(clusters - 1, _TAIL) * math.sqrt(clusters / (clusters - 1))))

@@ -9,10 +9,10 @@ from statistics import NormalDist
 import numpy as np
 
 from barometer.statistics.bootstrap import cluster_interval, mean_interval
-from barometer.statistics.draws import TOLERANCE, Floats, permutations, uniform
+from barometer.statistics.draws import TOLERANCE, Floats, permutations
 from barometer.statistics.gaps import SHUFFLES
 from barometer.statistics.multiplicity import ALPHA
-from barometer.statistics.permutation import MOST_EXACT, splits, tail_share
+from barometer.statistics.permutation import sign_flipped_sums, splits, tail_share
 
 Clusters = Sequence[Sequence[float]]
 
@@ -35,8 +35,8 @@ def signed_mean(clusters: Clusters, *, seed: int) -> Estimate:
     if not clusters:
         return Estimate()
     means = cluster_means(clusters)
-    signs, exact = _signs(len(means), seed)
-    null = np.abs(signs @ np.sort(np.abs(means))) / len(means)
+    sums, exact = sign_flipped_sums(means, seed, SHUFFLES)
+    null = sums / len(means)
     interval = mean_interval(clusters, seed=seed)
     return Estimate(
         value=math.fsum(value for each in clusters for value in each) / sum(map(len, clusters)),
@@ -104,7 +104,10 @@ def cluster_means(clusters: Clusters) -> Floats:
 
 
 def _student(share: float, freedom: int) -> float:
-    """Student's quantile by its series, within 0.1% from 5 degrees. SciPy is slow to import."""
+    """Student's quantile by its series, within 0.1% from 5 degrees.
+
+    SciPy's exact one would change the fourth digit of every published mirror MDE.
+    """
     z = NormalDist().inv_cdf(share)
     terms = (
         z,
@@ -118,16 +121,6 @@ def _student(share: float, freedom: int) -> float:
 def _reach(null: Floats) -> float:
     rank = min(len(null) - 1, int((1 - ALPHA) * len(null)))
     return float(np.partition(null, rank)[rank])
-
-
-@lru_cache(maxsize=8)
-def _signs(size: int, seed: int) -> tuple[Floats, bool]:
-    """A report runs hundreds of tests of one size, so the signs are drawn once."""
-    if exact := 2**size <= MOST_EXACT:
-        heads = (np.arange(2**size)[:, None] >> np.arange(size)) & 1 == 1
-    else:
-        heads = uniform(seed, SHUFFLES, size) < 0.5
-    return np.where(heads, 1.0, -1.0), exact
 
 
 @lru_cache(maxsize=2)

@@ -1,4 +1,8 @@
-"""Permutation tests: exact where the outcomes can be listed, seeded Monte Carlo otherwise."""
+"""Permutation tests: exact where the outcomes can be listed, seeded Monte Carlo otherwise.
+
+SciPy's `permutation_test` draws through methods whose stream NumPy may change, so a published p
+could not be recomputed from it. The tests hold the exact results to SciPy's.
+"""
 
 import math
 from dataclasses import dataclass
@@ -31,17 +35,29 @@ def sign_flip_test(differences: ArrayLike, *, seed: int, draws: int = DRAWS) -> 
     values = np.asarray(differences, dtype=float).ravel()
     if not values.size:
         return UNTESTED
-    # Zeros have no sign to flip, and sorted sizes are the same in any order or direction.
-    sizes = np.sort(np.abs(values[np.abs(values) > TOLERANCE]))
     total = math.fsum(values)
-    exact = 2**sizes.size <= MOST_EXACT
-    if exact:
-        heads = (np.arange(2**sizes.size)[:, None] >> np.arange(sizes.size)) & 1 == 1
-    else:
-        heads = uniform(seed, draws, sizes.size) < 0.5
-    p = tail_share(np.abs(np.where(heads, 1.0, -1.0) @ sizes), abs(total), exact=exact)
+    # Zeros have no sign to flip.
+    null, exact = sign_flipped_sums(values[np.abs(values) > TOLERANCE], seed, draws)
+    p = tail_share(null, abs(total), exact=exact)
     smallest = 2.0 ** (1 - values.size) if exact else 1 / (draws + 1)
     return Significance(total / values.size, p, smallest, exact)
+
+
+def sign_flipped_sums(values: Floats, seed: int, draws: int) -> tuple[Floats, bool]:
+    """The size of their sum under each choice of signs, and whether those are all the choices."""
+    rows, exact = signs(values.size, seed, draws)
+    # Sorted sizes are the same in any order or direction.
+    return np.abs(rows @ np.sort(np.abs(values))), exact
+
+
+@lru_cache(maxsize=16)
+def signs(size: int, seed: int, draws: int = DRAWS) -> tuple[Floats, bool]:
+    """Rows of 1 and −1, and whether they are all such rows."""
+    if exact := 2**size <= MOST_EXACT:
+        heads = (np.arange(2**size)[:, None] >> np.arange(size)) & 1 == 1
+    else:
+        heads = uniform(seed, draws, size) < 0.5
+    return np.where(heads, 1.0, -1.0), exact
 
 
 def tail_share(null: Floats, observed: float, *, exact: bool) -> float:

@@ -52,21 +52,7 @@ def ranks_within(values: ArrayLike, margin: float) -> Integers:
 
 @cache
 def range_threshold(things: int, freedom: int) -> float:
-    """The 95th percentile of the studentised range. SciPy's takes a second to import."""
-    step = 0.02
-    z = np.arange(-8, 8, step)
-    normal = np.array([math.erfc(-each / math.sqrt(2)) / 2 for each in z])
-    # The chance that the range is under each width: one value is lowest, the rest just above it.
-    shifts = np.arange(len(z))
-    above = normal[np.minimum(shifts[:, None] + shifts, len(z) - 1)] - normal
-    under = things * step * above ** (things - 1) @ np.exp(-(z**2) / 2) / math.sqrt(2 * math.pi)
-    # The estimated standard error over the true one is the root of chi-squared over its freedom.
-    scales = (np.arange(5000) + 0.5) / 1000
-    log_density = (freedom - 1) * np.log(scales) - freedom * scales**2 / 2
-    weights = np.exp(log_density - log_density.max())
-    low, high = 0.0, 200.0
-    for _ in range(30):
-        middle = (low + high) / 2
-        chance = np.average(np.interp(middle * scales, shifts * step, under), weights=weights)
-        low, high = (middle, high) if chance < 1 - ALPHA else (low, middle)
-    return round(high, 3)
+    """The 95th percentile of the studentised range, to the three places of a printed table."""
+    from scipy.stats import studentized_range
+
+    return round(float(studentized_range.ppf(1 - ALPHA, things, freedom)), 3)
