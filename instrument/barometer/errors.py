@@ -12,6 +12,10 @@ class NothingToAsk(BarometerError):
     """A wave with no material, such as a day without a new story. `run` takes it as done."""
 
 
+class Notice(UserWarning):
+    """Something that was assumed about the user's input, and that they should check."""
+
+
 def suggest(given: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or lists the choices when none is near."""
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -3,13 +3,15 @@
 import atexit
 import errno
 import gc
+import warnings
 from typing import Any
 
 import click
 
 from barometer.cli import data, records, results, setup, waves
 from barometer.cli.mirror import mirror
-from barometer.errors import BarometerError, suggest
+from barometer.cli.output import note
+from barometer.errors import BarometerError, Notice, suggest
 from barometer.tables.terminal import printable
 from barometer.version import __version__
 
@@ -47,7 +49,9 @@ class _Barometer(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings(action="default", category=Notice):
+                warnings.showwarning = lambda message, *_, **__: note(f"Warning: {message}")
+                return super().invoke(ctx)
         except BarometerError as error:
             raise click.ClickException(printable(str(error))) from error
         except OSError as error:

@@ -20,16 +20,16 @@ def analyse_table(
 ) -> Report:
     """The barometer's tables; with `html`, its pages too, which cite `command` as their source."""
     # `read` shares this module, and needs no NumPy.
-    from barometer.questionnaire.answer_table.report import outside_report, outside_wave
-    from barometer.questionnaire.answer_table.table import outside_table
+    from barometer.questionnaire.answer_table.report import table_report, table_wave
+    from barometer.questionnaire.answer_table.table import answer_table
 
     name = source.name if isinstance(source, Path) else "table"
-    table = outside_table(open_table(source, analysis), name, analysis)
-    report = outside_report(table, analysis)
+    table = answer_table(open_table(source, analysis), name, analysis)
+    report = table_report(table, analysis)
     if html:
         from barometer.site import build_site
 
-        publication = Publication(outside_wave(table, analysis, command), report)
+        publication = Publication(table_wave(table, analysis, command), report)
         build_site(SiteContent(SiteSettings(), [publication]), html)
     return report
 

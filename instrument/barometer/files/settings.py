@@ -1,16 +1,13 @@
 """Typed access to a TOML table, with errors that name the file, the key and the remedy."""
 
 import difflib
-import re
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from barometer.errors import BarometerError, suggest
-from barometer.files.text import MEGABYTE, read_text, trim, unfenced
-
-_KEY_WITH_ITS_SPACES = re.compile(r"^[^\S\n]*+(?:[\w.-]++[^\S\n]*+=[^\S\n]*+)?", re.MULTILINE)
+from barometer.files.text import MEGABYTE, read_text, trim
 
 
 class Settings:
@@ -33,12 +30,15 @@ class Settings:
 
     @classmethod
     def load(cls, path: Path) -> "Settings":
-        text = unfenced(read_text(path, 5 * MEGABYTE))
+        text = read_text(path, 5 * MEGABYTE)
         try:
-            return cls(_parse(text), str(path))
+            return cls(tomllib.loads(text), str(path))
         except (ValueError, RecursionError) as error:
+            # The line is never echoed: it may hold a key.
             raise BarometerError(
-                f"{path}: not valid TOML: {error}. {_remedy(text, str(error))}"
+                f"{path}: not valid TOML: {error}. Set each key once, as key = value, with plain "
+                'spaces. Write values like "text" (straight quotes), "folder/file" (forward '
+                "slashes), 0.7 (a decimal point) and true (lower case)."
             ) from error
 
     def error(self, key: str, problem: str) -> BarometerError:
@@ -150,29 +150,3 @@ class Settings:
 
 def _not(wanted: str, value: object) -> str:
     return f"must be {wanted}{', without quotes' * isinstance(value, str)}, not {value!r}"
-
-
-def _parse(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError:
-        # Text copied from a web page has no-break spaces around its keys, which TOML forbids.
-        spaced = _KEY_WITH_ITS_SPACES.sub(lambda found: re.sub(r"[^\S\t]", " ", found[0]), text)
-        return tomllib.loads(spaced)
-
-
-def _remedy(text: str, problem: str) -> str:
-    """Advice for the line that TOML refused. The line is never echoed: it may hold a key."""
-    place = re.search(r"at line (\d+)", problem)
-    line = text.split("\n")[int(place[1]) - 1] if place else text.rpartition("\n")[2]
-    if "overwrite" in problem or "twice" in problem:
-        return "Set each key once, and head each entry of a list with [[double brackets]]."
-    if "\\" in line:
-        return "Write a path with forward slashes, or put it in 'single quotes'."
-    if re.search(r"=\s*\d+,\d", line):
-        return "Write numbers with a decimal point and no commas."
-    if re.search(r"=\s*(True|TRUE|False|FALSE)\b", line):
-        return "Write true and false in lower case."
-    if re.match(r"\s*[\w-]+\s*:", line):
-        return "Write each setting as key = value."
-    return "Text needs straight double quotes around it."

@@ -1,17 +1,24 @@
 """Text files as people really save them."""
 
-import codecs
+import json
 import re
 import unicodedata
+import warnings
 from pathlib import Path
 
-from barometer.errors import BarometerError
+from barometer.errors import BarometerError, Notice
 
 MEGABYTE = 1_000_000
 # Spaces of every width, and the invisible marks that pasting leaves behind.
 _PADDING = "\0 \t\n\r\v\f\x1a\x85\xa0\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(
     map(chr, (*range(0x2000, 0x200C), 0x200E, 0x200F))
 )
+# How R, pandas, SQL, spreadsheets and people write a cell that has no value.
+_NOT_AVAILABLE = re.compile(r"n/?a|<na>|nan|null|none|unknown|\\n|#n/a|#[a-z/0]+[!?]|[-–—?]?", re.I)
+
+
+def not_available(cell: str) -> bool:
+    return bool(_NOT_AVAILABLE.fullmatch(cell))
 
 
 def trim(text: str) -> str:
@@ -23,16 +30,8 @@ def one_form(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
-def unfenced(text: str) -> str:
-    """Without the Markdown fence around pasted text. Lines keep their numbers."""
-    opening = re.match(r"(\s*+)```\w*\n", text)
-    if not opening or not text.rstrip().endswith("\n```"):
-        return text
-    return opening[1] + text[opening.end() - 1 :].rstrip().removesuffix("```")
-
-
 def read_text(path: Path, limit: int = 20 * MEGABYTE) -> str:
-    """Read UTF-8, UTF-16 or Windows-1252, with any line ending, up to `limit` bytes."""
+    """A file that a user wrote, with any line ending, of up to `limit` bytes."""
     return decode_text(read_bytes(path, limit), str(path))
 
 
@@ -49,21 +48,23 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decode_text(data: bytes, source: str) -> str:
-    """Decode a file's bytes; `source` names it in errors."""
-    for encoding in _likely_encodings(data):
-        try:
-            return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-        except UnicodeDecodeError:
-            continue
-    raise BarometerError(f"{source}: not a text file that can be read. Save it as UTF-8.")
+    """Decode a file's bytes; `source` names it in messages."""
+    from bs4.dammit import UnicodeDammit
 
-
-def _likely_encodings(data: bytes) -> tuple[str, ...]:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return ("utf-32",)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return ("utf-16",)
-    head = data[:200]
-    if head.count(0) > len(head) // 4:
-        return ("utf-16-le",) if head[1::2].count(0) > head[::2].count(0) else ("utf-16-be",)
-    return ("utf-8-sig",) if data.startswith(codecs.BOM_UTF8) else ("utf-8", "cp1252")
+    if not data.lstrip(b"\xef\xbb\xbf\xff\xfe"):
+        return ""  # Empty, but for a byte order mark, which the library takes for a failure.
+    # Statistical detectors misread short files, even valid UTF-8, so the order is fixed.
+    read = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "windows-1252"])
+    if read.unicode_markup is None or read.contains_replacement_characters:
+        raise BarometerError(f"{source}: not a text file that can be read. Save it as UTF-8.")
+    text = read.unicode_markup.replace("\r\n", "\n").replace("\r", "\n")
+    if not str(read.original_encoding).startswith("utf-8"):
+        word = re.search(r"\w{0,20}[^\0-\x7f]\S{0,20}", text)
+        warnings.warn(
+            f"{source}: is not UTF-8, and was read as {read.original_encoding}"
+            + (f", which gives {word[0]!r}" if word else "")
+            + ". If any text looks wrong, save the file as UTF-8.",
+            Notice,
+            stacklevel=1,
+        )
+    return text

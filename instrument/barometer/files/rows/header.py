@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from barometer.errors import BarometerError, suggest
 from barometer.files.rows.row import quoted
@@ -45,13 +45,14 @@ class Wanted:
             for name in names
         }
 
-    def score(self, headers: Iterable[str]) -> int:
-        """How many of the wanted columns these headers hold."""
-        folded = set(map(fold, headers))
-        return sum(not folded.isdisjoint(each) for each in self._spellings.values())
+    def rank(self, cells: Sequence[str], line: int) -> tuple[int, int, int, int]:
+        """The header is the first line that names the most wanted columns."""
+        folded = {fold(cell) for cell in cells} - {""}
+        named = sum(not folded.isdisjoint(each) for each in self._spellings.values())
+        return named, min(len(folded), 2), -line, len(folded)
 
-    def locate(self, headers: Sequence[str], place: str) -> dict[str, int]:
-        """The index of each column found, by our name."""
+    def locate(self, headers: Sequence[str], place: str, whole: bool = True) -> dict[str, int]:
+        """The index of each column found, by our name. A `whole` table has the required ones."""
         folded = [fold(header) for header in headers]
         found = {}
         for name, spellings in self._spellings.items():
@@ -63,7 +64,7 @@ class Wanted:
                         "Rename or remove one."
                     )
         for name in self._required:
-            if name not in found:
+            if whole and name not in found:
                 raise self._missing(name, headers, found, place)
         return found
 
@@ -72,7 +73,7 @@ class Wanted:
     ) -> "MissingColumn":
         wanted = self._rename.get(name, name)
         spare = {fold(header): header for header in unread(headers, found)}
-        near = difflib.get_close_matches(fold(wanted), spare, n=1)
+        near = difflib.get_close_matches(fold(wanted), spare, 1, 0.75)
         near = near or [each for each in spare if fold(wanted) in each]
         present = [quoted(header, 30) for header in unread(headers, {})]
         return MissingColumn(

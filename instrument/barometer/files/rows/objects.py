@@ -2,16 +2,16 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from sys import intern
 from typing import Any
 
 from barometer.errors import BarometerError
 from barometer.files.rows.header import Wanted, fold, unread
 from barometer.files.rows.row import Row, Rows, quoted
 
-BETWEEN_RECORDS = r"(?:[\s,\ufeff\x1e]++|(?://|#)[^\n]*+)*+"
-_GAP = re.compile(BETWEEN_RECORDS)
+_GAP = re.compile(r"[\s,\ufeff]*")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -19,40 +19,30 @@ def object_rows(
     records: Iterable[tuple[int, object]], source: str, unit: str, wanted: Wanted
 ) -> Rows:
     """The columns are those that any record has; a record may leave some out."""
-    folded = cache(lambda key: fold(str(key)))
-    headers: dict[str, str] = {}
-    numbered = []
+    shapes: dict[tuple[Any, ...], list[tuple[str, Any]]] = {}
+    rows = []
     for position, record in records:
         if not isinstance(record, Mapping):
             raise BarometerError(
                 f'{source}, {unit} {position}: must be an object, such as {{"name": "value"}}, '
                 f"not {quoted(record)}."
             )
-        cells = {folded(key): value for key, value in record.items()}
-        if len(cells) < len(record):
-            raise BarometerError(
-                f"{source}, {unit} {position}: has one key twice, in different spellings."
-            )
-        if not cells.keys() <= headers.keys():
-            headers = {folded(key): str(key) for key in record} | headers
-        numbered.append((position, cells))
-    if not numbered:
+        if (keys := tuple(record)) not in shapes:
+            found = wanted.locate([*map(str, keys)], f"{source}, {unit} {position}", whole=False)
+            shapes[keys] = [(name, keys[at]) for name, at in found.items()]
+        rows.append(Row(source, unit, position, {n: plain(record[key]) for n, key in shapes[keys]}))
+    if not rows:
         raise BarometerError(f"{source}: holds no rows.")
-    names, keys = list(headers.values()), list(headers)
-    found = wanted.locate(names, source)
-    ours = [(name, keys[at]) for name, at in found.items()]
-    rows = [
-        Row(source, unit, position, {name: plain(cells[key]) for name, key in ours if key in cells})
-        for position, cells in numbered
-    ]
-    return Rows(source, tuple(found), unread(names, found), rows)
+    headers = [*{fold(str(key)): str(key) for keys in shapes for key in keys}.values()]
+    found = wanted.locate(headers, source)
+    return Rows(source, tuple(found), unread(headers, found), rows)
 
 
 def plain(value: Any) -> Any:
     """A cell as a JSON value. NaN and pandas' missing values are empty cells."""
     if isinstance(value, str):
         # Half a character, left where a reply was cut, could never be written out again.
-        return value if value.isascii() else _LONE_SURROGATE.sub("\ufffd", value)
+        return intern(str(value)) if value.isascii() else _LONE_SURROGATE.sub("\ufffd", value)
     if value is None or type(value) in (int, bool, list, dict):
         return value
     if isinstance(value, float):
@@ -96,9 +86,6 @@ def _skip(text: str, at: int) -> int:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     record = dict(pairs)
     if len(record) < len(pairs):
-        seen = set()
-        for key, _ in pairs:
-            if key in seen:
-                raise ValueError(f"the key {quoted(key)} appears twice")
-            seen.add(key)
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {quoted(key)} appears twice")
     return record

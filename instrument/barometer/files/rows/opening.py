@@ -12,15 +12,15 @@ from typing import Any
 from barometer.errors import BarometerError
 from barometer.files.rows.delimited import delimited_rows
 from barometer.files.rows.header import Wanted
-from barometer.files.rows.objects import BETWEEN_RECORDS, json_records, object_rows
+from barometer.files.rows.objects import json_records, object_rows
 from barometer.files.rows.row import Rows
-from barometer.files.text import MEGABYTE, decode_text, read_bytes, unfenced
+from barometer.files.text import MEGABYTE, decode_text, read_bytes
 
 LIMIT = 200 * MEGABYTE
 NO_NAMES: Mapping[str, Any] = MappingProxyType({})
 _PARQUET, _GZIP = b"PAR1", b"\x1f\x8b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(BETWEEN_RECORDS + r"(\{|\[\s*[{\[\]\"])")
+_JSON = re.compile(r"\s*(\{|\[\s*[{\[\]\"])")
 
 
 def read_rows(
@@ -81,7 +81,7 @@ def _text_rows(data: bytes, source: str, wanted: Wanted, limit: int) -> Rows:
         )
     if data.startswith(_PARQUET):
         raise BarometerError(f"{source}: Parquet must be a plain file, not piped or zipped.")
-    text = unfenced(decode_text(data, source))
+    text = decode_text(data, source)
     if not text or text.isspace():
         raise BarometerError(f"{source}: is empty.")
     if _JSON.match(text):

@@ -13,7 +13,7 @@ from barometer.errors import BarometerError
 from barometer.files.rows import Row, quoted
 from barometer.files.rows.header import Wanted
 from barometer.files.rows.objects import json_records, object_rows
-from barometer.files.text import MEGABYTE, read_text, unfenced
+from barometer.files.text import MEGABYTE, read_text
 from barometer.protocol import Labels
 from barometer.protocol.request import request_key
 from barometer.questionnaire.items import MAX_ITEMS
@@ -158,7 +158,7 @@ class Record:
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    text, found = unfenced(read_text(path, 1000 * MEGABYTE)), False
+    text, found = read_text(path, 1000 * MEGABYTE), False
     for line, value, written in json_records(text, str(path)):
         found = True
         yield _record(written.encode(), value, str(path), line)

@@ -1,4 +1,4 @@
-"""The columns of an outside table, and the names that their cells hold."""
+"""The columns of a table of answers, and the names that their cells hold."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""An outside table's report, and the wave that its pages are rendered from."""
+"""The report on a table of answers, and the wave that its pages are rendered from."""
 
 from dataclasses import asdict, replace
 
@@ -6,7 +6,7 @@ from barometer.protocol import Frozen
 from barometer.questionnaire.analysis import report_dataset
 from barometer.questionnaire.analysis.sheets import Condition, natural
 from barometer.questionnaire.answer_table.request import Analysis
-from barometer.questionnaire.answer_table.table import OutsideTable
+from barometer.questionnaire.answer_table.table import AnswerTable
 from barometer.reading import READER_VERSION
 from barometer.records import WaveData
 from barometer.tables import Report
@@ -14,7 +14,7 @@ from barometer.version import __version__
 from barometer.wording import count
 
 
-def outside_report(table: OutsideTable, analysis: Analysis) -> Report:
+def table_report(table: AnswerTable, analysis: Analysis) -> Report:
     conditions = _conditions(table)
     contrast = analysis.contrast(conditions)
     report = report_dataset(table.dataset, contrast)
@@ -36,7 +36,7 @@ def outside_report(table: OutsideTable, analysis: Analysis) -> Report:
     return replace(report, summary=summary, meta=meta)
 
 
-def outside_wave(table: OutsideTable, analysis: Analysis, command: str) -> WaveData:
+def table_wave(table: AnswerTable, analysis: Analysis, command: str) -> WaveData:
     """Holds what the table says and no more: prompts, dates and sampling stay unknown."""
     dataset, conditions = table.dataset, _conditions(table)
     contrast = analysis.contrast(conditions)
@@ -59,11 +59,11 @@ def outside_wave(table: OutsideTable, analysis: Analysis, command: str) -> WaveD
     return WaveData(frozen, table.observations)
 
 
-def _conditions(table: OutsideTable) -> list[str]:
+def _conditions(table: AnswerTable) -> list[str]:
     return sorted({sheet.condition for sheet in table.dataset.sheets}, key=natural)
 
 
-def _how_it_was_read(table: OutsideTable, analysis: Analysis) -> list[str]:
+def _how_it_was_read(table: AnswerTable, analysis: Analysis) -> list[str]:
     points, items = table.scale.points, count(len(table.dataset.items), "item")
     valid = f"A run is valid with {analysis.min_answered * 100:g}% or more of the {items} answered"
     if table.read_from == "reply":

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from barometer.errors import BarometerError, suggest
-from barometer.questionnaire.answer_table.scale import Points
+from barometer.questionnaire.answer_table.coding import Points
 from barometer.questionnaire.design import GOVERNING_FLOORS
 
 

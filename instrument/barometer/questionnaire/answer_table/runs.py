@@ -1,11 +1,11 @@
-"""Gathering an outside table's rows into runs, each with at most one row an item."""
+"""Gathering a table's rows into runs, each with at most one row an item."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from barometer.files.rows import Row, Rows, quoted
+from barometer.questionnaire.answer_table.coding import NO_VALUE
 from barometer.questionnaire.answer_table.columns import SETTINGS, names
-from barometer.questionnaire.answer_table.scale import NO_VALUE
 from barometer.wording import listing
 
 MOST_ITEMS = 10_000

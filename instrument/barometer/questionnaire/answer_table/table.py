@@ -1,4 +1,4 @@
-"""From an outside table's rows to sheets, and to the raw replies behind them."""
+"""From a table's rows to sheets, and to the raw replies behind them."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,11 +15,11 @@ from barometer.questionnaire.analysis.sheets import (
     count_unstated,
     natural,
 )
+from barometer.questionnaire.answer_table.coding import Coding
 from barometer.questionnaire.answer_table.columns import facts, names
 from barometer.questionnaire.answer_table.replies import read_item_row, reading_value, reply_text
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.questionnaire.answer_table.runs import Run, gather
-from barometer.questionnaire.answer_table.scale import Scale
 from barometer.questionnaire.requests import STAGE
 from barometer.reading import run_class
 from barometer.records import Observation, Reading, Reply
@@ -28,18 +28,18 @@ Runs = Mapping[Run, Mapping[str, Row]]
 
 
 @dataclass(frozen=True)
-class OutsideTable:
+class AnswerTable:
     dataset: Dataset
     rows: int
     # The column that the answers came from: "answer" or "reply".
     read_from: str
-    scale: Scale
+    scale: Coding
     # Empty where the answers were given, not read.
     observations: list[Observation]
 
 
-def outside_table(rows: Rows, name: str, analysis: Analysis) -> OutsideTable:
-    column, scale = _answer_column(rows, analysis), Scale(analysis.scale, analysis.missing)
+def answer_table(rows: Rows, name: str, analysis: Analysis) -> AnswerTable:
+    column, scale = _answer_column(rows, analysis), Coding(analysis.scale, analysis.missing)
     models, item_ids = names(rows, "model"), names(rows, "item")
     runs = gather(rows, models, item_ids)
     runs = {run: runs[run] for run in sorted(runs, key=lambda run: [*map(natural, run)])}
@@ -52,7 +52,7 @@ def outside_table(rows: Rows, name: str, analysis: Analysis) -> OutsideTable:
     dataset = Dataset(name, items, sheets, _models(rows, models), supplied_mde=analysis.mde)
     if analysis.floors:
         dataset = replace(dataset, governing_floors=analysis.floors)
-    return OutsideTable(dataset, len(rows), column, scale, observations)
+    return AnswerTable(dataset, len(rows), column, scale, observations)
 
 
 def _answer_column(rows: Rows, analysis: Analysis) -> str:
@@ -99,7 +99,7 @@ def _models(rows: Rows, ids: list[str]) -> list[Model]:
 
 
 def _answer_sheets(
-    rows: Rows, runs: Runs, items: Sequence[Item], scale: Scale, min_answered: float
+    rows: Rows, runs: Runs, items: Sequence[Item], scale: Coding, min_answered: float
 ) -> list[Sheet]:
     first_rows: dict[str, Row] = {}
     texts = rows.texts("answer")
@@ -117,7 +117,7 @@ def _answer_sheets(
 
 
 def _reply_sheets(
-    runs: Runs, items: Sequence[Item], scale: Scale, min_answered: float
+    runs: Runs, items: Sequence[Item], scale: Coding, min_answered: float
 ) -> tuple[list[Sheet], list[Observation]]:
     in_doubt = not scale.declared and len({run.order for run in runs}) > 1
     options = None if in_doubt else scale.options_shown()

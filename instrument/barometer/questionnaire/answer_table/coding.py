@@ -18,7 +18,7 @@ Point = str | float
 Points = str | Sequence[str | float]
 
 
-class Scale:
+class Coding:
     """Points from strongest disagreement to strongest agreement; by default 0 to 3.
 
     The options' own words are understood on every scale. On a longer scale the two ends are the
