@@ -6,14 +6,18 @@ serves a phone, a desk, dark mode and print.
 
 from barometer.site.charts.dots import Dot, dot_plot
 from barometer.site.charts.drawing import Band, Mark
+from barometer.site.charts.figure import Figure
 from barometer.site.charts.heat import heat_map
 from barometer.site.charts.histogram import histogram
 from barometer.site.charts.lines import Line, Point, line_chart
+from barometer.site.charts.parts import Chart
 from barometer.site.charts.strips import Shares, Strip, share_bars, strips
 
 __all__ = [
     "Band",
+    "Chart",
     "Dot",
+    "Figure",
     "Line",
     "Mark",
     "Point",

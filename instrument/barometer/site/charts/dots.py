@@ -1,13 +1,20 @@
-"""One labelled row for each estimate: a dot with its interval, or a bar, against a ruler."""
+"""One labelled row for each estimate: a dot with its interval, or a bar, against a floor."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from markupsafe import Markup
-
 from barometer.site.charts import drawing
-from barometer.site.charts.drawing import Band, Domain, Format, Mark, Scale, Tone
+from barometer.site.charts.drawing import Axis, Band, Domain, Format, Mark, Tone
+from barometer.site.charts.parts import (
+    AxisRow,
+    Chart,
+    Part,
+    Plot,
+    PlotRow,
+    Words,
+    chart,
+)
 
 _ROW_HEIGHT = 26
 # A longer chart repeats its scale at the top.
@@ -27,7 +34,7 @@ class Dot:
     link: str | None = None
     # A heading, printed whenever it changes from one row to the next.
     group: str = ""
-    # This row's own ruler, in place of the chart's.
+    # This row's own floor, in place of the chart's.
     band: Band | None = None
     hollow: bool = False
     instead: str = ""
@@ -44,35 +51,36 @@ def dot_plot(
     bars: bool = False,
     whole: bool = False,
     key: Mapping[Tone, str] | None = None,
-) -> Markup:
+) -> Chart:
     """`whole` keeps ticks to whole numbers, and `key` explains the tones."""
     values = [each for dot in dots for each in (dot.value, dot.low, dot.high)]
     values += [each for dot in dots for each in drawing.reach(dot.band, ())]
-    scale = Scale.fit([*values, *drawing.reach(band, marks)], domain, whole)
+    scale = Axis.fit([*values, *drawing.reach(band, marks)], domain, whole)
     lines = "".join(
         drawing.upright(scale, tick, "grid" if tick else "zero") for tick in scale.ticks
     ) + drawing.mark_lines(scale, marks)
-    rows, group = [], ""
+    rows: list[Part] = []
+    group = ""
     for dot in dots:
         if dot.group != group:
             group = dot.group
-            rows.append(f'<p class="group">{escape(group)}</p>')
+            rows.append(Words(group, "group"))
         plot = drawing.shade(scale, dot.band or band) + lines + _estimate(dot, scale, bars)
         value = "" if dot.value is None else form(round(dot.value, 2))
         text = value if dot.text is None else dot.text
-        rows.append(drawing.row(dot.label, dot.link, text, drawing.svg(_ROW_HEIGHT, plot)))
-    ticks = drawing.svg(20, drawing.tick_labels(scale, 15, form))
+        rows.append(PlotRow(dot.label, dot.link, text, Plot(_ROW_HEIGHT, plot)))
+    ticks = Plot(20, drawing.tick_labels(scale, 15, form))
     keys = [(f"dot {tone}", words) for tone, words in (key or {}).items()]
-    return drawing.chart(
+    return chart(
         "dots",
         drawing.legend(band or next((dot.band for dot in dots if dot.band), None), marks, keys),
-        drawing.axis_row(ticks, "") if len(dots) > _LONG else "",
+        *[AxisRow(ticks)] * (len(dots) > _LONG),
         *rows,
-        drawing.axis_row(ticks, axis),
+        AxisRow(ticks, axis),
     )
 
 
-def _estimate(dot: Dot, scale: Scale, bars: bool) -> str:
+def _estimate(dot: Dot, scale: Axis, bars: bool) -> str:
     if dot.value is None:
         return f'<text class="instead" x="6" y="50%" dy="4">{escape(dot.instead)}</text>'
     shapes = ""

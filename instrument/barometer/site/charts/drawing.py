@@ -1,4 +1,4 @@
-"""Scales, rulers and legends, shared by the charts."""
+"""Axes, floors and legends, shared by the charts."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Literal
 
-from markupsafe import Markup
-
-from barometer.site.markup import link
+from barometer.site.charts.parts import Legend
 
 # "accent" is a finding, "muted" is noise; "second" and "third" tell groups apart.
 Tone = Literal["accent", "second", "third", "muted", "ink"]
@@ -36,7 +34,7 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Scale:
+class Axis:
     low: float
     high: float
     ticks: list[float]
@@ -44,7 +42,7 @@ class Scale:
     @classmethod
     def fit(
         cls, values: Iterable[float | None], domain: Domain | None = None, whole: bool = False
-    ) -> "Scale":
+    ) -> "Axis":
         """Round ticks over `domain`, or else over zero and the values."""
         known = [0, *(value for value in values if value is not None)]
         low, high = domain or (min(known), max(known))
@@ -73,67 +71,42 @@ def tick_text(value: float) -> str:
 
 
 def reach(band: Band | None, marks: Sequence[Mark]) -> list[float]:
-    """The values that a scale must hold to show these rulers."""
+    """The values that a scale must hold to show these."""
     return [*((band.low, band.high) if band else ()), *(mark.value for mark in marks)]
 
 
-def upright(scale: Scale, value: float, kind: str, height: str = "100%") -> str:
+def upright(scale: Axis, value: float, kind: str, height: str = "100%") -> str:
     x = scale.x(value)
     return f'<line class="{kind}" x1="{x}" x2="{x}" y2="{height}"/>'
 
 
-def shade(scale: Scale, band: Band | None, height: str = "100%") -> str:
+def shade(scale: Axis, band: Band | None, height: str = "100%") -> str:
     if not band:
         return ""
     width = percentage(max(0, scale.share(band.high) - scale.share(band.low)))
     return f'<rect class="band" x="{scale.x(band.low)}" width="{width}" height="{height}"/>'
 
 
-def mark_lines(scale: Scale, marks: Sequence[Mark], height: str = "100%") -> str:
+def mark_lines(scale: Axis, marks: Sequence[Mark], height: str = "100%") -> str:
     return "".join(
         upright(scale, mark.value, f"rule d{at % DASHES}", height) for at, mark in enumerate(marks)
     )
 
 
-def tick_labels(scale: Scale, y: int, form: Format) -> str:
+def tick_labels(scale: Axis, y: int, form: Format) -> str:
     return "".join(
         f'<text class="tick" x="{scale.x(tick)}" y="{y}">{escape(form(tick))}</text>'
         for tick in scale.ticks
     )
 
 
-def svg(height: float, inner: str, label: str = "") -> str:
-    role = f'role="img" aria-label="{escape(label)}"' if label else 'aria-hidden="true"'
-    return f'<svg width="100%" height="{height:g}" {role}>{inner}</svg>'
-
-
 def legend(
     band: Band | None = None, marks: Sequence[Mark] = (), keys: Iterable[tuple[str, str]] = ()
-) -> str:
+) -> Legend:
     """`keys` are further entries, each a swatch's classes and its words."""
     entries = [
         *keys,
         *([("band", band.label)] if band else []),
         *((f"rule d{at % DASHES}", mark.label) for at, mark in enumerate(marks)),
     ]
-    items = [f'<li><i class="key {kind}"></i>{escape(text)}' for kind, text in entries if text]
-    return f'<ul class="legend">{"".join(items)}</ul>' if items else ""
-
-
-def chart(kind: str, *parts: str) -> Markup:
-    return Markup(f'<div class="chart {kind}">{"".join(parts)}</div>')
-
-
-def axis_title(text: str) -> str:
-    return f'<p class="axis-title">{escape(text)}</p>' if text else ""
-
-
-def row(label: str, path: str | None, text: str, picture: str) -> str:
-    return (
-        f'<div class="row"><span class="label">{link(label, path)}</span>'
-        f'<span class="value">{escape(text)}</span>{picture}</div>\n'
-    )
-
-
-def axis_row(ticks: str, title: str) -> str:
-    return f'<div class="row axis">{ticks}{axis_title(title)}</div>'
+    return Legend([(kind, text) for kind, text in entries if text])

@@ -4,10 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from markupsafe import Markup
-
 from barometer.site.charts import drawing
-from barometer.site.charts.drawing import Domain, Format, Scale
+from barometer.site.charts.drawing import Axis, Domain, Format
+from barometer.site.charts.parts import (
+    Cells,
+    Chart,
+    Legend,
+    chart,
+)
 from barometer.site.markup import link
 
 Place = tuple[str, str]
@@ -29,29 +33,33 @@ def heat_map(
     links: Mapping[Place, str] | None = None,
     row_links: Mapping[str, str] | None = None,
     missing: str = "–",
-) -> Markup:
+) -> Chart:
     """`values`, `texts` and `links` go by (row, column); `ends` name the scale's two ends."""
-    scale = Scale.fit(values.values(), domain)
+    scale = Axis.fit(values.values(), domain)
     ramp = "v" if diverging else "h"
-    lines = []
+    lines, parts = [], [Cells(corner, [("", column) for column in columns])]
     for row in rows:
         lines.append(f"<tr><th scope=row>{link(row, (row_links or {}).get(row))}")
+        cells = []
         for column in columns:
             value = values.get((row, column))
             text = missing if value is None else form(round(value, 2))
             text = (texts or {}).get((row, column), text)
             kind = "none" if value is None else f"{ramp}{_shade(scale.share(value))}"
             lines.append(f"<td class={kind}>{link(text, (links or {}).get((row, column)))}")
+            cells.append((kind, text))
+        parts.append(Cells(row, cells))
     head = "".join(f"<th scope=col>{_breakable(column)}" for column in columns)
     first = f"<th scope=col>{escape(corner)}" if corner else "<td>"
     low, high = ends or (form(scale.low), form(scale.high))
     swatches = "".join(f'<i class="{ramp}{at}"></i>' for at in range(_SHADES))
-    return drawing.chart(
-        "heat",
-        f'<p class="ramp">{escape(low)} <span>{swatches}</span> {escape(high)}</p>',
-        f'<div class="scroll" role="group" tabindex="0" aria-label="{escape(label)}">',
-        f"<table><thead><tr>{first}{head}<tbody>{''.join(lines)}</table></div>",
+    html = (
+        f'<p class="ramp">{escape(low)} <span>{swatches}</span> {escape(high)}</p>'
+        f'<div class="scroll" role="group" tabindex="0" aria-label="{escape(label)}">'
+        f"<table><thead><tr>{first}{head}<tbody>{''.join(lines)}</table></div>"
     )
+    key = Legend([(f"{ramp}0", low), (f"{ramp}{_SHADES - 1}", high)])
+    return chart("heat", key, *parts, html=html)
 
 
 def _shade(share: float) -> int:

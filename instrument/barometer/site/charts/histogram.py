@@ -5,10 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
-from markupsafe import Markup
-
 from barometer.site.charts import drawing
-from barometer.site.charts.drawing import Band, Domain, Format, Mark, Scale, Tone
+from barometer.site.charts.drawing import Axis, Band, Domain, Format, Mark, Tone
+from barometer.site.charts.parts import (
+    Chart,
+    Plot,
+    Words,
+    chart,
+)
 
 _MOST_BINS = 64
 _TALLEST_STACK = 10
@@ -29,7 +33,7 @@ def histogram(
     tone: Tone = "muted",
     unit: str = "",
     whole: bool = False,
-) -> Markup:
+) -> Chart:
     """`values` are observations, or a weight for each value.
 
     `label` is read out in place of the picture. `unit` names one observation, and `whole`
@@ -37,7 +41,7 @@ def histogram(
     """
     weights = dict(values) if isinstance(values, Mapping) else dict(Counter(values))
     whole = whole or all(value == int(value) for value in weights)
-    scale = Scale.fit([*weights, *drawing.reach(band, marks)], domain, whole)
+    scale = Axis.fit([*weights, *drawing.reach(band, marks)], domain, whole)
     span = scale.high - scale.low
     step = math.ceil(span / _MOST_BINS) if whole else span / 40
     bins: dict[float, float] = {}
@@ -59,15 +63,15 @@ def histogram(
     keys = [(f"dot {tone}", f"One {unit}")] if unit and as_dots else []
     if unit and not as_dots and tallest >= 1:
         keys = [(f"block {tone}", f"Tallest column: {tallest:,.0f} {unit}s")]
-    return drawing.chart(
+    return chart(
         "histogram",
         drawing.legend(band, keys=keys),
-        drawing.svg(base + 21, inner, label),
-        drawing.axis_title(axis),
+        Plot(base + 21, inner, label),
+        Words(axis),
     )
 
 
-def _stacks(bins: dict[float, float], scale: Scale, base: int) -> str:
+def _stacks(bins: dict[float, float], scale: Axis, base: int) -> str:
     pitch = min(_LARGEST_DOT, _HEIGHT // max([1, *bins.values()]))
     return "".join(
         f'<circle cx="{scale.x(value)}" cy="{base - (level + 0.5) * pitch - 1:g}" '
@@ -77,7 +81,7 @@ def _stacks(bins: dict[float, float], scale: Scale, base: int) -> str:
     )
 
 
-def _columns(bins: dict[float, float], scale: Scale, base: int, pitch: float) -> str:
+def _columns(bins: dict[float, float], scale: Axis, base: int, pitch: float) -> str:
     tallest, width = max(bins.values()), min(pitch * 0.84, 0.04)
     columns = []
     for value, size in bins.items():
@@ -90,7 +94,7 @@ def _columns(bins: dict[float, float], scale: Scale, base: int, pitch: float) ->
     return "".join(columns)
 
 
-def _flag(mark: Mark, scale: Scale, level: int, base: int) -> str:
+def _flag(mark: Mark, scale: Axis, level: int, base: int) -> str:
     """Each mark's words get a line of their own, so that near marks cannot collide."""
     x, y = scale.x(mark.value), 2 + level * _LABEL_PITCH
     side = 'dx="-5" text-anchor="end"' if scale.share(mark.value) > 0.5 else 'dx="5"'

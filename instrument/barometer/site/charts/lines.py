@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
 
-from markupsafe import Markup
-
 from barometer.site.charts import drawing
-from barometer.site.charts.drawing import Band, Domain, Format, Mark, Scale, Tone
+from barometer.site.charts.drawing import Axis, Band, Domain, Format, Mark, Tone
+from barometer.site.charts.parts import (
+    Chart,
+    Plot,
+    Words,
+    chart,
+)
 
 _TONES: tuple[Tone, ...] = ("accent", "second", "third", "ink", "muted")
 _TOP = 20
@@ -25,7 +29,7 @@ class Point:
     # A character or two above the point, such as "†"; explain it in the figure's note.
     symbol: str = ""
     hollow: bool = False
-    # This step's own ruler, in place of the chart's.
+    # This step's own floor, in place of the chart's.
     band: Band | None = None
 
 
@@ -51,10 +55,11 @@ def line_chart(
     whole: bool = False,
     events: Mapping[int, str] | None = None,
     legend: bool = True,
-) -> Markup:
+) -> Chart:
     """Steps are evenly spaced. Beyond five lines, draw one small chart for each.
 
-    `events` puts a symbol above a step, by its index.
+    `events` puts a symbol above a step, by its index. Without `legend`, only the chart's own file
+    has one.
     """
     series = [[p if isinstance(p, Point) else Point(p) for p in line.points] for line in lines]
     values = [
@@ -63,7 +68,7 @@ def line_chart(
         for p in points
         for value in (p.value, p.low, p.high, *drawing.reach(p.band, ()))
     ]
-    scale = Scale.fit([*values, *drawing.reach(band, marks)], domain, whole)
+    scale = Axis.fit([*values, *drawing.reach(band, marks)], domain, whole)
     plot = _Plot(scale, max(1, len(steps)), height)
     tones = [line.tone or _TONES[at % len(_TONES)] for at, line in enumerate(lines)]
     parts = [plot.band(band, 0, len(steps))] if band else []
@@ -77,17 +82,15 @@ def line_chart(
         parts.append(f'<g class="{tone}" transform="translate({shift:g})">{plot.line(points)}</g>')
     parts.append(plot.step_labels(steps, _LETTERS if height > 120 else _LETTERS * 2 // 3))
     keys = [(f"line {tone}", line.label) for line, tone in zip(lines, tones, strict=True)]
-    return drawing.chart(
-        "lines",
-        drawing.legend(band, marks, keys if len(lines) > 1 else ()) if legend else "",
-        drawing.axis_title(axis),
-        drawing.svg(_TOP + height + 24, "".join(parts), label),
-    )
+    floor = band or next((p.band for points in series for p in points if p.band), None)
+    key = drawing.legend(floor, marks, keys if len(lines) > 1 else ())
+    body = Words(axis), Plot(_TOP + height + 24, "".join(parts), label)
+    return chart("lines", key, *body, html=None if legend else "".join(map(str, body)))
 
 
 @dataclass(frozen=True)
 class _Plot:
-    scale: Scale
+    scale: Axis
     steps: int
     height: int
 

@@ -4,10 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from markupsafe import Markup
-
 from barometer.site.charts import drawing
-from barometer.site.charts.drawing import Format, Mark, Scale
+from barometer.site.charts.drawing import Axis, Format, Mark
+from barometer.site.charts.parts import (
+    AxisRow,
+    Chart,
+    Part,
+    Plot,
+    PlotRow,
+    Words,
+    chart,
+)
 
 _CELL_HEIGHT = 13
 _TALLEST = 130
@@ -34,35 +41,36 @@ class Shares:
     group: str = ""
 
 
-def strips(rows: Sequence[Strip], *, key: Mapping[str, str], axis: str = "") -> Markup:
+def strips(rows: Sequence[Strip], *, key: Mapping[str, str], axis: str = "") -> Chart:
     """A heat map too dense for figures. `key` gives the words for each colour class."""
     length = max((len(line) for row in rows for line in row.lines), default=1)
-    numbers = Scale.fit([], (0.5, length + 0.5), whole=True)
-    ticks = drawing.svg(18, drawing.tick_labels(numbers, 13, drawing.tick_text))
-    return drawing.chart(
+    numbers = Axis.fit([], (0.5, length + 0.5), whole=True)
+    ticks = Plot(18, drawing.tick_labels(numbers, 13, drawing.tick_text))
+    return chart(
         "dots strips",
         drawing.legend(keys=key.items()),
-        *(drawing.row(row.label, row.link, row.text, _cells(row, length)) for row in rows),
-        drawing.axis_row(ticks, axis),
+        *(PlotRow(row.label, row.link, row.text, _cells(row, length)) for row in rows),
+        AxisRow(ticks, axis),
     )
 
 
 def share_bars(
     rows: Sequence[Shares], *, key: Mapping[str, str], form: Format, marks: Sequence[Mark] = ()
-) -> Markup:
+) -> Chart:
     """Each bar is one whole. `key` gives the colour class and the words for each part."""
-    rules = drawing.mark_lines(Scale(0, 1, []), marks)
-    lines, group = [], ""
+    rules = drawing.mark_lines(Axis(0, 1, []), marks)
+    lines: list[Part] = []
+    group = ""
     for row in rows:
         if row.group != group:
             group = row.group
-            lines.append(f'<p class="group">{escape(group)}</p>')
-        picture = drawing.svg(30, rules + _parts(row.parts, list(key), form))
-        lines.append(drawing.row(row.label, row.link, row.text, picture))
-    return drawing.chart("dots shares", drawing.legend(marks=marks, keys=key.items()), *lines)
+            lines.append(Words(group, "group"))
+        picture = Plot(30, rules + _parts(row.parts, list(key), form))
+        lines.append(PlotRow(row.label, row.link, row.text, picture))
+    return chart("dots shares", drawing.legend(marks=marks, keys=key.items()), *lines)
 
 
-def _cells(strip: Strip, length: int) -> str:
+def _cells(strip: Strip, length: int) -> Plot:
     """One path for each colour, which is a fifth of the size of a rectangle for each cell."""
     paths: dict[str, list[str]] = {}
     for y, line in enumerate(strip.lines):
@@ -71,12 +79,8 @@ def _cells(strip: Strip, length: int) -> str:
                 paths.setdefault(kind, []).append(f"M{x} {y}h.9")
     lines = max(1, len(strip.lines))
     height = min(_TALLEST, max(20, _CELL_HEIGHT * lines))
-    return (
-        f'<svg class="cells" width="100%" height="{height}" viewBox="0 -.5 {length} {lines}" '
-        'preserveAspectRatio="none" aria-hidden="true">'
-        + "".join(f'<path class="{kind}" d="{"".join(path)}"/>' for kind, path in paths.items())
-        + "</svg>"
-    )
+    shapes = "".join(f'<path class="{kind}" d="{"".join(path)}"/>' for kind, path in paths.items())
+    return Plot(height, shapes, grid=(length, lines))
 
 
 def _parts(parts: Sequence[float], kinds: Sequence[str], form: Format) -> str:
