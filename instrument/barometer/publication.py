@@ -29,6 +29,12 @@ class Publication:
     # Files to offer as they are, by their path within the wave: frozen.json, records.parquet,
     # SHA256SUMS and each revision's files.
     downloads: dict[str, Path] = field(default_factory=dict)
+    # All that `verify` needs, by its path within a workspace. Empty until the wave is finished.
+    workspace: dict[str, Path] = field(default_factory=dict)
+    # Changes whenever anything above does. With none, the pages are rendered at every build.
+    stamp: str = ""
+    # First published when every file had an address of its own, which must go on working.
+    keeps_addresses: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,10 @@ class SiteSettings:
     contact: str = ""
     # The maintainer's own sentence or two on this deployment, for the front page.
     about: str = ""
+    # The wave that leads the front page.
+    featured: str = ""
+    # What pip installs Barometer from, for the steps that reproduce a wave.
+    install: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,3 +59,5 @@ class SiteContent:
     publications: list[Publication]
     # What each study makes of all its waves together, by study name.
     series: dict[str, Report] = field(default_factory=dict)
+    # Why each wave that could not be read was left out. Its pages stay as they are.
+    broken: dict[str, str] = field(default_factory=dict)

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
+from barometer.errors import BarometerError
+from barometer.hashing import digest
 from barometer.publication import Publication, SiteContent
 from barometer.records import WaveData
 from barometer.site import Built, build_site, stale_files
@@ -13,7 +16,7 @@ from barometer.wave.loading import load_related, load_wave, related_revisions
 from barometer.wave.publishing import publish
 from barometer.wave.reporting import compute_report
 from barometer.wave.revisions import require_intact, stored_revisions
-from barometer.wave.sealing import CHECKSUMS, is_sealed, read_checksums
+from barometer.wave.sealing import CHECKSUMS, file_hash, is_sealed, read_checksums, unanswered
 from barometer.wave.workspace import Wave, Workspace
 
 
@@ -26,33 +29,64 @@ def build(workspace: Workspace, out: Path | None = None, *, preview: bool = Fals
 def stale(workspace: Workspace, out: Path | None = None) -> list[str]:
     """The files that a build would change. Nothing is written."""
     content = site_content(workspace, publishing=False)
+    if content.broken:
+        raise BarometerError("\n".join(content.broken.values()))
     return stale_files(content, out or workspace.public, _overrides(workspace))
 
 
 def site_content(workspace: Workspace, *, publishing: bool) -> SiteContent:
     workspace.require()
     settings = workspace.site_settings()
-    publications = [_publication(wave, publishing) for wave in workspace.frozen_waves()]
+    waves, broken = {}, {}
+    for name in workspace.wave_names():
+        try:
+            if (wave := Wave(workspace, name)).is_frozen:
+                waves[wave] = wave.frozen().frozen_at
+        except BarometerError as error:
+            broken[name] = str(error)
+    publications = []
+    for wave in sorted(waves, key=waves.__getitem__):
+        try:
+            publications.append(_publication(wave, publishing))
+        except BarometerError as error:
+            broken[wave.name] = str(error)
     publications.sort(key=lambda each: (each.wave.period or (each.wave.frozen.frozen_at,))[0])
     by_study = defaultdict(list)
     for each in publications:
         by_study[each.wave.frozen.study].append((each.wave, each.report))
     series = {name: get_study(name).series(waves) for name, waves in by_study.items()}
-    return SiteContent(settings, publications, {name: s for name, s in series.items() if s})
+    return SiteContent(settings, publications, {name: s for name, s in series.items() if s}, broken)
+
+
+def wave_content(wave: Wave) -> SiteContent:
+    """A site of this wave alone."""
+    return SiteContent(wave.workspace.site_settings(), [_publication(wave, publishing=False)])
 
 
 def _publication(wave: Wave, publishing: bool) -> Publication:
-    sealed = is_sealed(wave)
-    require_intact(wave.folder, [wave.folder / name for name in read_checksums(wave.folder)])
+    sealed, checksums = is_sealed(wave), read_checksums(wave.folder)
+    require_intact(wave.folder, [wave.folder / name for name in checksums])
     data, report = _reading(wave, publishing and sealed)
-    names = [*read_checksums(wave.folder), CHECKSUMS] if sealed else [wave.frozen_file.name]
-    revisions = [stored.revision for stored in stored_revisions(wave.folder)]
-    return Publication(data, report, revisions, {name: wave.folder / name for name in names})
+    if not sealed:
+        return Publication(data, report, [], {wave.frozen_file.name: wave.frozen_file})
+    stored, needed = stored_revisions(wave.folder), _needed_to_verify(wave)
+    listings = [file_hash(file) for file in needed.values() if file.name in (CHECKSUMS, "wave.toml")]
+    first = report if len(stored) < 2 else stored[0].report()
+    return Publication(
+        data,
+        report,
+        [each.revision for each in stored],
+        {name: wave.folder / name for name in [*read_checksums(wave.folder), CHECKSUMS]},
+        needed,
+        stamp=digest(listings) if stored else "",
+        keeps_addresses="period" not in first.meta,
+    )
 
 
 def _reading(wave: Wave, publishing: bool) -> tuple[WaveData, Report]:
     if revisions := stored_revisions(wave.folder):
-        return load_wave(wave), revisions[-1].report()
+        report = revisions[-1].report()
+        return _Unopened.of(wave, report) if "period" in report.meta else load_wave(wave), report
     if publishing:
         with Store(wave.folder).exclusive():
             if published := publish(wave, "First publication."):
@@ -60,6 +94,42 @@ def _reading(wave: Wave, publishing: bool) -> tuple[WaveData, Report]:
                 return data, stored.report()
     data = load_wave(wave)
     return data, compute_report(data, load_related(wave, related_revisions(wave, data.frozen)))
+
+
+def _needed_to_verify(wave: Wave) -> dict[str, Path]:
+    """The files of a wave and of those that lent it a floor, by their paths in a workspace."""
+    files, waves = {}, [wave]
+    for each in waves:
+        for name in (*read_checksums(each.folder), CHECKSUMS, each.settings_file.name):
+            if (file := each.folder / name).exists():
+                files[f"waves/{each.name}/{name}"] = file
+        frozen = each.frozen()
+        lenders = (Wave(wave.workspace, n) for n in get_study(frozen.study).related_waves(frozen))
+        waves += [lender for lender in lenders if lender not in waves]
+    return files
+
+
+class _Unopened(WaveData):
+    """A published wave whose records are read only if a page needs them."""
+
+    @classmethod
+    def of(cls, wave: Wave, report: Report) -> WaveData:
+        data, frozen = object.__new__(cls), wave.frozen()
+        closure, missing = unanswered(wave, frozen, {})
+        vars(data).update(frozen=frozen, closure=closure, missing=missing)
+        vars(data).update(_wave=wave, _period=report.meta["period"])
+        return data
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("observations", "failures"):
+            raise AttributeError(name)
+        vars(self).update(vars(load_wave(self._wave)))
+        return vars(self)[name]
+
+    @property
+    def period(self) -> tuple[str, str] | None:
+        known = vars(self).get("_period")
+        return (known[0], known[1]) if known else super().period
 
 
 def _overrides(workspace: Workspace) -> Path | None:

@@ -2,13 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
+from barometer.hashing import digest
 from barometer.publication import SiteContent
-from barometer.site import output
-from barometer.site.contents import everything
+from barometer.site import contents, output
+from barometer.site.charts import Figure
+from barometer.site.paths import folder_names
 from barometer.site.render import Renderer
-from barometer.site.views import Page, SiteView
+from barometer.site.views import Output, Page, SiteView, study_pages
+from barometer.tables import Report
+
+# GitHub Pages' limit, and the size from which a build warns of it.
+HOST_LIMIT, WARN_FROM = 1_000_000_000, 600_000_000
 
 
 @dataclass(frozen=True)
@@ -18,6 +25,18 @@ class Built:
     waves: dict[str, Path]
     files: int
     size: int
+    # Why each wave that could not be read was left out.
+    broken: dict[str, str]
+
+    @property
+    def warning(self) -> str | None:
+        if self.size < WARN_FROM:
+            return None
+        room = max(0, HOST_LIMIT - self.size) * max(1, len(self.waves)) // self.size
+        return (
+            f"The site is {self.size / 1e6:,.0f} MB, and GitHub Pages takes 1,000. That leaves "
+            f"room for about {room} more waves of the usual size: plan a move to a larger host."
+        )
 
 
 def build_site(content: SiteContent, out: Path, overrides: Path | None = None) -> Built:
@@ -25,7 +44,7 @@ def build_site(content: SiteContent, out: Path, overrides: Path | None = None) -
     site = SiteView(content)
     sizes = output.publish(_files(site, overrides), out)
     pages = {wave.name: out / wave.index for wave in site.waves}
-    return Built(out / "index.html", pages, len(sizes), sum(sizes))
+    return Built(out / "index.html", pages, len(sizes), sum(sizes), content.broken)
 
 
 def stale_files(content: SiteContent, out: Path, overrides: Path | None = None) -> list[str]:
@@ -33,10 +52,48 @@ def stale_files(content: SiteContent, out: Path, overrides: Path | None = None) 
     return output.differences(_files(SiteView(content), overrides), out)
 
 
-def _files(site: SiteView, overrides: Path | None) -> Iterator[tuple[str, bytes]]:
+def page_figures(content: SiteContent, wave: str | None) -> dict[str, Figure]:
+    """Every chart on a wave's pages, or with None on those of the series, by name."""
+    site = SiteView(content)
+    if wave:
+        pages = [site.wave_named[wave].study.wave_pages(site.wave_named[wave])]
+    else:
+        pages = [contents.series_pages(series) for series in site.series.values()]
+    renderer, figures = Renderer(site, None), {}
+    for page in chain(*pages):
+        if isinstance(page, Page):
+            renderer.page(page)
+            figures |= renderer.figures
+    return {path.partition("/charts/")[2][:-4]: figure for path, figure in figures.items()}
+
+
+def main_figure(report: Report) -> Figure | None:
+    return next(iter(study_pages(report.study).figures(report)), None)
+
+
+def _files(site: SiteView, overrides: Path | None) -> output.Files:
     renderer = Renderer(site, overrides)
     yield from renderer.assets()
-    for each in everything(site):
-        content = renderer.page(each) if isinstance(each, Page) else each.content
-        # A reply can hold half of a surrogate pair, which UTF-8 cannot.
-        yield each.path, content.encode(errors="replace") if isinstance(content, str) else content
+    yield from _rendered(contents.shared_pages(site), renderer)
+    stamp = renderer.stamp()
+    for wave in site.waves:
+        files = _rendered(contents.wave_pages(wave), renderer)
+        if wave.stamp:
+            yield output.Section(wave.folder, digest([stamp, wave.stamp]), files)
+        else:
+            yield from files
+    for folder in folder_names(site.broken).values():
+        yield output.Section(f"waves/{folder}", "", None)
+
+
+def _rendered(pages: Output, renderer: Renderer) -> Iterator[tuple[str, bytes]]:
+    for each in pages:
+        files: dict[str, str | bytes]
+        if isinstance(each, Page):
+            files = {each.path: renderer.page(each)}
+            files |= {path: figure.svg() for path, figure in renderer.figures.items()}
+        else:
+            files = {each.path: each.content}
+        for path, content in files.items():
+            # A reply can hold half of a surrogate pair, which UTF-8 cannot.
+            yield path, content.encode(errors="replace") if isinstance(content, str) else content

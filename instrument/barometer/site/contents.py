@@ -1,40 +1,61 @@
 """Every page and file of the site, and what each wave gets whatever its study."""
 
 import hashlib
+import shlex
 from collections.abc import Iterator
 
-from barometer.errors import BarometerError
+from barometer.site import downloads
 from barometer.site.views import File, Output, Page, SeriesView, SiteView, WaveView, study_pages
 from barometer.study import MAIN_STUDY
-from barometer.tables.formats import to_csv, to_json
 
 
-def everything(site: SiteView) -> Output:
+def shared_pages(site: SiteView) -> Output:
+    """All that changes when a wave is added."""
     yield from study_pages(MAIN_STUDY).top_pages(site)
     yield Page("waves/index.html", "waves.html", "Waves")
+    yield Page("reanalyses/index.html", "reanalyses.html", "Re-analyses")
     yield Page("exhibits/index.html", "exhibits.html", "Exhibits")
     yield Page("corrections.html", "corrections.html", "Corrections")
     yield Page("feed.xml", "feed.xml", site.settings.title)
-    for wave in site.waves:
-        yield from wave.study.wave_pages(wave)
-        yield from _audit(wave)
-        yield from _replies(wave)
+    if MAIN_STUDY not in site.series:
+        yield Page("series/index.html", "no_series.html", "Over time")
     for series in site.series.values():
-        if series.study.series_pages:
-            yield from series.study.series_pages(series)
-        else:
-            yield series.page("index.html", "series.html", series.report.title)
-        yield from _table_files(series)
-        yield from _table_pages(series)
+        yield from series_pages(series)
+
+
+def series_pages(series: SeriesView) -> Output:
+    if series.study.series_pages:
+        yield from series.study.series_pages(series)
+    else:
+        yield series.page("index.html", "series.html", series.report.title)
+    yield from (File(*each) for each in series.table_files.items())
+    yield from _table_pages(series)
+
+
+def wave_pages(wave: WaveView) -> Output:
+    """All that is in a wave's folder, which no later wave may change."""
+    yield from wave.study.wave_pages(wave)
+    yield from _audit(wave)
+    yield from _replies(wave)
 
 
 def _audit(wave: WaveView) -> Output:
+    contents = {
+        wave.download_path(name): downloads.read(source)
+        for name, source in sorted(wave.downloads.items())
+        if not wave.is_compact
+    }
+    if wave.archive:
+        name = shlex.quote(wave.name)
+        readme = (
+            f"{wave.source} This folder is a Barometer workspace. In it, run:\n\n"
+            f"    barometer verify {name}\n    barometer report {name}\n"
+        )
+        contents[wave.archive] = downloads.archive(wave.workspace, readme)
     files = {}
-    for file in (*_downloads(wave), *_table_files(wave)):
-        content = file.content
-        content = content.encode(errors="replace") if isinstance(content, str) else content
-        files[file.path] = {"size": len(content), "sha256": hashlib.sha256(content).hexdigest()}
-        yield File(file.path, content)
+    for path, content in (contents | wave.table_files).items():
+        files[path] = {"size": len(content), "sha256": hashlib.sha256(content).hexdigest()}
+        yield File(path, content)
     sums = (
         f"{about['sha256']}  {path.removeprefix(wave.path(''))}\n" for path, about in files.items()
     )
@@ -42,22 +63,6 @@ def _audit(wave: WaveView) -> Output:
     yield from _table_pages(wave)
     yield wave.page("audit.html", "audit.html", "Data and audit", files=files)
     yield wave.page("frozen.html", "frozen.html", wave.protocol_title)
-
-
-def _downloads(wave: WaveView) -> Iterator[File]:
-    for name, source in sorted(wave.downloads.items()):
-        try:
-            yield File(wave.download_path(name), source.read_bytes())
-        except OSError as error:
-            raise BarometerError(
-                f"{source}: cannot be read: {error.strerror}. Restore it from a copy."
-            ) from error
-
-
-def _table_files(section: WaveView | SeriesView) -> Iterator[File]:
-    for table in section.report.tables:
-        yield File(section.table_path(table.name, "csv"), to_csv(table))
-        yield File(section.table_path(table.name, "json"), to_json(table))
 
 
 def _table_pages(section: WaveView | SeriesView) -> Iterator[Page]:

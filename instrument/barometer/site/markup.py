@@ -42,7 +42,13 @@ def shown_columns(table: Table, keys: Sequence[str] | None = None) -> list[Colum
     return [column for column in table.columns if column.shown] or list(table.columns)
 
 
-def table_rows(rows: Iterable[Row], columns: Sequence[Column], links: Links) -> Markup:
+def lean_columns(table: Table) -> Sequence[str]:
+    """The columns that a reader may not sort by, since models are never ranked by lean."""
+    leans = table.name == "controls" or any(row.get("measure") == "lean" for row in table.rows)
+    return ("value", "before", "after", "change", "low", "high") if leans else ()
+
+
+def table_rows(rows: Iterable[Row], columns: Sequence[Column], links: Links, hidden: bool = False) -> Markup:
     lines = []
     for row in rows:
         cells: list[str] = []
@@ -54,5 +60,5 @@ def table_rows(rows: Iterable[Row], columns: Sequence[Column], links: Links) -> 
             kind = " class=n" if column.numeric else " class=long" * (len(text) > _LONG_TEXT)
             inner = link(text, path or None)
             cells.append(f"<td{kind}>{inner}" if cells else f"<th scope=row{kind}>{inner}")
-        lines.append(f"<tr>{''.join(cells)}\n")
+        lines.append(f"<tr{' hidden' * hidden}>{''.join(cells)}\n")
     return Markup("".join(lines))

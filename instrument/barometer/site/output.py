@@ -6,19 +6,33 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
 from barometer.errors import BarometerError
 from barometer.files.versioned import read_versioned
+from barometer.grouping import group_by
 from barometer.site.paths import is_inside
 
 MANIFEST = ".barometer-site.json"
 MANIFEST_FORMAT = "barometer-site/1"
 _STAGING = ".barometer-staging"
 
-Files = Iterable[tuple[str, bytes]]
+
+
+@dataclass(frozen=True)
+class Section:
+    """A folder that is not rendered again while its stamp holds and its files are unchanged."""
+
+    folder: str
+    stamp: str
+    # None keeps whatever the last build wrote there.
+    files: Iterable[tuple[str, bytes]] | None
+
+
+Files = Iterable[tuple[str, bytes] | Section]
 
 
 def publish(files: Files, out: Path) -> list[int]:
@@ -36,7 +50,7 @@ def publish(files: Files, out: Path) -> list[int]:
 def differences(files: Files, out: Path) -> list[str]:
     folder = _Folder(out)
     hashes, stale = {}, []
-    for path, content in _checked(files):
+    for path, content in _checked(_flattened(files)):
         hashes[path] = _hash(content)
         if folder.read(path) != content:
             stale.append(path)
@@ -62,7 +76,8 @@ class _Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._real_folders = {""}
-        self.written = self._read_manifest()
+        self.written, self.stamps = self._read_manifest()
+        self._sections = group_by(self.written, lambda path: "/".join(path.split("/")[:2]))
 
     def obstacle(self, path: str) -> str | None:
         """The link, or the file where a folder should be or the reverse, on the way to `path`."""
@@ -85,6 +100,18 @@ class _Folder:
                 f"{self.root / path}: cannot be read: {error.strerror}."
             ) from error
 
+    def reusable(self, section: Section) -> dict[str, int] | None:
+        """The sizes of the section's files, if they need no rendering."""
+        if section.files is not None and self.stamps.get(section.folder) != section.stamp:
+            return None
+        sizes = {}
+        for path in self._sections.get(section.folder, ()):
+            found = self.read(path)
+            if section.files is not None and (found is None or _hash(found) != self.written[path]):
+                return None
+            sizes[path] = len(found or b"")
+        return sizes
+
     def leftovers(self, wanted: dict[str, str]) -> list[str]:
         """Files of an earlier build that are unwanted, unless someone has since changed them."""
         return [
@@ -103,22 +130,36 @@ class _Folder:
                 "wrote it. Nothing was changed. Move it, or build into another folder."
             )
 
-    def _read_manifest(self) -> dict[str, str]:
+    def _read_manifest(self) -> tuple[dict[str, str], dict[str, str]]:
         if self.read(MANIFEST) is None:
-            return {}
-        files = read_versioned(self.root / MANIFEST, MANIFEST_FORMAT).get("files")
-        if not isinstance(files, dict):
+            return {}, {}
+        manifest = read_versioned(self.root / MANIFEST, MANIFEST_FORMAT)
+        files, stamps = manifest.get("files"), manifest.get("stamps", {})
+        if not isinstance(files, dict) or not isinstance(stamps, dict):
             raise BarometerError(
                 f"{self.root / MANIFEST}: is damaged. Restore it, or build into an empty folder."
             )
-        return {path: written for path, written in files.items() if is_inside(path)}
+        return {path: written for path, written in files.items() if is_inside(path)}, stamps
 
 
 def _publish(files: Files, folder: _Folder, staging: Path) -> list[int]:
-    hashes, sizes = {}, []
+    hashes: dict[str, str] = {}
+    stamps: dict[str, str] = {}
+    sizes: list[int] = []
     staged: dict[str, Path] = {}
+
+    def to_render() -> Files:
+        for each in files:
+            if isinstance(each, Section):
+                stamps[each.folder] = each.stamp
+                if (kept := folder.reusable(each)) is not None:
+                    hashes.update({path: folder.written[path] for path in kept})
+                    sizes.extend(kept.values())
+                    continue
+            yield each
+
     folder.claim(MANIFEST, exists=False)
-    for path, content in _checked(files):
+    for path, content in _checked(_flattened(to_render())):
         hashes[path] = _hash(content)
         sizes.append(len(content))
         if (found := folder.read(path)) != content:
@@ -128,8 +169,8 @@ def _publish(files: Files, folder: _Folder, staging: Path) -> list[int]:
     leftovers = folder.leftovers(hashes)
     # The first manifest lists both builds' files, so that a build killed midway is mended by
     # the next.
-    (staging / "both").write_bytes(_manifest({**folder.written, **hashes}))
-    (staging / "final").write_bytes(_manifest(hashes))
+    (staging / "both").write_bytes(_manifest({**folder.written, **hashes}, {}))
+    (staging / "final").write_bytes(_manifest(hashes, stamps))
     moves = [
         (MANIFEST, staging / "both"),
         *((path, None) for path in leftovers),
@@ -193,7 +234,12 @@ def _staging(out: Path) -> Iterator[Path]:
                     out.rmdir()
 
 
-def _checked(files: Files) -> Iterator[tuple[str, bytes]]:
+def _flattened(files: Files) -> Iterator[tuple[str, bytes]]:
+    for each in files:
+        yield from (each.files or ()) if isinstance(each, Section) else [each]
+
+
+def _checked(files: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
     seen = {MANIFEST}
     for path, content in files:
         if not is_inside(path) or path.casefold() in seen:
@@ -204,8 +250,8 @@ def _checked(files: Files) -> Iterator[tuple[str, bytes]]:
         yield path, content
 
 
-def _manifest(hashes: dict[str, str]) -> bytes:
-    content = {"format": MANIFEST_FORMAT, "files": dict(sorted(hashes.items()))}
+def _manifest(hashes: dict[str, str], stamps: dict[str, str]) -> bytes:
+    content = {"format": MANIFEST_FORMAT, "stamps": stamps, "files": dict(sorted(hashes.items()))}
     return json.dumps(content, indent=0).encode() + b"\n"
 
 

@@ -1,5 +1,8 @@
 """Jinja2, set up for the shipped templates and a workspace's overrides."""
 
+import hashlib
+import re
+import shlex
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,14 +10,19 @@ from types import CodeType
 
 import jinja2
 from jinja2.bccache import Bucket
+from markupsafe import Markup
 
 from barometer import wording
 from barometer.errors import BarometerError
 from barometer.files.shipped import shipped
 from barometer.files.text import read_text
 from barometer.site import charts, markup, phrases
+from barometer.site.charts import Chart, Figure
+from barometer.site.glossary import glossary
+from barometer.site.packing import packable, packed
 from barometer.site.paths import relative_links, slug, url
 from barometer.site.views import Page, SiteView
+from barometer.tables import Table
 
 
 class _Compiled(jinja2.BytecodeCache):
@@ -33,8 +41,16 @@ class _Compiled(jinja2.BytecodeCache):
 _COMPILED = _Compiled()
 
 
+def _unmarked(text: str) -> str:
+    return text.striptags() if isinstance(text, Markup) else str(text or "")
+
+
 class Renderer:
     def __init__(self, site: SiteView, overrides: Path | None) -> None:
+        self._site = site
+        self._page = Page("", "", "")
+        # The charts of the page last rendered, by the paths of their own files.
+        self.figures: dict[str, Figure] = {}
         self._folders = [shipped("site_templates")]
         if overrides and overrides.is_dir():
             self._folders.insert(0, overrides)
@@ -52,12 +68,17 @@ class Renderer:
             site=site,
             url=url,
             charts=charts,
+            chart_file=self._chart_file,
+            glossary=glossary,
             count=wording.count,
             table_rows=markup.table_rows,
+            lean_columns=markup.lean_columns,
             shown_columns=markup.shown_columns,
         )
         self._jinja.filters.update(
             slug=slug,
+            packable=packable,
+            shell=shlex.quote,
             listing=wording.listing,
             duration=wording.duration,
             highlight=markup.highlight,
@@ -71,6 +92,7 @@ class Renderer:
         )
 
     def page(self, page: Page) -> str:
+        self._page, self.figures = page, {}
         try:
             html = self._jinja.get_template(page.template).render(page.context, page=page)
         except BarometerError:
@@ -85,7 +107,49 @@ class Renderer:
                     "remove your copy to use the shipped one. The site is as it was."
                 ) from error
             raise
-        return markup.visible(relative_links(html, page.path))
+        large = "wave" in page.context and page.context["wave"].is_large
+        html = packed(markup.visible(relative_links(html, page.path)), large=large)
+        if "<template data-packed" in html:
+            # Added here, since a workspace's own base.html would not know of it.
+            script = f'<script src="{url("assets/unpack.js")}" defer></script>\n'
+            html = html.replace("</body>", f"{relative_links(script, page.path)}</body>")
+        return html
+
+    def stamp(self) -> str:
+        """Changes with the code, the templates and the settings, on which every page depends."""
+        found = hashlib.sha256(repr(self._site.settings).encode(errors="replace"))
+        own = [file for folder in self._folders[:-1] for file in folder.rglob("*.html")]
+        sources = [*Path(wording.__file__).parent.rglob("*.py"), *self._folders[-1].rglob("*.*")]
+        for file in (*sorted(own), *sorted(sources)):
+            found.update(file.read_bytes())
+        if own:
+            # A workspace's templates may say anything of any wave.
+            found.update(repr([wave.stamp or wave.date for wave in self._site.waves]).encode())
+        return found.hexdigest()
+
+    def _chart_file(
+        self, title: str, chart: str, table: Table | None = None, subtitle: str = "", note: str = ""
+    ) -> str | None:
+        """Give a chart on this page a file of its own, and return its path."""
+        if not (isinstance(chart, Chart) and chart.parts):
+            return None
+        page = self._page
+        section = page.context.get("wave") or page.context.get("series")
+        top = section.path("") if section else ""
+        within = re.sub(r"/?index$", "", page.path.removeprefix(top).removesuffix(".html"))
+        title, subtitle, note = (_unmarked(each) for each in (title, subtitle, note))
+        words = "-".join(re.findall("[a-z0-9]+", title.lower())[:8])[:60]
+        stem = "/".join(filter(None, (f"{top}charts", within, slug(words or "chart"))))
+        path = f"{stem}.svg"
+        if path in self.figures:
+            path = f"{stem}--{len(self.figures) + 1}.svg"
+        if within and page.title not in title:
+            title = f"{page.title.rstrip('.')}: {title}"
+        settings = self._site.settings
+        source = table.source if table else section.source if section else ""
+        credit = (f"{settings.title}.", source, settings.base_url and settings.base_url + page.path)
+        self.figures[path] = Figure(title, chart, subtitle, note, " ".join(filter(None, credit)))
+        return path
 
     def assets(self) -> Iterator[tuple[str, bytes]]:
         """Everything in an `assets` folder, copied as it is."""

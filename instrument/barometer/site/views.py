@@ -1,18 +1,27 @@
 """What page builders and templates see: the site, its waves and its series, with their paths."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from typing import Any
 
+from barometer.errors import BarometerError, suggest
 from barometer.publication import Publication, SiteContent
 from barometer.records import Observation
+from barometer.site.charts import Figure
+from barometer.site.downloads import table_files
+from barometer.site.packing import gzipped
 from barometer.site.paths import folder_names, slug
 from barometer.study import MAIN_STUDY, STUDIES
-from barometer.tables import Report, Table
+from barometer.tables import Report, Row, Table
 
 REPLIES_PER_PAGE = 400
+# Past either, a wave's long lists are compressed, which needs JavaScript to undo.
+_MOST_MODELS, _MOST_REPLY_BYTES = 8, 1_500_000
+_BYTES_AROUND_A_REPLY = 120
+_LARGEST_PLAIN_FILE = 60_000
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,8 @@ class StudyPages:
     reply_pages: Callable[["WaveView"], Iterable["ReplyPage"]] = lambda wave: ()
     # Pages at the site's top, such as the front page, which only the main study has.
     top_pages: Callable[["SiteView"], Output] = lambda site: ()
+    # The charts that a report alone is enough for, with the main one first.
+    figures: Callable[[Report], Iterable[Figure]] = lambda report: ()
 
 
 @dataclass(frozen=True)
@@ -71,6 +82,8 @@ class _Section:
     study: StudyPages
     report: Report
     folder: str
+    # Names what the figures come from, and which revision of it.
+    source: str
 
     def path(self, within: str) -> str:
         return f"{self.folder}/{within}"
@@ -80,7 +93,42 @@ class _Section:
         return self.path("index.html")
 
     def table_path(self, name: str, suffix: str = "html") -> str:
-        return self.path(f"tables/{slug(name)}.{suffix}")
+        path = self.path(f"tables/{slug(name)}.{suffix}")
+        return path if suffix == "html" or path in self.table_files else f"{path}.gz"
+
+    @property
+    def headline(self) -> list[str]:
+        """The report's own first sentences: its finding, with any caution."""
+        return self.report.summary[: self.report.meta.get("headline_sentences", 1)]
+
+    @property
+    def is_compact(self) -> bool:
+        """Whether its large files are offered only compressed."""
+        return False
+
+    def saved_name(self, path: str) -> str:
+        """What a browser should call a download."""
+        return path.rpartition("/")[2]
+
+    @cached_property
+    def table_files(self) -> dict[str, bytes]:
+        files = {}
+        for table in self.report.tables:
+            for suffix, content in self._table_files(table).items():
+                path = self.path(f"tables/{slug(table.name)}.{suffix}")
+                if self.is_compact and len(content) > _LARGEST_PLAIN_FILE:
+                    path, content = f"{path}.gz", gzipped(content)
+                files[path] = content
+        return files
+
+    def _table_files(self, table: Table) -> dict[str, bytes]:
+        raise NotImplementedError
+
+    def _sourced(self, report: Report) -> Report:
+        tables = [copy(table) for table in report.tables]
+        for table in tables:
+            table.source = f"{self.source} {table.source}".strip()
+        return replace(report, tables=tables)
 
 
 class WaveView(_Section):
@@ -89,10 +137,13 @@ class WaveView(_Section):
         self.folder = f"waves/{folder}"
         self.data = publication.wave
         self.frozen = publication.wave.frozen
-        self.report = publication.report
         self.revisions = publication.revisions
         self.downloads = publication.downloads
+        self.workspace = publication.workspace
+        self.stamp = publication.stamp
+        self._keeps_addresses = publication.keeps_addresses
         self.name = self.frozen.wave
+        self.revision = self.revisions[-1].number if self.revisions else None
         self.study = study_pages(self.frozen.study)
         self.is_exhibit = self.frozen.study != MAIN_STUDY
         self.outside = self.frozen.notes.get("outside")
@@ -103,6 +154,10 @@ class WaveView(_Section):
         kind = f"{self.study.title}:" if self.is_exhibit else "Wave"
         self.title = str(self.frozen.notes.get("title") or f"{kind} {self.name}")
         self.period = self.data.period
+        edition = f"revision {self.revision}" if self.revision else "not yet published"
+        self.source = "" if self.outside else f"Wave {self.name}, {edition}."
+        self.report = self._sourced(publication.report)
+        self.archive = self.path(f"{folder}.zip") if self.workspace else None
 
     def page(self, within: str, template: str, title: str, /, **context: Any) -> Page:
         """A page in this wave's folder. Its template also gets `wave` and `report`."""
@@ -115,6 +170,38 @@ class WaveView(_Section):
 
     def download_path(self, name: str) -> str:
         return self.path(f"data/{name}")
+
+    def saved_name(self, path: str) -> str:
+        stem, name = self.folder.rpartition("/")[2], super().saved_name(path)
+        stem += f"-r{self.revision}" * bool(self.revision)
+        return f"{stem}.zip" if path == self.archive else f"{stem}-{name}"
+
+    @cached_property
+    def is_large(self) -> bool:
+        sizes = (len(seen.reply.text) + _BYTES_AROUND_A_REPLY for seen in self.data.observations)
+        return len(self.frozen.asked) > _MOST_MODELS or sum(sizes) > _MOST_REPLY_BYTES
+
+    @property
+    def is_compact(self) -> bool:
+        return bool(self.archive) and not self._keeps_addresses and self.is_large
+
+    @property
+    def replies(self) -> int:
+        return int(self.report.meta.get("replies") or len(self.data.observations))
+
+    @property
+    def silent(self) -> list[str]:
+        """Models on the panel that never replied, which only an incomplete wave can have."""
+        if self.data.complete:
+            return []
+        heard = {seen.reply.model for seen in self.data.observations}
+        return [model.id for model in self.frozen.asked if model.id not in heard]
+
+    def _table_files(self, table: Table) -> dict[str, bytes]:
+        if not self.revision:
+            return table_files(table, {}, None)
+        about = {"wave": self.name, "revision": self.revision}
+        return table_files(table, about, lambda row: self.revision)
 
     @property
     def date(self) -> str:
@@ -158,11 +245,21 @@ class SeriesView(_Section):
     def __init__(self, site: "SiteView", study: str, report: Report) -> None:
         self.site = site
         self.study = study_pages(study)
-        self.report = report
         self.is_exhibit = study != MAIN_STUDY
         self.folder = f"exhibits/{slug(study)}" if self.is_exhibit else "series"
         # Oldest first.
         self.waves = [wave for wave in site.waves if wave.frozen.study == study]
+        self._revisions = {wave.name: wave.revision for wave in self.waves}
+        latest = [f"{w.name}, revision {w.revision}" for w in self.waves[-1:] if w.revision]
+        self.source = f"Each wave at its latest revision, up to {latest[0]}." if latest else ""
+        self.report = self._sourced(report)
+
+    def _table_files(self, table: Table) -> dict[str, bytes]:
+        def revision(row: Row) -> int | None:
+            return self._revisions.get(row.get("wave") or row.get("to") or "")
+
+        by_wave = any(column.key in ("wave", "to") for column in table.columns)
+        return table_files(table, {"revisions": self._revisions}, revision if by_wave else None)
 
     def page(self, within: str, template: str, title: str, /, **context: Any) -> Page:
         """A page in this series' folder. Its template also gets `series` and `report`."""
@@ -173,6 +270,7 @@ class SeriesView(_Section):
 class SiteView:
     def __init__(self, content: SiteContent) -> None:
         self.settings = content.settings
+        self.broken = content.broken
         folders = folder_names(each.wave.name for each in content.publications)
         # Oldest first.
         self.waves = [
@@ -199,9 +297,32 @@ class SiteView:
         finished = [wave for wave in self.readings if wave.data.finished]
         return next(reversed(finished or self.readings), None)
 
+    @cached_property
+    def featured(self) -> WaveView | None:
+        """The wave that site.toml names, or else the newest in which a model passed the control."""
+        if name := self.settings.featured:
+            names = [wave.name for wave in self.readings]
+            if name not in (*names, *self.broken):
+                raise BarometerError(
+                    f"site.toml: featured: no barometer wave called '{name}' is frozen. "
+                    f"{suggest(name, names)}"
+                )
+            return self.wave_named.get(name, self.latest)
+        seeing = (
+            wave
+            for wave in reversed(self.readings)
+            if wave.data.finished and any(row["passed"] for row in rows_of(wave.report, "controls"))
+        )
+        return next(seeing, self.latest)
+
     def home_of(self, table: Table) -> _Section | None:
         """Where a table's downloads are, if it is one of a report's own."""
         return self._homes.get(id(table))
+
+
+def rows_of(report: Report, table: str, **wanted: object) -> list[Row]:
+    """A table's rows, or none where an older revision lacks the table."""
+    return report[table].where(**wanted) if table in report else []
 
 
 def study_pages(study: str) -> StudyPages:
