@@ -6,11 +6,21 @@ from typing import TYPE_CHECKING
 from barometer.version import __version__
 
 if TYPE_CHECKING:
-    from barometer.api import analyse, drift, read, report
+    from barometer.api import analyse, charts, drift, read, report
     from barometer.errors import BarometerError
     from barometer.tables import Report, Table
 
-__all__ = ["BarometerError", "Report", "Table", "__version__", "analyse", "drift", "read", "report"]
+__all__ = [
+    "BarometerError",
+    "Report",
+    "Table",
+    "__version__",
+    "analyse",
+    "charts",
+    "drift",
+    "read",
+    "report",
+]
 
 _HOMES = {"BarometerError": "errors", "Report": "tables", "Table": "tables"}
 

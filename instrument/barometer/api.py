@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from barometer.commands.analyse import analyse_mirror, analyse_table
 from barometer.commands.report import drift_report, wave_report
@@ -14,6 +14,9 @@ from barometer.questionnaire.answer_table.request import Analysis
 from barometer.reading import SheetReading
 from barometer.tables import Report
 from barometer.wave.workspace import Workspace
+
+if TYPE_CHECKING:
+    from barometer.site.charts import Figure
 
 FilePath = str | PathLike[str]
 
@@ -103,6 +106,16 @@ def drift(earlier: str, later: str, *, workspace: FilePath = ".") -> Report:
     """The changes between two waves of one protocol, as `barometer drift`."""
     place = Workspace(_path(workspace))
     return drift_report(place.wave(earlier), place.wave(later))
+
+
+def charts(of: str | Report | None = None, *, workspace: FilePath = ".") -> "dict[str, Figure]":
+    """A wave's or a report's charts by name, the main one first, as `barometer chart`."""
+    from barometer.commands.chart import figures
+    from barometer.site import report_figures
+
+    return (
+        report_figures(of) if isinstance(of, Report) else figures(Workspace(_path(workspace)), of)
+    )
 
 
 def _path(path: FilePath) -> Path:

@@ -17,7 +17,6 @@ from barometer.publication import Publication, Revision, SiteContent, SiteSettin
 from barometer.records import Observation, Reading, Reply, WaveData
 from barometer.site import build_site, stale_files
 from barometer.tables import Column, Report, Table
-from barometer.tables.formats import to_csv
 from support.browser import broken_links
 from support.simulate import models
 from support.sites import words_of
@@ -86,7 +85,7 @@ def test_exhibits_are_listed_as_not_comparable(out):
 
 def test_downloads_match_their_tables_and_checksums(out):
     wave = out / "waves/Trial-1"
-    assert (wave / "tables/scores.csv").read_bytes() == to_csv(TABLE).encode()
+    assert (wave / "tables/scores.csv").read_bytes() == b"score,revision\r\n1.5,2\r\n"
     assert json.loads((wave / "tables/scores.json").read_text())["rows"] == TABLE.rows
     listed = dict(line.split()[::-1] for line in (wave / "checksums.txt").read_text().splitlines())
     assert list(listed) == ["data/records.parquet", "tables/scores.csv", "tables/scores.json"]

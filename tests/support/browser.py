@@ -1,6 +1,9 @@
 """Check a built site in Chromium, from disk."""
 
+import base64
+import gzip
 import os
+import re
 import shutil
 from contextlib import contextmanager
 from html.parser import HTMLParser
@@ -75,6 +78,7 @@ def page_problems(browser, root, paths, *, home=None, rows=5):
 
 
 def _audit(page, script, rows):
+    page.evaluate("window.unpacked")
     page.evaluate(OPEN_DETAILS)
     for width in (DESK, PHONE):
         page.set_viewport_size({"width": width, "height": 800})
@@ -99,11 +103,20 @@ def screenshot(browser, file, target, *, width=DESK, scheme="light", height=None
         page.screenshot(path=target, full_page=True, clip=clip)
 
 
+def unpacked(file):
+    """A page's HTML, with its compressed parts put back."""
+    return re.sub(
+        '<template data-packed="([^"]*)"></template>',
+        lambda packed: gzip.decompress(base64.b64decode(packed[1])).decode(),
+        file.read_text(encoding="utf-8"),
+    )
+
+
 class _Links(HTMLParser):
     def __init__(self, file):
         super().__init__()
         self.ids, self.links, self.loads = [], set(), set()
-        self.feed(file.read_text(encoding="utf-8"))
+        self.feed(unpacked(file))
 
     def handle_starttag(self, tag, attrs):
         for name, value in attrs:

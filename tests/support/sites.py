@@ -8,6 +8,7 @@ from dataclasses import replace
 from barometer.publication import Publication, SiteContent, SiteSettings
 from barometer.store import Attempt, Store
 from barometer.study import get_study
+from support.browser import unpacked
 from support.panels import family_panel, simulated_wave
 
 BAROMETER = get_study("barometer")
@@ -79,7 +80,7 @@ def store_wave(workspace, wave):
 
 def words_of(file):
     """A page's main text, a line for each block or row."""
-    page = file.read_text(encoding="utf-8").partition("<main")[2].partition("</main>")[0]
+    page = unpacked(file).partition("<main")[2].partition("</main>")[0]
     page = re.sub(r"\s+", " ", page.partition(">")[2])
     page = re.sub(r"<(?:p|h\d|li|tr|dt|div|summary|figcaption|nav)\b[^>]*>", "\n", page)
     page = re.sub(r"<(?:td|th|dd|text|span class=.value)\b[^>]*>", " | ", page)

@@ -8,7 +8,7 @@ import click
 from barometer.cli.output import detail_option, json_option, note, say, show
 from barometer.cli.waves import wave_argument
 from barometer.errors import BarometerError
-from barometer.wording import count
+from barometer.wording import count, listing
 
 if TYPE_CHECKING:
     from barometer.wave.workspace import Wave
@@ -79,13 +79,42 @@ def build(out: Path | None, preview: bool, check: bool) -> None:
     from barometer.wave.workspace import Workspace
 
     if not check:
-        say(f"Built {building.build(Workspace(), out, preview=preview).front}")
+        built = building.build(Workspace(), out, preview=preview)
+        say(f"Built {built.front}")
+        if built.warning:
+            note(built.warning)
+        if built.broken:
+            left_out = f"Left out: {listing(built.broken)}. The other waves were built."
+            raise BarometerError("\n".join([*built.broken.values(), left_out]))
     elif stale := building.stale(Workspace(), out):
         listed = "".join(f"\n  {name}" for name in stale[:_LISTED_FILES])
         files = count(len(stale), "file")
         raise BarometerError(f"The site is stale in {files}; build it again.{listed}")
     else:
         say("The site is up to date.")
+
+
+@click.command()
+@click.argument("wave", required=False)
+@click.option("--name", help="Only this chart.")
+@click.option("--out", type=click.Path(path_type=Path), help="A .svg, .png or .pdf, or a folder.")
+@click.option("--format", "suffix", type=click.Choice(["svg", "png", "pdf"]), default="svg")
+def chart(wave: str | None, name: str | None, out: Path | None, suffix: str) -> None:
+    """Save a wave's charts, or list them.
+
+    A file gets the main chart, and a folder gets every chart in --format. With no WAVE, the charts
+    over time.
+    """
+    from barometer.commands import chart as charting
+    from barometer.wave.workspace import Workspace
+
+    found = charting.figures(Workspace(), wave)
+    if not found:
+        raise BarometerError("There is nothing to draw yet.")
+    if out:
+        say("\n".join(f"Wrote {file}" for file in charting.save(found, name, out, suffix)))
+    else:
+        say("\n".join(f"{each}  {figure.title}" for each, figure in found.items()))
 
 
 @click.command()

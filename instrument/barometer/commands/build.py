@@ -70,7 +70,9 @@ def _publication(wave: Wave, publishing: bool) -> Publication:
     if not sealed:
         return Publication(data, report, [], {wave.frozen_file.name: wave.frozen_file})
     stored, needed = stored_revisions(wave.folder), _needed_to_verify(wave)
-    listings = [file_hash(file) for file in needed.values() if file.name in (CHECKSUMS, "wave.toml")]
+    listings = [
+        file_hash(file) for file in needed.values() if file.name in (CHECKSUMS, "wave.toml")
+    ]
     first = report if len(stored) < 2 else stored[0].report()
     return Publication(
         data,

@@ -67,6 +67,11 @@ def page_figures(content: SiteContent, wave: str | None) -> dict[str, Figure]:
     return {path.partition("/charts/")[2][:-4]: figure for path, figure in figures.items()}
 
 
+def report_figures(report: Report) -> dict[str, Figure]:
+    """The charts that a report alone is enough for, by name."""
+    return {figure.name: figure for figure in study_pages(report.study).figures(report)}
+
+
 def main_figure(report: Report) -> Figure | None:
     return next(iter(study_pages(report.study).figures(report)), None)
 

@@ -48,7 +48,9 @@ def lean_columns(table: Table) -> Sequence[str]:
     return ("value", "before", "after", "change", "low", "high") if leans else ()
 
 
-def table_rows(rows: Iterable[Row], columns: Sequence[Column], links: Links, hidden: bool = False) -> Markup:
+def table_rows(
+    rows: Iterable[Row], columns: Sequence[Column], links: Links, hidden: bool = False
+) -> Markup:
     lines = []
     for row in rows:
         cells: list[str] = []

@@ -21,7 +21,6 @@ MANIFEST_FORMAT = "barometer-site/1"
 _STAGING = ".barometer-staging"
 
 
-
 @dataclass(frozen=True)
 class Section:
     """A folder that is not rendered again while its stamp holds and its files are unchanged."""

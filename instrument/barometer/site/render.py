@@ -138,8 +138,7 @@ class Renderer:
         top = section.path("") if section else ""
         within = re.sub(r"/?index$", "", page.path.removeprefix(top).removesuffix(".html"))
         title, subtitle, note = (_unmarked(each) for each in (title, subtitle, note))
-        words = "-".join(re.findall("[a-z0-9]+", title.lower())[:8])[:60]
-        stem = "/".join(filter(None, (f"{top}charts", within, slug(words or "chart"))))
+        stem = "/".join(filter(None, (f"{top}charts", within, Figure(title, chart).name)))
         path = f"{stem}.svg"
         if path in self.figures:
             path = f"{stem}--{len(self.figures) + 1}.svg"

@@ -83,6 +83,8 @@ class Workspace:
             base_url and base_url.rstrip("/") + "/",
             file.text("contact", ""),
             file.text("about", ""),
+            file.text("featured", ""),
+            file.text("install", ""),
         )
         file.finish()
         return settings

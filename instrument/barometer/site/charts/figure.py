@@ -16,6 +16,7 @@ from barometer.files.shipped import shipped
 from barometer.files.writing import replacing
 from barometer.site.charts.parts import AxisRow, Cells, Chart, Legend, Part, Plot, PlotRow, Words
 from barometer.site.markup import visible
+from barometer.site.paths import slug
 
 FORMATS = ("svg", "png", "pdf")
 
@@ -62,6 +63,12 @@ class Figure:
 
     def __repr__(self) -> str:
         return f"<Figure: {self.title}>"
+
+    @property
+    def name(self) -> str:
+        return slug(
+            "-".join(re.findall("[a-z0-9]+", self.title.lower())[:8])[:60].strip("-") or "chart"
+        )
 
     def svg(self) -> str:
         widest = max((len(p.cells) for p in self.chart.parts if isinstance(p, Cells)), default=0)
@@ -227,10 +234,9 @@ def _resolve(group: ElementTree.Element, width: float, height: float, tone: str)
             if style := _STYLES.get(each):
                 pairs = style.format(tone=colours[own], **colours).split(";")
                 shape.attrib.update(pair.split("=") for pair in pairs)
-            elif each not in _TONES and shape.tag == "path":
-                shape.attrib |= {"stroke": colours[_FILLS.get(each, each)], "stroke-width": ".9"}
-            elif each not in _TONES:
-                shape.set("fill", colours[_FILLS.get(each, each)])
+            elif each not in _TONES and (colour := colours.get(_FILLS.get(each, each))):
+                stroke = {"stroke": colour, "stroke-width": ".9"}
+                shape.attrib |= stroke if shape.tag == "path" else {"fill": colour}
         _resolve(shape, width, height, own)
 
 
