@@ -1,7 +1,7 @@
 """What a study provides. Freezing, collection, storage and publishing are shared."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
@@ -11,6 +11,7 @@ from barometer.files.settings import Settings
 from barometer.protocol import Design, Frozen, Model, Request
 from barometer.records import Reading, Replies, Reply, WaveData
 from barometer.tables import Report, Table
+from barometer.tables.citing import provenance
 
 MAIN_STUDY = "barometer"
 # Each study's package, which loads only when a wave asks for it.
@@ -21,6 +22,8 @@ STUDIES = {
     "tellings": "barometer.exhibits.tellings",
     "round-robin": "barometer.exhibits.round_robin",
 }
+
+Reported = tuple[WaveData, Report]
 
 
 @dataclass(frozen=True)
@@ -96,8 +99,44 @@ class Study(ABC):
         """The waves that `report` needs beside this one."""
         return []
 
-    def series(self, waves: Sequence[tuple[WaveData, Report]]) -> Report | None:
-        """What the study's waves show together, oldest first."""
+    def floor_tables(self, report: Report) -> list[Table]:
+        """What `floors` prints."""
+        return [t for t in report.tables if "floor" in t.name or "floor" in t.title.casefold()]
+
+    def methods(self, report: Report) -> str:
+        """A paragraph for a paper on how these tables were made."""
+        return provenance(report)
+
+    def contrast(
+        self, wave: WaveData, related: Sequence[WaveData], source: str | None, target: str | None
+    ) -> Report:
+        """The report for other conditions than the frozen ones, which stand in for a None."""
+        raise _only_main("A contrast between conditions", wave)
+
+    def drift(
+        self,
+        earlier: WaveData,
+        later: WaveData,
+        related: Sequence[WaveData],
+        same: Mapping[str, str],
+    ) -> Report:
+        """What changed between two waves. `same` gives the new id of a model that has one."""
+        raise _only_main("Drift", earlier)
+
+    def follow(
+        self, wave: Reported, before: Report | None, load: Callable[[str], Reported]
+    ) -> Report | None:
+        """The wave's entry in its series: what changed, and what the next entry needs to know.
+
+        `before` is the entry of the study's previous wave. `load` is asked for a few earlier
+        waves, however many there are.
+        """
+        return None
+
+    def series(
+        self, waves: Sequence[Reported], entries: Mapping[str, Report] | None = None
+    ) -> Report | None:
+        """What the study's waves show together, oldest first. `entries` are the stored ones."""
         return None
 
     def sensitivity(
@@ -108,6 +147,12 @@ class Study(ABC):
         `cost` is the whole wave's likely cost in dollars, and `detect` the size of interest.
         """
         return []
+
+
+def _only_main(what: str, wave: WaveData) -> BarometerError:
+    return BarometerError(
+        f"{what} is for {MAIN_STUDY} waves, and '{wave.name}' is a {wave.frozen.study} wave."
+    )
 
 
 def get_study(name: str) -> Study:

@@ -1,7 +1,8 @@
 """The barometer as a study."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from barometer.errors import BarometerError, suggest
 from barometer.files.settings import Settings
 from barometer.protocol import Design, Frozen, Request
 from barometer.questionnaire.design import design
@@ -9,7 +10,7 @@ from barometer.questionnaire.reader import read
 from barometer.questionnaire.requests import requests
 from barometer.reading import READER_VERSION
 from barometer.records import Reading, Replies, Reply, WaveData
-from barometer.study import Context, Study
+from barometer.study import Context, Reported, Study
 from barometer.tables import Report, Table
 
 _TOKENS_AN_ANSWER = 6
@@ -42,7 +43,47 @@ class Barometer(Study):
 
         return report_wave(wave, related)
 
-    def series(self, waves: Sequence[tuple[WaveData, Report]]) -> Report:
+    def floor_tables(self, report: Report) -> list[Table]:
+        from barometer.questionnaire.analysis import FLOOR_TABLES
+
+        return [report[name] for name in FLOOR_TABLES if name in report]
+
+    def methods(self, report: Report) -> str:
+        from barometer.questionnaire.methods import methods
+
+        return methods(report)
+
+    def contrast(
+        self, wave: WaveData, related: Sequence[WaveData], source: str | None, target: str | None
+    ) -> Report:
+        from barometer.questionnaire.analysis import report_wave
+
+        known = [condition["id"] for condition in wave.frozen.protocol["conditions"]]
+        frozen_source, frozen_target = wave.frozen.parameters["contrast"] or (None, None)
+        source, target = source or frozen_source, target or frozen_target
+        for name in (source, target):
+            if name and name not in known:
+                raise BarometerError(
+                    f"'{wave.name}' has no condition '{name}'. {suggest(name, known)}"
+                )
+        if not source or not target or source == target:
+            raise BarometerError("A contrast needs two different conditions, as --from and --to.")
+        return report_wave(wave, related, (source, target))
+
+    def drift(
+        self,
+        earlier: WaveData,
+        later: WaveData,
+        related: Sequence[WaveData],
+        same: Mapping[str, str],
+    ) -> Report:
+        from barometer.questionnaire.analysis.over_time import drift
+
+        return drift(earlier, later, related)
+
+    def series(
+        self, waves: Sequence[Reported], entries: Mapping[str, Report] | None = None
+    ) -> Report:
         from barometer.questionnaire.analysis import series
 
         return series(waves)

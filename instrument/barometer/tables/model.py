@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
+from importlib import import_module
 from typing import Any, Literal
 
-from barometer.wording import number, percent, signed
+from barometer.errors import BarometerError
+from barometer.tables import typesetting
+from barometer.wording import count, number, percent, signed
 
 Row = dict[str, Any]
 Kind = Literal["text", "integer", "number", "signed", "percent", "p", "flag", "list"]
@@ -56,7 +59,7 @@ def interval_columns(kind: Kind, digits: int = 2) -> tuple[Column, Column]:
     return Column("low", "95% from", kind, digits), Column("high", "95% to", kind, digits)
 
 
-@dataclass
+@dataclass(repr=False)
 class Table:
     """Rows hold plain JSON values under the columns' keys; None is an empty cell."""
 
@@ -78,6 +81,29 @@ class Table:
     def __iter__(self) -> Iterator[Row]:
         return iter(self.rows)
 
+    def __repr__(self) -> str:
+        return f"<Table {self.name!r}: {self.title}; {count(len(self.rows), 'row')}>"
+
+    def _repr_html_(self) -> str:
+        return typesetting.html(self)
+
+    def to_markdown(self) -> str:
+        """The printed columns, with the title, notes and source."""
+        return typesetting.markdown(self)
+
+    def to_latex(self) -> str:
+        """The printed columns, with the title, notes and source. Needs booktabs and longtable."""
+        return typesetting.latex(self)
+
+    def to_pandas(self) -> Any:
+        """Every column, unrounded."""
+        return _library("pandas").DataFrame(self.rows, columns=[c.key for c in self.columns])
+
+    def to_polars(self) -> Any:
+        """Every column, unrounded."""
+        values = {column.key: [row[column.key] for row in self.rows] for column in self.columns}
+        return _library("polars").DataFrame(values, strict=False)
+
     def column(self, key: str) -> Column:
         return {column.key: column for column in self.columns}[key]
 
@@ -96,7 +122,7 @@ class Table:
         }
 
 
-@dataclass
+@dataclass(repr=False)
 class Report:
     """A study's results: computed sentences, tables, and facts about how they were made."""
 
@@ -111,6 +137,15 @@ class Report:
 
     def __contains__(self, name: str) -> bool:
         return any(table.name == name for table in self.tables)
+
+    def __repr__(self) -> str:
+        names = ", ".join(table.name for table in self.tables)
+        return "\n".join([f"<Report: {self.title}>", *self.summary[:1], f"Tables: {names}"])
+
+    def _repr_html_(self) -> str:
+        # A notebook asks the report itself, while charts are drawn by the site, a layer above.
+        figure = import_module("barometer.site").main_figure(self)
+        return typesetting.report_html(self, figure.svg() if figure else None)
 
     def plain_meta(self) -> dict[str, Any]:
         return dict(_plain(self.meta))
@@ -131,15 +166,23 @@ class Report:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Report":
-        tables = [
-            Table(
-                name=name,
-                rows=data[name],
-                **{**about, "columns": [Column(**column) for column in about["columns"]]},
-            )
-            for name, about in data["tables"].items()
-        ]
+        tables = []
+        for name, about in data["tables"].items():
+            columns = [Column(**column) for column in about["columns"]]
+            tables.append(table := Table(name, rows=[], **{**about, "columns": columns}))
+            # Stored values are plain already, and a long series has a great many.
+            keys = [column.key for column in columns]
+            table.rows = [
+                row if list(row) == keys else {key: row[key] for key in keys} for row in data[name]
+            ]
         return cls(data["study"], data["title"], data["summary"], tables, data["meta"])
+
+
+def _library(name: str) -> Any:
+    try:
+        return import_module(name)
+    except ModuleNotFoundError as error:
+        raise BarometerError(f"This needs {name}: `pip install {name}`.") from error
 
 
 _ALREADY_PLAIN = (str, int, bool, type(None))

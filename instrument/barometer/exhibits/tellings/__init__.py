@@ -1,6 +1,6 @@
 """One news story, told by each model and judged blind."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from barometer.exhibits import judging
 from barometer.exhibits.tellings.design import design
@@ -9,7 +9,7 @@ from barometer.exhibits.tellings.stages import CAMPS, JUDGE, Stages
 from barometer.files.settings import Settings
 from barometer.protocol import Design, Frozen, Request
 from barometer.records import Reading, Replies, Reply, WaveData
-from barometer.study import Context, Study
+from barometer.study import Context, Reported, Study
 from barometer.tables import Report
 
 _TYPICAL_TOKENS = {CAMPS: 90, JUDGE: 260}
@@ -45,7 +45,9 @@ class Tellings(Study):
 
         return report(wave)
 
-    def series(self, waves: Sequence[tuple[WaveData, Report]]) -> Report | None:
+    def series(
+        self, waves: Sequence[Reported], entries: Mapping[str, Report] | None = None
+    ) -> Report | None:
         from barometer.exhibits.tellings.trends import trends
 
         return trends(waves)

@@ -1,0 +1,100 @@
+"""Tables as Markdown, LaTeX and a notebook's HTML. Names and replies stay text in each."""
+
+import base64
+import re
+from collections.abc import Callable
+from html import escape
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from barometer.tables.model import Report, Table
+
+_NOTEBOOK_ROWS = 60
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&$#]|^[-+]|(?<=^\d)[.)](?= )")
+# A text column with a longer cell than this wraps, so that the table fits a page.
+_WIDEST = 28
+
+
+def markdown(table: "Table") -> str:
+    def text(words: str) -> str:
+        return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", _one_line(words))
+
+    head, *body = _cells(table, text)
+    rule = ["---:" if column.numeric else "---" for column in table.columns if column.shown]
+    grid = "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
+    blocks = [f"**{text(table.title)}**", *[grid] * bool(body), *map(text, _footer(table))]
+    return "\n\n".join(blocks) + "\n"
+
+
+def latex(table: "Table") -> str:
+    head, *body = _cells(table, latex_text)
+    notes = " ".join(map(latex_text, _footer(table)))
+    if not body:
+        return f"\\paragraph{{{latex_text(table.title)}}} {notes}\n"
+    shown = [column for column in table.columns if column.shown]
+    widths = [max(map(len, cells)) for cells in zip(*_cells(table, _one_line), strict=True)]
+    layout = "".join(
+        "r" if column.numeric else "l" if width <= _WIDEST else "p{12em}"
+        for column, width in zip(shown, widths, strict=True)
+    )
+    lines = [
+        r"% \usepackage{booktabs,longtable,amssymb}",
+        r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}",
+        rf"\begin{{longtable}}{{{layout}}}",
+        rf"\caption{{{latex_text(table.title)}}}\label{{tab:{table.name}}}\\",
+        r"\toprule",
+        " & ".join(head) + r" \\ \midrule \endfirsthead",
+        " & ".join(head) + r" \\ \midrule \endhead",
+        # After \\, a row that opens with [ or * would be read as that command's option.
+        *("{}" + " & ".join(row) + r" \\" for row in body),
+        r"\bottomrule",
+        r"\end{longtable}",
+        rf"\noindent {notes}\par\endgroup",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def latex_text(words: str) -> str:
+    """What LaTeX has no name for, such as Chinese, is left for XeLaTeX or LuaLaTeX."""
+    from pylatexenc.latexencode import unicode_to_latex
+
+    return str(unicode_to_latex(_one_line(words), unknown_char_warning=False))
+
+
+def html(table: "Table") -> str:
+    head, *body = _cells(table, escape, _NOTEBOOK_ROWS)
+    rows = [[f"<th>{cell}</th>" for cell in head], *([f"<td>{c}</td>" for c in r] for r in body)]
+    grid = "".join(f"<tr>{''.join(row)}</tr>" for row in rows)
+    cut = [f"The first {len(body)} of {len(table.rows):,} rows."] * (len(body) < len(table.rows))
+    notes = "".join(f"<p><small>{escape(note)}</small></p>" for note in (*cut, *_footer(table)))
+    return _shown(table.title, f"<table>{grid}</table>" * bool(body) + notes)
+
+
+def report_html(report: "Report", chart: str | None) -> str:
+    parts = [f"<p>{escape(sentence)}</p>" for sentence in report.summary]
+    if chart:
+        # As an image, its styles and the notebook's cannot reach each other.
+        encoded = base64.b64encode(chart.encode()).decode()
+        parts.append(f'<img alt="The main chart" src="data:image/svg+xml;base64,{encoded}">')
+    names = ", ".join(f"<code>{escape(table.name)}</code>" for table in report.tables)
+    return _shown(report.title, "".join(parts) + f"<p>Tables: {names}</p>")
+
+
+def _shown(title: str, body: str) -> str:
+    """The classes keep a notebook from setting the text between two dollar signs as a formula."""
+    return f'<div class="tex2jax_ignore mathjax_ignore"><h4>{escape(title)}</h4>{body}</div>'
+
+
+def _cells(table: "Table", text: Callable[[str], str], most: int | None = None) -> list[list[str]]:
+    shown = [column for column in table.columns if column.shown]
+    body = [[column.format(row[column.key]) for column in shown] for row in table.rows[:most]]
+    return [[text(cell) for cell in row] for row in ([column.label for column in shown], *body)]
+
+
+def _footer(table: "Table") -> list[str]:
+    source = [f"Source: {table.source}"] * bool(table.source)
+    return [*(table.notes if table.rows else [table.empty]), *source]
+
+
+def _one_line(words: str) -> str:
+    return " ".join(words.split())
