@@ -21,6 +21,14 @@ def load_wave(wave: Wave, revision: int | None = None) -> WaveData:
     return assemble(wave, ledger, stored.readings() if stored else None)
 
 
+def load_as_published(wave: Wave, revision: int | None = None) -> tuple[WaveData, list[WaveData]]:
+    """A wave and those that lend it a floor, under its revision's rules if it has one."""
+    data, stored = load_wave(wave, revision), find_revision(wave, revision)
+    if not stored:
+        return data, load_related(wave, related_revisions(wave, data.frozen))
+    return replace(data, rules=stored.rules), load_related(wave, stored.basis.related)
+
+
 def find_revision(wave: Wave, number: int | None = None) -> StoredRevision | None:
     revisions = {each.revision.number: each for each in stored_revisions(wave.folder)}
     if number is not None and number not in revisions:
@@ -32,7 +40,7 @@ def assemble(wave: Wave, ledger: Ledger, readings: Mapping[str, Reading] | None 
     """Without stored readings, today's reader reads the replies."""
     frozen, replies = wave.frozen(), ledger.replies
     if readings is None:
-        readings = read_replies(frozen, replies, read_overrides(wave.folder))
+        readings = overridden(read_replies(frozen, replies), read_overrides(wave.folder))
     elif readings.keys() != replies.keys():
         raise BarometerError(
             f"{wave.folder}: its replies are not the ones that were published. "
@@ -48,11 +56,13 @@ def assemble(wave: Wave, ledger: Ledger, readings: Mapping[str, Reading] | None 
     )
 
 
-def read_replies(
-    frozen: Frozen, replies: Replies, overrides: Sequence[Override]
-) -> dict[str, Reading]:
+def read_replies(frozen: Frozen, replies: Replies) -> dict[str, Reading]:
     study = get_study(frozen.study)
-    readings = {key: study.read(frozen, reply, replies) for key, reply in replies.items()}
+    return {key: study.read(frozen, reply, replies) for key, reply in replies.items()}
+
+
+def overridden(readings: Mapping[str, Reading], overrides: Sequence[Override]) -> dict[str, Reading]:
+    readings = dict(readings)
     for override in overrides:
         if reading := readings.get(override.key):
             readings[override.key] = replace(

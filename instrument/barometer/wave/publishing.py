@@ -107,11 +107,7 @@ def _changes(previous: StoredRevision, data: WaveData, report: Report) -> list[s
         for seen in changed
         if (was := before[seen.reply.key].reply_class) != (now_is := seen.reading.reply_class)
     ][: _LISTED_CHANGES // 2]
-    published = previous.report()
-    # Each table's source names the reader, which is one change and not one a table.
-    for table in published.tables:
-        table.source = report[table.name].source if table.name in report else table.source
-    sentences += [f"{line}." for line in report_differences(published, report)]
+    sentences += [f"{each.text}." for each in report_differences(previous.report(), report)]
     hidden = len(sentences) - _LISTED_CHANGES
     return sentences[:_LISTED_CHANGES] + [f"And {count(hidden, 'more change')}."] * (hidden > 0)
 

@@ -2,21 +2,22 @@
 
 from dataclasses import asdict, replace
 
-from barometer.records import WaveData
+from barometer.records import Rules, WaveData
 from barometer.study import get_study
 from barometer.tables import Report
 from barometer.wave.closure import closure_sentence
 from barometer.wording import count
 
 
-def compute_report(data: WaveData, related: list[WaveData], reader: str | None = None) -> Report:
-    return stamped(get_study(data.frozen.study).report(data, related), data, reader)
+def compute_report(data: WaveData, related: list[WaveData]) -> Report:
+    related = [replace(each, rules=data.rules) for each in related]
+    return stamped(get_study(data.frozen.study).report(data, related), data)
 
 
-def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report:
-    """Add what every study's report must say: its sources, its reader, and whether it is whole."""
+def stamped(report: Report, data: WaveData) -> Report:
+    """Add what every study's report must say: its sources, its rules, and whether it is whole."""
     study, frozen = get_study(data.frozen.study), data.frozen
-    reader = reader or study.reader_version
+    rules = data.rules or Rules(study.reader_version, study.analysis_version)
     overridden = sum(seen.reading.override is not None for seen in data.observations)
     summary = list(report.summary)
     if data.closure:
@@ -32,13 +33,13 @@ def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report
         "replies": len(data.observations),
         "missing": len(data.missing),
         "overrides": overridden,
-        "reader_version": reader,
-        "analysis_version": study.analysis_version,
+        "reader_version": rules.reader,
+        "analysis_version": rules.analysis,
         "freeze_hash": frozen.hash,
         "protocol_hash": frozen.protocol_hash,
         **({"closed": asdict(data.closure)} if data.closure else {}),
     }
-    source = f"Freeze {frozen.hash[:12]}, read by reader {reader}."
+    source = f"Freeze {frozen.hash[:12]}, read by reader {rules.reader}."
     for table in report.tables:
         table.source = table.source or source
     if data.missing and "headline_sentences" in report.meta:

@@ -9,7 +9,7 @@ from barometer.errors import BarometerError
 from barometer.files.versioned import read_versioned
 from barometer.files.writing import write_json, write_text
 from barometer.publication import Revision
-from barometer.records import Reading, WaveData
+from barometer.records import Reading, Rules, WaveData
 from barometer.store.readings import read_readings, write_readings
 from barometer.tables import Report
 from barometer.tables.model import REPORT_FORMAT
@@ -37,6 +37,10 @@ class StoredRevision:
     wave_folder: Path
     revision: Revision
     basis: Basis
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(self.revision.reader_version, self.basis.analysis_version)
 
     @property
     def report_file(self) -> Path:

@@ -1,0 +1,206 @@
+"""Check one wave: its files, its records, and every revision under the rules that made it."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from barometer.errors import BarometerError
+from barometer.protocol import Frozen
+from barometer.records import Reading
+from barometer.store import Attempt, Ledger, Store
+from barometer.study import get_study
+from barometer.tables import Report, Row
+from barometer.tables.comparison import report_differences
+from barometer.wave.drafting import changes, draft, requests_hash
+from barometer.wave.loading import assemble, load_related, overridden, read_replies
+from barometer.wave.overrides import read_overrides
+from barometer.wave.publishing import records_hash
+from barometer.wave.record_checks import check_copies, check_replies
+from barometer.wave.reporting import compute_report
+from barometer.wave.revisions import StoredRevision, stored_revisions
+from barometer.wave.sealing import CHECKSUMS, file_hash, read_checksums
+from barometer.wave.workspace import Wave
+from barometer.wording import count
+
+
+class Verification:
+    def __init__(self, wave: Wave) -> None:
+        self.wave = wave
+        self.problems: list[str] = []
+        # What could not be checked, and other things that the reader should know.
+        self.limits: list[str] = []
+        self.notes: list[str] = []
+        self.attempts: list[Attempt] = []
+        self.revisions: list[Row] = []
+        # The most exact findings come first, and the checksums last.
+        self._attempt(self._check_content())
+        self._attempt(self._check_files())
+
+    def _attempt(self, check: Iterator[str]) -> None:
+        try:
+            for problem in check:
+                self.problems.append(problem)
+        except BarometerError as error:
+            self.problems.append(str(error))
+        except (ValueError, LookupError, TypeError, AttributeError, OSError) as error:
+            self.problems.append(f"{self.wave.folder}: holds something malformed ({error!r}).")
+
+    @cached_property
+    def _frozen(self) -> Frozen:
+        return self.wave.frozen()
+
+    @cached_property
+    def _ledger(self) -> Ledger:
+        return Ledger(self.attempts)
+
+    @cached_property
+    def _read_today(self) -> dict[str, Reading]:
+        return read_replies(self._frozen, self._ledger.replies)
+
+    def _check_files(self) -> Iterator[str]:
+        folder = self.wave.folder
+        checksums = read_checksums(folder)
+        for name, expected in checksums.items():
+            if not (folder / name).is_file():
+                yield f"{folder / name}: is missing."
+            elif file_hash(folder / name) != expected:
+                yield f"{folder / name}: does not match {CHECKSUMS}."
+        for path in [Store(folder).parquet, *sorted(folder.glob("revisions/*/[!.]*"))]:
+            if path.exists() and path.relative_to(folder).as_posix() not in checksums:
+                yield f"{path}: is not listed in {CHECKSUMS}."
+
+    def _check_content(self) -> Iterator[str]:
+        try:
+            frozen, store = self._frozen, Store(self.wave.folder)
+        except BarometerError:
+            yield from self._place_in_freeze()
+            raise
+        if not frozen.notes.get("imported") and requests_hash(frozen) != frozen.requests_hash:
+            yield f"{self.wave.frozen_file}: no longer implies the requests that it froze."
+        copies = {path: list(attempts) for path, attempts in store.sources()}
+        yield from check_copies(copies, store.parquet)
+        held = {each.id: each for copy in reversed(copies.values()) for each in copy}
+        self.attempts = list(held.values())
+        problems, reworded = check_replies(frozen, self.attempts)
+        yield from problems
+        if reworded:
+            self.limits.append(
+                f"{self.wave.name} began under another reader. This one would not ask "
+                f"{reworded:,} of its later requests as they were sent."
+            )
+        if not (revisions := stored_revisions(self.wave.folder)):
+            self.notes.append(f"{self.wave.name} is not published, so it has no tables to check.")
+        elif len(read_overrides(self.wave.folder)) != revisions[-1].basis.overrides:
+            yield f"{self.wave.name}: the overrides have changed, and no revision records it."
+        for stored in revisions:
+            self._attempt(self._check_revision(stored))
+
+    def _place_in_freeze(self) -> Iterator[str]:
+        """A hash shows only that the freeze was altered. The wave's own files may show where."""
+        with suppress(BarometerError):
+            altered = Frozen.load(self.wave.frozen_file, check=False)
+            for line in changes(draft(self.wave, altered).frozen, altered):
+                yield f"{self.wave.frozen_file}: differs from the wave's files in {line}."
+
+    def _check_revision(self, stored: StoredRevision) -> Iterator[str]:
+        revision, basis = stored.revision, stored.basis
+        name = f"{self.wave.name}, revision {revision.number}"
+        row: Row = {
+            "wave": self.wave.name,
+            "revision": revision.number,
+            "reader": revision.reader_version,
+            "analysis": basis.analysis_version,
+            **dict.fromkeys(("read_again", "by_spans", "as_stored", "cells", "reworded"), 0),
+        }
+        self.revisions.append(row)
+        if revision.number > 1:
+            self.notes.append(f"{name} was recorded on {revision.date[:10]}: {revision.reason}")
+        if basis.freeze_hash != self._frozen.hash:
+            yield f"{self.wave.frozen_file}: is not the freeze that was published."
+        if basis.records_hash != records_hash(self.attempts):
+            yield f"{name}: the records are not the ones that were published."
+        if int(basis.analysis_version) > int(get_study(self._frozen.study).analysis_version):
+            yield f"{name}: was made under later rules than this release has. Upgrade Barometer."
+            return
+        readings = stored.readings(check=False)
+        data = assemble(self.wave, self._ledger, readings)
+        yield from self._check_readings(name, stored, readings, row)
+        published = stored.report(check=False)
+        # A wave can be copied or imported under another name.
+        data = replace(data.named(published.meta.get("wave", data.name)), rules=stored.rules)
+        again = compute_report(data, load_related(self.wave, basis.related))
+        yield from self._check_report(name, stored.report_file, published, again, row)
+
+    def _check_readings(
+        self, name: str, stored: StoredRevision, readings: dict[str, Reading], row: Row
+    ) -> Iterator[str]:
+        study = get_study(self._frozen.study)
+        overrides = read_overrides(self.wave.folder)[: stored.basis.overrides]
+        today, as_overridden = (overridden(each, overrides) for each in (self._read_today, readings))
+        same_reader = stored.revision.reader_version == study.reader_version
+        tally: Counter[str] = Counter()
+        for key, reading in readings.items():
+            reply, holds = self._ledger.replies[key], None
+            if today[key].same_as(reading):
+                tally["read_again"] += 1
+                continue
+            overrides_hold = as_overridden[key] == reading and reading.override == today[key].override
+            if same_reader or not overrides_hold:
+                holds = False
+            else:
+                holds = study.spans_hold(self._frozen, reply, reading)
+            tally["by_spans" if holds else "as_stored"] += 1
+            if holds is False:
+                yield (
+                    f"{stored.readings_file}: the reading of {key} ({reply.model} "
+                    f"{dict(reply.labels)}) is not what its raw reply gives."
+                )
+        row |= tally
+        if not same_reader:
+            differing = tally["by_spans"] + tally["as_stored"]
+            said = (
+                f"{name} was read by reader {stored.revision.reader_version}, so its tables were "
+                f"recomputed from its stored readings. Reader {study.reader_version} differs on "
+                f"{count(differing, 'reply', 'replies')}"
+            )
+            if differing:
+                self.limits.append(
+                    f"{said}: the answers of {tally['by_spans']:,} were checked against their "
+                    f"spans in the raw replies, and {tally['as_stored']:,} were taken as stored."
+                )
+            else:
+                self.notes.append(f"{said}.")
+
+    def _check_report(
+        self, name: str, path: Path, published: Report, again: Report, row: Row
+    ) -> Iterator[str]:
+        row["cells"] += sum(len(table.rows) * len(table.columns) for table in published.tables)
+        reworded = []
+        for difference in report_differences(published, again):
+            if difference.kind in ("result", "quoted"):
+                yield f"{path}: {difference.text} (published → recomputed)."
+            elif difference.kind == "wording":
+                reworded.append(difference)
+            elif _was_released(published.study, difference.place):
+                yield f"{path}: lacks {' '.join(difference.place)}, which it was published with."
+        row["reworded"] += len(reworded)
+        if numbers := sum(each.loses_number for each in reworded):
+            self.limits.append(
+                f"{name} has {count(numbers, 'passage')} with figures that this release words "
+                "otherwise. Only checksums cover those words; the tables were recomputed."
+            )
+
+
+def _was_released(study: str, place: tuple[str, ...]) -> bool:
+    """Whether every release has written this table or key, so that no report can predate it."""
+    keys = _released()[study].get(place[0]) if place else None
+    return keys is not None and all(key in keys.split() for key in place[1:])
+
+
+@cache
+def _released() -> dict[str, dict[str, str]]:
+    return dict(json.loads(Path(__file__).with_name("released_tables.json").read_text()))
