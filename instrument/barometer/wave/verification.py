@@ -185,7 +185,7 @@ class Verification:
                 yield f"{path}: {difference.text} (published → recomputed)."
             elif difference.kind == "wording":
                 reworded.append(difference)
-            elif _was_released(published.study, difference.place):
+            elif _was_released(published, difference.place):
                 yield f"{path}: lacks {' '.join(difference.place)}, which it was published with."
         row["reworded"] += len(reworded)
         if numbers := sum(each.loses_number for each in reworded):
@@ -195,12 +195,16 @@ class Verification:
             )
 
 
-def _was_released(study: str, place: tuple[str, ...]) -> bool:
-    """Whether every release has written this table or key, so that no report can predate it."""
-    keys = _released()[study].get(place[0]) if place else None
-    return keys is not None and all(key in keys.split() for key in place[1:])
+def _was_released(report: Report, place: tuple[str, ...]) -> bool:
+    """Whether the report's rules came out with this table or key, so that it cannot predate it."""
+    return bool(place) and any(
+        place[0] in tables and set(place[1:]) <= set(tables[place[0]].split())
+        for version, tables in _released()[report.study].items()
+        if int(version) <= int(report.meta["analysis_version"])
+    )
 
 
 @cache
-def _released() -> dict[str, dict[str, str]]:
-    return dict(json.loads(Path(__file__).with_name("released_tables.json").read_text()))
+def _released() -> dict[str, dict[str, dict[str, str]]]:
+    """By study and analysis version, the keys of each table that the version brought in."""
+    return dict(json.loads(Path(__file__).with_name("released_tables.json").read_bytes()))
