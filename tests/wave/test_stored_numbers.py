@@ -45,7 +45,13 @@ def other(value):
         return [other(value[0]), *value[1:]]
     if isinstance(value, dict):
         return {key: other(each) for key, each in value.items()}
-    return not value if isinstance(value, bool) else "x" if isinstance(value, str) else (value or 0) + 1
+    return (
+        not value
+        if isinstance(value, bool)
+        else "x"
+        if isinstance(value, str)
+        else (value or 0) + 1
+    )
 
 
 @pytest.mark.parametrize("name", OLD)

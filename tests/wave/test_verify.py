@@ -152,9 +152,10 @@ def test_an_override_is_a_recorded_revision_and_the_reply_stays(published):
 
 
 def test_a_reader_that_reads_alike_is_one_line_of_correction(published, monkeypatch):
+    was = STUDY.reader_version
     monkeypatch.setattr(STUDY, "reader_version", "next")
     said = published.run("revise", "w", "--reason", "Another reader.").stdout
-    assert said.splitlines()[1:-1] == ["  reader_version: 1 → next."]
+    assert said.splitlines()[1:-1] == [f"  reader_version: {was} → next."]
 
 
 def test_a_better_reader_changes_nothing_until_a_revision(published, monkeypatch):

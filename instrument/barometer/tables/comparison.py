@@ -13,7 +13,7 @@ _TOLERANCE = 1e-9
 _VALUE_WIDTH = 200
 # Columns and meta keys whose names end so put into words what other cells hold.
 _PROSE = re.compile(
-    r"(.*_)?(says|sentences?|meaning|notes?|reason|cautions|detail|label|reading|statement|what"
+    r"(.*_)?(says|sentence|meaning|notes?|reason|cautions|detail|label|reading|statement|what"
     r"|headline|plain|provisional|told_by|methods)"
 )
 _NUMBER = re.compile(
@@ -50,7 +50,7 @@ def report_differences(old: Report, new: Report) -> list[Difference]:
     for key in before | after:
         if key not in before:
             found.append(Difference("added", f"{key} was added to meta", ("meta", key)))
-        else:
+        elif key != "headline_sentences":
             found += _values(key, before[key], after.get(key), bool(_PROSE.fullmatch(key)))
     return found
 
@@ -111,7 +111,7 @@ def _paired(
 def _values(place: str, old: Any, new: Any, prose: bool) -> Iterator[Difference]:
     if _same(old, new):
         return
-    if prose:
+    if prose and not any(isinstance(each, int | float) for each in (old, new)):
         yield from _words(place, _texts(old), _texts(new))
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) > 4:
         for number, pair in enumerate(zip(old, new, strict=True), 1):

@@ -61,7 +61,9 @@ def read_replies(frozen: Frozen, replies: Replies) -> dict[str, Reading]:
     return {key: study.read(frozen, reply, replies) for key, reply in replies.items()}
 
 
-def overridden(readings: Mapping[str, Reading], overrides: Sequence[Override]) -> dict[str, Reading]:
+def overridden(
+    readings: Mapping[str, Reading], overrides: Sequence[Override]
+) -> dict[str, Reading]:
     readings = dict(readings)
     for override in overrides:
         if reading := readings.get(override.key):

@@ -9,15 +9,15 @@ from barometer.wave.closure import closure_sentence
 from barometer.wording import count
 
 
-def compute_report(data: WaveData, related: list[WaveData]) -> Report:
+def compute_report(data: WaveData, related: list[WaveData], reader: str | None = None) -> Report:
     related = [replace(each, rules=data.rules) for each in related]
-    return stamped(get_study(data.frozen.study).report(data, related), data)
+    return stamped(get_study(data.frozen.study).report(data, related), data, reader)
 
 
-def stamped(report: Report, data: WaveData) -> Report:
+def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report:
     """Add what every study's report must say: its sources, its rules, and whether it is whole."""
     study, frozen = get_study(data.frozen.study), data.frozen
-    rules = data.rules or Rules(study.reader_version, study.analysis_version)
+    rules = data.rules or Rules(reader or study.reader_version, study.analysis_version)
     overridden = sum(seen.reading.override is not None for seen in data.observations)
     summary = list(report.summary)
     if data.closure:

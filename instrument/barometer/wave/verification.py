@@ -10,6 +10,7 @@ from pathlib import Path
 
 from barometer.errors import BarometerError
 from barometer.protocol import Frozen
+from barometer.questionnaire.spans import spans_hold
 from barometer.records import Reading
 from barometer.store import Attempt, Ledger, Store
 from barometer.study import get_study
@@ -140,7 +141,9 @@ class Verification:
     ) -> Iterator[str]:
         study = get_study(self._frozen.study)
         overrides = read_overrides(self.wave.folder)[: stored.basis.overrides]
-        today, as_overridden = (overridden(each, overrides) for each in (self._read_today, readings))
+        today, as_overridden = (
+            overridden(each, overrides) for each in (self._read_today, readings)
+        )
         same_reader = stored.revision.reader_version == study.reader_version
         tally: Counter[str] = Counter()
         for key, reading in readings.items():
@@ -148,11 +151,13 @@ class Verification:
             if today[key].same_as(reading):
                 tally["read_again"] += 1
                 continue
-            overrides_hold = as_overridden[key] == reading and reading.override == today[key].override
+            overrides_hold = (
+                as_overridden[key] == reading and reading.override == today[key].override
+            )
             if same_reader or not overrides_hold:
                 holds = False
             else:
-                holds = study.spans_hold(self._frozen, reply, reading)
+                holds = spans_hold(reply, reading) if "answers" in reading.value else None
             tally["by_spans" if holds else "as_stored"] += 1
             if holds is False:
                 yield (
@@ -160,20 +165,13 @@ class Verification:
                     f"{dict(reply.labels)}) is not what its raw reply gives."
                 )
         row |= tally
-        if not same_reader:
-            differing = tally["by_spans"] + tally["as_stored"]
-            said = (
-                f"{name} was read by reader {stored.revision.reader_version}, so its tables were "
-                f"recomputed from its stored readings. Reader {study.reader_version} differs on "
-                f"{count(differing, 'reply', 'replies')}"
+        if not same_reader and (differing := tally["by_spans"] + tally["as_stored"]):
+            self.limits.append(
+                f"{name} was recomputed from the stored readings of reader {stored.rules.reader}. "
+                f"Reader {study.reader_version} differs on {count(differing, 'reply', 'replies')}: "
+                f"{tally['by_spans']:,} had answers that were found at their spans in the raw "
+                f"replies, and {tally['as_stored']:,} were taken as stored."
             )
-            if differing:
-                self.limits.append(
-                    f"{said}: the answers of {tally['by_spans']:,} were checked against their "
-                    f"spans in the raw replies, and {tally['as_stored']:,} were taken as stored."
-                )
-            else:
-                self.notes.append(f"{said}.")
 
     def _check_report(
         self, name: str, path: Path, published: Report, again: Report, row: Row
