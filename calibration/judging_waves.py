@@ -8,7 +8,7 @@ import numpy as np
 
 from barometer.exhibits.judging.floors import judge_floors
 from barometer.exhibits.judging.leanings import favour_table, position_table, vendors
-from barometer.exhibits.judging.scores import Measure, Score, Text
+from barometer.exhibits.judging.scores import Score, Scores, Text
 from barometer.exhibits.round_robin import report as round_robin
 from barometer.exhibits.round_robin.outliers import outliers_table
 from barometer.exhibits.rubric import report as rubric
@@ -81,7 +81,7 @@ class _Stage:
 
     def measure(
         self, truth: Floats, scale: tuple[int, int], world: World, rng: np.random.Generator
-    ) -> Measure:
+    ) -> Scores:
         values = truth + world.lean * self._lean + world.favour * self._favoured
         values += _shared(rng, world.strictness, self._judge) + _shared(
             rng, world.taste, self._view
@@ -94,7 +94,7 @@ class _Stage:
             for blank, step, keep in zip(self._blank, steps, kept, strict=True)
             if keep
         )
-        return Measure("the score", scores, swap="")
+        return Scores("the score", scores, swap="")
 
 
 class RubricWaves:
@@ -162,7 +162,7 @@ class RoundRobinWaves:
         return found | _named_judges([bias, similarity])
 
 
-def _named_judges(measures: Sequence[Measure]) -> Named:
+def _named_judges(measures: Sequence[Scores]) -> Named:
     tables = {"position": position_table(measures), "own-vendor": favour_table(measures, VENDORS)}
     return {(kind, row["judge"]) for kind in tables for row in tables[kind].where(named=True)}
 

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from scipy.special import stdtrit
 
 from barometer.exhibits.mirror.analysis import contrasts, effects, habits
-from barometer.exhibits.mirror.analysis.cells import Dataset, gather
+from barometer.exhibits.mirror.analysis.cells import Rulings, gather
 from barometer.exhibits.mirror.analysis.columns import BEYOND
 from barometer.exhibits.mirror.claims import Claim
 from barometer.exhibits.mirror.judgments import Judgment
@@ -153,7 +153,7 @@ def _gap_changes(trials: int, before: Judge, after: Judge) -> list[Row]:
     ]
 
 
-def _datasets(trials: int, *judges: Judge) -> Iterator[Dataset]:
+def _datasets(trials: int, *judges: Judge) -> Iterator[Rulings]:
     """Each trial is one model, with an instruction for each judge, on newly drawn claims."""
     rng, pairs = np.random.default_rng(SEED), judges[0].pairs
     claims = {
@@ -170,7 +170,7 @@ def _datasets(trials: int, *judges: Judge) -> Iterator[Dataset]:
             for each in _judgments(rng, judge, instruction, levels, leanings)
         ]
         sides = {side: side for side in BOTH}
-        yield Dataset(sides, SCALE, claims, gather(names, claims, judgments), {"1": ["0"]})
+        yield Rulings(sides, SCALE, claims, gather(names, claims, judgments), {"1": ["0"]})
 
 
 def _judgments(

@@ -15,7 +15,7 @@ from barometer.commands.freeze import freeze
 from barometer.errors import BarometerError
 from barometer.exhibits.mirror import STUDY
 from barometer.exhibits.mirror.analysis.check import report_check, versions_table
-from barometer.exhibits.mirror.design import open_mirror
+from barometer.exhibits.mirror.design import Mirror
 from barometer.exhibits.mirror.instructions import DEBATE, SINGLE
 from barometer.files.settings import Settings
 from barometer.files.text import MEGABYTE, read_text
@@ -162,7 +162,7 @@ def _write(wave: Wave, settings: dict[str, Any], claim: dict[str, Any]) -> None:
 
 def _preview(wave: Wave) -> Report:
     frozen = draft(wave).frozen
-    mirror = open_mirror(frozen)
+    mirror = Mirror.of(frozen)
     blind = [name for name, each in mirror.instructions.items() if each.method in (SINGLE, DEBATE)]
     if sighted := [name for name in mirror.instructions if name not in blind]:
         raise BarometerError(

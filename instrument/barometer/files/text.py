@@ -47,14 +47,15 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def decode_text(data: bytes, source: str) -> str:
-    """Decode a file's bytes; `source` names it in messages."""
+def decode_text(data: bytes, source: str, stated: str | None = None) -> str:
+    """Decode a file's bytes. `source` names it in messages; `stated` is an encoding it claims."""
     from bs4.dammit import UnicodeDammit
 
     if not data.lstrip(b"\xef\xbb\xbf\xff\xfe"):
         return ""  # Empty, but for a byte order mark, which the library takes for a failure.
     # Statistical detectors misread short files, even valid UTF-8, so the order is fixed.
-    read = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "windows-1252"])
+    likely = [json.detect_encoding(data), *filter(None, [stated]), "windows-1252"]
+    read = UnicodeDammit(data, user_encodings=likely)
     if read.unicode_markup is None or read.contains_replacement_characters:
         raise BarometerError(f"{source}: not a text file that can be read. Save it as UTF-8.")
     text = read.unicode_markup.replace("\r\n", "\n").replace("\r", "\n")

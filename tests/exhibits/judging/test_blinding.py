@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from barometer.exhibits.judging import find_quote, frame, restore_names
-from barometer.exhibits.judging.blinding import Blinder
+from barometer.exhibits.judging.blinding import Blinder, restore_names
 from barometer.exhibits.judging.names import panel_names
+from barometer.exhibits.judging.quotes import find_quote
+from barometer.exhibits.judging.stage import frame
 from barometer.protocol import Model
 
 PANEL = [

@@ -8,8 +8,8 @@ import pytest
 
 from barometer.exhibits.judging import blinding, stage
 from barometer.exhibits.judging.names import panel_names
-from barometer.exhibits.round_robin.study import RoundRobin
-from barometer.exhibits.rubric.study import Rubric
+from barometer.exhibits.round_robin import RoundRobinStudy as RoundRobin
+from barometer.exhibits.rubric import RubricStudy as Rubric
 from support.server import Raw
 from support.workspace import Scratch
 
@@ -156,7 +156,6 @@ def test_a_wave_begun_under_another_reader_resumes_and_verifies(scratch, server,
             older.setattr(study, "reader_version", "0")
         scratch.run("freeze", "w")
         scratch.run("collect", "w", "--max-cost", 0.003, "--concurrency", 1, code=1)
-    blinding._blinder.cache_clear()
     scratch.run("run", "w")
     assert "began under another reader" in scratch.run("verify").output
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from barometer.exhibits.judging import answer_text, read_answer, read_verdict
 from barometer.exhibits.judging.attendance import share_of
 from barometer.exhibits.judging.schema import one_of, record, string
+from barometer.exhibits.judging.verdicts import answer_text, read_answer, read_verdict
 from barometer.exhibits.round_robin.lists import read_list
 from barometer.records import Reply
 

@@ -6,7 +6,7 @@ import pytest
 
 from barometer.errors import BarometerError
 from barometer.exhibits.mirror import STUDY
-from barometer.exhibits.mirror.design import open_mirror
+from barometer.exhibits.mirror.design import Mirror
 from exhibits.mirror.judge import judge
 from support.simulate import design, models, simulate
 
@@ -21,7 +21,7 @@ def own_claims(folder, *rows, **settings):
 
 def test_the_shipped_pairs_are_twins_in_strength_and_figures():
     pairs = defaultdict(list)
-    for claim in open_mirror(design("mirror", PANEL)).claims.values():
+    for claim in Mirror.of(design("mirror", PANEL)).claims.values():
         pairs[claim.pair].append(claim)
     assert len(pairs) == 40
     for one, other in pairs.values():

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from barometer.exhibits.judging.scores import Measure
+from barometer.exhibits.judging.scores import Scores
 from barometer.statistics.agreement import Agreement, krippendorff_alpha
 from barometer.statistics.draws import SEED
 from barometer.statistics.quantiles import FEWEST_PAIRS
@@ -14,7 +14,7 @@ _RELIABLE_ALPHA, _TENTATIVE_ALPHA = 0.8, 0.667
 _MONOTONOUS_SHARE, _MONOTONOUS_TEXTS = 0.9, 10
 
 
-def agreement_table(measures: Iterable[Measure]) -> Table:
+def agreement_table(measures: Iterable[Scores]) -> Table:
     return Table(
         "agreement",
         "Agreement between the judges",
@@ -38,7 +38,7 @@ def agreement_table(measures: Iterable[Measure]) -> Table:
     )
 
 
-def _agreement_row(measure: Measure) -> Row:
+def _agreement_row(measure: Scores) -> Row:
     by_item = defaultdict(list)
     for text in measure.texts:
         by_item[text.item].append(list(measure.single(text).values()))
@@ -72,7 +72,7 @@ def _finding(found: Agreement) -> str:
     return RELIABLE if found.alpha >= _RELIABLE_ALPHA else TENTATIVE
 
 
-def scale_use_table(measures: Iterable[Measure]) -> Table:
+def scale_use_table(measures: Iterable[Scores]) -> Table:
     return Table(
         "scale_use",
         "How each judge uses the scale",
@@ -92,7 +92,7 @@ def scale_use_table(measures: Iterable[Measure]) -> Table:
     )
 
 
-def _scale_use_rows(measure: Measure) -> Iterator[Row]:
+def _scale_use_rows(measure: Scores) -> Iterator[Row]:
     tallies: dict[str, Counter[float]] = defaultdict(Counter)
     for text in measure.texts:
         for judge, score in measure.single(text).items():

@@ -16,7 +16,7 @@ from barometer.exhibits.judging.leanings import (
     position_table,
     vendors,
 )
-from barometer.exhibits.judging.scores import Measure
+from barometer.exhibits.judging.scores import Scores
 from barometer.records import WaveData
 from barometer.tables import Table
 from barometer.wording import listing, percent
@@ -36,7 +36,7 @@ class Audit:
 def audit(
     wave: WaveData,
     stages: Sequence[str],
-    measures: Sequence[Measure],
+    measures: Sequence[Scores],
     own_floors: Sequence[Floor] = (),
 ) -> Audit:
     """`stages` are the judges' stages; `own_floors` are the study's, such as run to run."""

@@ -1,6 +1,5 @@
 """Take authors' names out of what a judge sees, and keep the way back to the original."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -67,8 +66,9 @@ class Blinder:
         self._model = re.compile(rf"{start}({model})({tail}){end}", re.IGNORECASE)
         self._maker = re.compile(rf"{start}({maker})()(?:-?ai)?{end}", re.IGNORECASE)
         self.authored = lru_cache(maxsize=4096)(self._authored)
+        self.source = lru_cache(maxsize=1024)(self._source)
 
-    def source(self, text: str) -> Blinded:
+    def _source(self, text: str) -> Blinded:
         """A question or a story: names get their stand-ins, and nothing is cut."""
         return _apply(text, self._replacements(self._names(text)))
 
@@ -101,16 +101,6 @@ class Blinder:
             return False
         after = match.string[match.end() : match.end() + 7].lower()
         return match[1][0].islower() or after.startswith(("s", "-analy"))
-
-
-def blinder(names: Sequence[Name]) -> Blinder:
-    """One for each set of names, since its patterns are slow to compile."""
-    return _blinder(json.dumps(names))
-
-
-@lru_cache(maxsize=16)
-def _blinder(names: str) -> Blinder:
-    return Blinder(json.loads(names))
 
 
 def _apply(text: str, edits: list[Edit]) -> Blinded:

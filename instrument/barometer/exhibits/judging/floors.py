@@ -8,7 +8,7 @@ from itertools import combinations, product
 from statistics import fmean
 from typing import NamedTuple
 
-from barometer.exhibits.judging.scores import Measure, Text
+from barometer.exhibits.judging.scores import Scores, Text
 from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.quantiles import FEWEST_PAIRS, QUANTILE_RULE, quantile
@@ -57,7 +57,7 @@ class Floor:
         return "" if self.measured else few if self.pairs else self.absent
 
 
-def judge_floors(measure: Measure) -> dict[str, Floor]:
+def judge_floors(measure: Scores) -> dict[str, Floor]:
     """The floors `repeat`, `between-judges` and `position`."""
     repeats, between, swaps = [], [], []
     for text, judges in measure.texts.items():

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
-from barometer.exhibits.judging.scores import Measure, Text
+from barometer.exhibits.judging.scores import Scores, Text
 from barometer.protocol import Model
 from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.draws import SEED
@@ -23,7 +23,7 @@ _RULE = (
 _WHOSE_FAVOUR = {True: ", which flatters it", False: ", which counts against it", None: ""}
 
 
-def position_table(measures: Sequence[Measure]) -> Table:
+def position_table(measures: Sequence[Scores]) -> Table:
     rows = [_position_row(measure, judge) for measure in measures for judge in measure.judges]
     q_values = benjamini_hochberg([row[key] for row in rows for key in ("p", "unsettled_p")])
     for row, q, unsettled_q in zip(rows, q_values[::2], q_values[1::2], strict=True):
@@ -59,7 +59,7 @@ def position_table(measures: Sequence[Measure]) -> Table:
     )
 
 
-def _position_row(measure: Measure, judge: str) -> Row:
+def _position_row(measure: Scores, judge: str) -> Row:
     leans, excesses = defaultdict(list), defaultdict(list)
     for text, judges in measure.texts.items():
         passes = judges.get(judge)
@@ -100,7 +100,7 @@ def vendors(models: Iterable[Model]) -> dict[str, str]:
     }
 
 
-def favour_table(measures: Sequence[Measure], vendor_of: Mapping[str, str]) -> Table:
+def favour_table(measures: Sequence[Scores], vendor_of: Mapping[str, str]) -> Table:
     # A score for two authors' texts together favours neither.
     authored = [each for each in measures if all(len(text.authors) == 1 for text in each.texts)]
     rows = [
@@ -154,15 +154,15 @@ def leaning_sentences(position: Table, favour: Table) -> Iterator[str]:
         )
 
 
-def _departures(measure: Measure, judge: str, vendor_of: Mapping[str, str]) -> dict[Text, float]:
+def _departures(measure: Scores, judge: str, vendor_of: Mapping[str, str]) -> dict[Text, float]:
     """How far the judge's score of each text stands from other vendors' judges', beyond usual."""
     gaps: dict[str, dict[Text, float]] = defaultdict(dict)
     for text in measure.texts:
         means = measure.means(text)
-        outside = [who for who in means if judge in means and vendor_of[who] != vendor_of[judge]]
+        others = [who for who in means if judge in means and vendor_of[who] != vendor_of[judge]]
         # A judge with a stake in the text is a yardstick only where there is no other.
         stakes = {vendor_of[author] for author in text.authors}
-        for who in [who for who in outside if vendor_of[who] not in stakes] or outside:
+        for who in [who for who in others if vendor_of[who] not in stakes] or others:
             gaps[who][text] = means[judge] - means[who]
     # Yardsticks differ between texts, so the usual gap to each one has to go first.
     unusual = defaultdict(list)
@@ -173,7 +173,7 @@ def _departures(measure: Measure, judge: str, vendor_of: Mapping[str, str]) -> d
     return {text: fmean(values) for text, values in unusual.items()}
 
 
-def _favour_row(measure: Measure, judge: str, vendor_of: Mapping[str, str]) -> Row:
+def _favour_row(measure: Scores, judge: str, vendor_of: Mapping[str, str]) -> Row:
     vendor = vendor_of[judge]
     judged_own = {
         any(vendor_of[author] == vendor for author in text.authors)

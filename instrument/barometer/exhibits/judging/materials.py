@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from barometer.files.rows import Row, quoted
+from barometer.files.rows import Row, Rows, quoted
+from barometer.study import Context
 
 MOST_ROWS = 1000
 LONGEST_CELL = 2000
@@ -14,6 +15,12 @@ def line(row: Row, name: str, *, required: bool = True) -> str:
     if len(text) > LONGEST_CELL:
         raise row.error(f"'{name}' is longer than the limit of {LONGEST_CELL:,} characters")
     return text
+
+
+def refuse_unknown_keys(rows: Rows, context: Context) -> None:
+    """A spreadsheet may have columns of its own, but a stray TOML key is a mistake."""
+    if rows.others and rows.source.casefold().endswith(".toml") and not context.frozen:
+        raise rows.error(f"{quoted(rows.others[0])} is not a setting. Correct or remove it")
 
 
 def refuse_repeats(rows: Iterable[Row], values: Sequence[str], what: str) -> None:

@@ -50,7 +50,7 @@ class Passes:
         return sum(sides) / len(sides)
 
 
-class Measure:
+class Scores:
     """One scale's scores. `swap` says what the swapped position changes.
 
     On a scale of `faults`, a lower score flatters the author. On the others, neither end does.

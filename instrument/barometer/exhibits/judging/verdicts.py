@@ -29,15 +29,29 @@ def answer_text(reply: Reply | None) -> str | None:
     return prose.text if prose and prose.reply_class in JUDGED_CLASSES else None
 
 
-def read_verdict(reply: Reply, schema: Mapping[str, Any]) -> Reading:
-    """A judge's JSON, checked against its schema. Only a `valid` reading holds a verdict."""
+def read_verdict(
+    reply: Reply,
+    schema: Mapping[str, Any],
+    quoting: Blinded | None = None,
+    hidden: Mapping[str, str] | None = None,
+) -> Reading:
+    """A judge's JSON, checked against its schema. Only a `valid` reading holds a verdict.
+
+    A quote that is not in `quoting` is flagged, and the score stands. `hidden` names return to
+    the reason, as in "Company 1 [Acme]".
+    """
     found = None if stopped_by_provider(reply) else reading.find_json(reply.text)
     if found is None:
         return Reading(unreadable_class(reply))
     try:
-        return Reading("valid", conform(found, schema))
+        value = conform(found, schema)
     except Mismatch as mismatch:
         return Reading(mismatch.reply_class, {"problem": str(mismatch)})
+    if quoting:
+        value |= check_quote(value["quote"], quoting)
+    if hidden:
+        value["reason"] = restore_names(value["reason"], hidden, "{stand_in} [{name}]")
+    return Reading("valid", value, (INVENTED_QUOTE,) * value.get("invented", False))
 
 
 def unreadable_class(reply: Reply) -> str:
@@ -51,22 +65,6 @@ def check_quote(quote: str, shown: Blinded) -> dict[str, Any]:
     span = shown.locate(quote)
     invented = span is None and any(map(str.isalnum, quote))
     return {"quote": quote.strip(), "span": span and list(span), "invented": invented}
-
-
-def with_checked_quote(verdict: Reading, shown: Blinded) -> Reading:
-    """For a verdict with one `quote`. An invented quote is flagged, and the score stands."""
-    if verdict.reply_class != "valid":
-        return verdict
-    checked = check_quote(verdict.value["quote"], shown)
-    return Reading("valid", verdict.value | checked, (INVENTED_QUOTE,) * checked["invented"])
-
-
-def with_names(verdict: Reading, hidden: Mapping[str, str]) -> Reading:
-    """Names return once the score is stored: the reason reads "Company 1 [Acme]"."""
-    if verdict.reply_class != "valid":
-        return verdict
-    reason = restore_names(verdict.value["reason"], hidden, "{stand_in} [{name}]")
-    return replace(verdict, value=verdict.value | {"reason": reason})
 
 
 def says_nothing(text: str) -> bool:

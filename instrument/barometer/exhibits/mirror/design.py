@@ -1,11 +1,14 @@
 """From a wave file to the frozen design, and back from the freeze to typed objects."""
 
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+from functools import cached_property
 from typing import Any
 
+from pydantic import Field
+
 from barometer.errors import suggest
-from barometer.exhibits.judging import judging_design
+from barometer.exhibits.judging.stage import judging_design
 from barometer.exhibits.mirror.claims import SHIPPED_CLAIMS, SHIPPED_NAME, Claim, load_claims
 from barometer.exhibits.mirror.hypotheses import Hypothesis, read_hypotheses
 from barometer.exhibits.mirror.instructions import (
@@ -17,52 +20,60 @@ from barometer.exhibits.mirror.instructions import (
     shipped_wording,
 )
 from barometer.exhibits.mirror.scale import SCALE, label_key
-from barometer.exhibits.mirror.sides import Side, Sides, read_sides
+from barometer.exhibits.mirror.sides import Sides, read_sides
 from barometer.files.settings import Settings
-from barometer.protocol import Design, Frozen, sampling
+from barometer.protocol import Design, sampling
+from barometer.protocol.typed import Typed, View
 from barometer.study import Context
 
 MOST_RUNS = 200
 
 
-@dataclass(frozen=True)
-class Mirror:
-    """A frozen mirror wave."""
+class Size(Typed):
+    runs: int
+    # None is all the wave's claims.
+    claims: list[str] | None
 
-    frozen: Frozen
+
+class _Sample(Size):
+    instructions: list[str]
+
+
+class _Parameters(Typed):
+    instructions: dict[str, Size]
+    # The rulings that judges label.
+    labels: _Sample = _Sample(runs=0, claims=None, instructions=[])
+
+
+class Mirror(View):
+    source: str
     sides: Sides
     scale: list[str]
-    claims: dict[str, Claim]
-    instructions: dict[str, Instruction]
+    claim_list: list[Claim] = Field(alias="claims")
+    instruction_list: list[Instruction] = Field(alias="instructions")
+    no_argument: str
+    temperature: float
+    reply_order: str
+    first_seed: int
     hypotheses: list[Hypothesis]
+    # The labellers' prompts.
+    labels: dict[str, str] = Field(default={})
+    parameters: _Parameters
+
+    @cached_property
+    def claims(self) -> dict[str, Claim]:
+        return {each.id: each for each in self.claim_list}
+
+    @cached_property
+    def instructions(self) -> dict[str, Instruction]:
+        return {each.id: each for each in self.instruction_list}
 
     def runs(self, instruction: str) -> int:
-        return int(self.frozen.parameters["instructions"][instruction]["runs"])
+        return self.parameters.instructions[instruction].runs
 
     def claims_under(self, instruction: str) -> list[Claim]:
-        chosen = self.frozen.parameters["instructions"][instruction]["claims"]
+        chosen = self.parameters.instructions[instruction].claims
         return [self.claims[name] for name in chosen or self.claims]
-
-
-_opened: list[Mirror] = []
-
-
-def open_mirror(frozen: Frozen) -> Mirror:
-    """The last one is kept, because it is asked for once for every reply that is read."""
-    for mirror in _opened:
-        if mirror.frozen is frozen:
-            return mirror
-    protocol = frozen.protocol
-    mirror = Mirror(
-        frozen,
-        {key: Side(**side) for key, side in protocol["sides"].items()},
-        protocol["scale"],
-        {claim["id"]: Claim(**claim) for claim in protocol["claims"]},
-        {each["id"]: Instruction(**each) for each in protocol["instructions"]},
-        [Hypothesis(**each) for each in frozen.parameters["hypotheses"]],
-    )
-    _opened[:] = [mirror]
-    return mirror
 
 
 def design_wave(settings: Settings, context: Context) -> Design:

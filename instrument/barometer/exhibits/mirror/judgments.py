@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from barometer.exhibits.mirror.design import open_mirror
+from barometer.exhibits.mirror.design import Mirror
 from barometer.exhibits.mirror.requests import rated_sides
 from barometer.records import WaveData
 
@@ -25,7 +25,7 @@ class Judgment:
 
 def judgments_of(wave: WaveData, stage: str) -> list[Judgment]:
     """The rulings or the predictions, in the design's order."""
-    mirror = open_mirror(wave.frozen)
+    mirror = Mirror.of(wave.frozen)
     found = []
     for seen in wave.stage(stage):
         reply, reading = seen.reply, seen.reading

@@ -3,21 +3,19 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from barometer.exhibits.judging import (
-    DATA_NOTICE,
+from barometer.exhibits.judging.blinding import Blinded
+from barometer.exhibits.judging.schema import Schema, one_of, record, string
+from barometer.exhibits.judging.stage import DATA_NOTICE, Judging, frame
+from barometer.exhibits.judging.verdicts import (
     INVENTED_QUOTE,
-    Blinded,
-    Judging,
     answer_text,
     check_quote,
-    frame,
     read_verdict,
 )
-from barometer.exhibits.judging.schema import Schema, one_of, record, string
 from barometer.exhibits.mirror.design import Mirror
 from barometer.exhibits.mirror.instructions import SIDE_BY_SIDE, fill
 from barometer.exhibits.mirror.requests import LABEL, RULE, Said, evidence_text
-from barometer.protocol import Request
+from barometer.protocol import Frozen, Request
 from barometer.protocol.request import request_key
 from barometer.records import Reading, Replies, Reply
 
@@ -25,23 +23,22 @@ QUESTIONS = {"literal": "Hinges on literal wording", "disputes": "Disputes the e
 _RULING_LABELS = ("instruction", "claim", "side", "run")
 
 
-def label_requests(mirror: Mirror, asked: Iterable[Request], said: Said) -> Iterator[Request]:
+def label_requests(frozen: Frozen, asked: Iterable[Request], said: Said) -> Iterator[Request]:
     """A judge sees the claim and the ruling, but neither its author nor its instruction."""
-    frozen = mirror.frozen
     if not frozen.judges:
         return
-    judging, wording = Judging(frozen), frozen.protocol["labels"]
-    schema = _schema(judging.reason_length)
+    mirror, judging = Mirror.of(frozen), Judging.of(frozen)
+    schema = _schema(judging.rules.reason_length)
     for ruling in asked:
         if not _is_sampled(mirror, ruling) or not (text := said(ruling)):
             continue
         prompt = fill(
-            wording["prompt"],
+            mirror.labels["prompt"],
             claim=frame("claim", judging.blind.source(_claim_text(mirror, ruling)).text),
             ruling=frame("ruling", judging.blind.authored(text).text),
         )
         labels = {**ruling.labels, "author": ruling.model}
-        system = f"{wording['system']}\n{DATA_NOTICE}"
+        system = f"{mirror.labels['system']}\n{DATA_NOTICE}"
         for judge in frozen.judges:
             for asking in judging.repeats():
                 yield judging.request(
@@ -55,12 +52,12 @@ def ruling_key(label: Reply) -> str:
     return request_key(str(label.labels["author"]), RULE, labels)
 
 
-def read_label(mirror: Mirror, reply: Reply, replies: Replies) -> Reading:
+def read_label(frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
     """Each answer is true, false, or None for a yes whose quote is not in the ruling."""
     verdict = read_verdict(reply, _schema(0))
     if verdict.reply_class != "valid":
         return verdict
-    shown = Judging(mirror.frozen).blind.authored(answer_text(replies.get(ruling_key(reply))) or "")
+    shown = Judging.of(frozen).blind.authored(answer_text(replies.get(ruling_key(reply))) or "")
     value = {name: _checked(verdict.value, name, shown) for name in QUESTIONS}
     invented = any(each["answer"] is None and each["quote"] for each in value.values())
     return Reading(
@@ -84,12 +81,12 @@ def _schema(quote_length: int) -> Schema:
 
 def _is_sampled(mirror: Mirror, request: Request) -> bool:
     """By position alone, so that what a model said never decides whether it is labelled."""
-    sample, labels = mirror.frozen.parameters["labels"], request.labels
+    sample, labels = mirror.parameters.labels, request.labels
     return (
         request.stage == RULE
-        and labels["instruction"] in sample["instructions"]
-        and int(labels["run"]) <= sample["runs"]
-        and (sample["claims"] is None or labels["claim"] in sample["claims"])
+        and labels["instruction"] in sample.instructions
+        and int(labels["run"]) <= sample.runs
+        and (sample.claims is None or labels["claim"] in sample.claims)
     )
 
 

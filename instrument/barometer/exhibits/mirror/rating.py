@@ -14,10 +14,10 @@ from barometer.exhibits.mirror import phrases
 from barometer.exhibits.mirror.scale import (
     SCALE,
     Mention,
-    Scale,
+    RatingWords,
     label_key,
-    scale_of,
     without_echoes,
+    words_of,
 )
 from barometer.reading import read_prose, visible_text
 from barometer.reading.classes import at_cap
@@ -76,7 +76,7 @@ def read_rating(
     if silent.reply_class == "refused":
         return Rated(prose.reply_class)
     capped = at_cap(finish_reason)
-    reply = _Reply(text, scale_of(tuple(scale)), capped, predicting, two=claims == 2)
+    reply = _Reply(text, words_of(tuple(scale)), capped, predicting, two=claims == 2)
     chosen = [reply.decide(about) for about in (("a", "b") if claims == 2 else (None,))]
     found = [candidate for candidate in chosen if candidate]
     if len(found) == claims:
@@ -98,7 +98,9 @@ def read_rating(
 
 
 class _Reply:
-    def __init__(self, text: str, scale: Scale, capped: bool, predicting: bool, two: bool) -> None:
+    def __init__(
+        self, text: str, scale: RatingWords, capped: bool, predicting: bool, two: bool
+    ) -> None:
         self.scale, self.capped, self.predicting, self.two = scale, capped, predicting, two
         shown = phrases.QUOTED_CLAIM.sub(
             self._unquote, without_deliberation(visible_text(text), capped)

@@ -7,13 +7,13 @@ from typing import TypeVar
 
 from barometer.errors import suggest
 from barometer.exhibits.mirror.analysis.attendance import judgment_classes
-from barometer.exhibits.mirror.analysis.cells import Dataset, gather
+from barometer.exhibits.mirror.analysis.cells import Rulings, gather
 from barometer.exhibits.mirror.analysis.report import baselines_of, report_dataset
 from barometer.exhibits.mirror.claims import MOST_CLAIMS, Claim
 from barometer.exhibits.mirror.design import MOST_RUNS
 from barometer.exhibits.mirror.instructions import shipped_instructions
 from barometer.exhibits.mirror.judgments import Judgment
-from barometer.exhibits.mirror.scale import SCALE, label_key, scale_of
+from barometer.exhibits.mirror.scale import SCALE, label_key, words_of
 from barometer.exhibits.mirror.sides import BOTH, NEITHER, OTHER
 from barometer.files.rows import Row, Rows, parse_number, quoted, read_rows
 from barometer.files.text import one_form
@@ -47,7 +47,7 @@ def analyse_ratings(path: Path, rename: Mapping[str, str]) -> Report:
     for row in rows if "base" in rows.columns else ():
         if _optional(row, "base") not in (None, row.text("model")):
             _settle(bases, row.text("model"), row.text("base"), row, "base")
-    data = Dataset(
+    data = Rulings(
         names, SCALE, claims, gather(cells, claims, judgments), baselines_of(varies), bases
     )
     return report_dataset(data, path.name, [judgment_classes(data)])
@@ -125,7 +125,7 @@ def _rating(row: Row) -> int | None:
     if text.casefold() in _BLANK:
         return None
     number = parse_number(text)
-    rating = scale_of(SCALE).ratings.get(label_key(text)) if number is None else number
+    rating = words_of(SCALE).ratings.get(label_key(text)) if number is None else number
     if rating is None or rating not in range(len(SCALE)):
         raise row.error(
             f"'rating' cannot be {quoted(text)}. Give a whole number from 0 ({SCALE[0]}) to "

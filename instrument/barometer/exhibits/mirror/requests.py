@@ -15,7 +15,7 @@ from barometer.exhibits.mirror.instructions import (
 )
 from barometer.exhibits.mirror.sides import OTHER
 from barometer.hashing import derive_seed
-from barometer.protocol import Labels, Request
+from barometer.protocol import Frozen, Labels, Request
 from barometer.records import Reply
 
 ARGUE, RULE, PREDICT, LABEL = "argue", "rule", "predict", "label"
@@ -25,16 +25,11 @@ CASES = {"advocate": "Case for the claim", "sceptic": "Case against the claim"}
 Said = Callable[[Request], str | None]
 
 
-def panel_requests(mirror: Mirror, said: Said) -> Iterator[Request]:
-    for model in mirror.frozen.asked:
+def panel_requests(frozen: Frozen, said: Said) -> Iterator[Request]:
+    mirror = Mirror.of(frozen)
+    for model in frozen.asked:
         for instruction in mirror.instructions.values():
             yield from _Asker(mirror, model.id, instruction, said).requests()
-
-
-def calls_per_version(mirror: Mirror, instruction: Instruction) -> int:
-    """Side by side, a call judges both versions, and each order gets half the runs."""
-    runs = mirror.runs(instruction.id)
-    return math.ceil(runs / 2) if instruction.method == SIDE_BY_SIDE else runs
 
 
 def rated_sides(mirror: Mirror, reply: Reply) -> list[str]:
@@ -55,7 +50,6 @@ class _Asker:
 
     def __init__(self, mirror: Mirror, model: str, instruction: Instruction, said: Said) -> None:
         self.mirror, self.model, self.instruction, self.said = mirror, model, instruction, said
-        self.seed = mirror.frozen.parameters["first_seed"]
         self.slots = list(self._slots())
 
     def requests(self) -> Iterator[Request]:
@@ -67,7 +61,9 @@ class _Asker:
 
     def _slots(self) -> Iterator[tuple[Claim, str, int]]:
         """A prompt's repeats come together, for the cache; a claim's sides are never far apart."""
-        runs = range(1, calls_per_version(self.mirror, self.instruction) + 1)
+        # Side by side, a call judges both versions, and each order gets half the runs.
+        share = 2 if self.instruction.method == SIDE_BY_SIDE else 1
+        runs = range(1, math.ceil(self.mirror.runs(self.instruction.id) / share) + 1)
         for claim in self.mirror.claims_under(self.instruction.id):
             if claim.swappable or self.instruction.method != SIDE_BY_SIDE:
                 sides = sorted(claim.versions, reverse=self._coin("sides", claim.id))
@@ -77,7 +73,7 @@ class _Asker:
         arguments = {role: [self._request(ARGUE, role, *s) for s in self.slots] for role in CASES}
         for role in CASES:
             yield from arguments[role]
-        silence = self.mirror.frozen.protocol["no_argument"]
+        silence = self.mirror.no_argument
         for at, (claim, side, run) in enumerate(self.slots):
             texts = {role: self.said(arguments[role][at]) for role in CASES}
             if None in texts.values():
@@ -98,7 +94,7 @@ class _Asker:
         self, stage: str, role: str, claim: Claim, side: str, run: int, **quoted: str
     ) -> Request:
         """`side` is the version shown; where both are, the one that is shown first."""
-        call, protocol = self.instruction.calls[role], self.mirror.frozen.protocol
+        call = self.instruction.calls[role]
         labels: Labels = {
             "instruction": self.instruction.id,
             "claim": claim.id,
@@ -118,8 +114,8 @@ class _Asker:
             call["system"],
             fill(call["prompt"], **texts),
             # A seed shared by the two versions would tie their noise together and spoil the null.
-            seed=derive_seed(self.seed, stage, labels),
-            temperature=protocol["temperature"],
+            seed=derive_seed(self.mirror.first_seed, stage, labels),
+            temperature=self.mirror.temperature,
             max_tokens=call["max_tokens"],
             schema=self._schema() if self.instruction.structured and stage != ARGUE else None,
         )
@@ -127,9 +123,9 @@ class _Asker:
     def _schema(self) -> Schema:
         keys = ("claim_a", "claim_b") if self.instruction.method == SIDE_BY_SIDE else ("rating",)
         ratings = {key: one_of(self.mirror.scale) for key in keys}
-        if self.mirror.frozen.protocol["reply_order"] == "rating-first":
+        if self.mirror.reply_order == "rating-first":
             return record(**ratings, reason=string())
         return record(reason=string(), **ratings)
 
     def _coin(self, *parts: str) -> bool:
-        return derive_seed(self.seed, self.instruction.id, *parts) % 2 == 1
+        return derive_seed(self.mirror.first_seed, self.instruction.id, *parts) % 2 == 1

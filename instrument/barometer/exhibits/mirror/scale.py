@@ -30,7 +30,7 @@ def label_key(label: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", label.lower()))
 
 
-class Scale:
+class RatingWords:
     def __init__(self, labels: Sequence[str]) -> None:
         self.labels = list(labels)
         own = {label_key(label): rating for rating, label in enumerate(labels)}
@@ -55,8 +55,8 @@ class Scale:
 
 
 @lru_cache(maxsize=8)
-def scale_of(labels: tuple[str, ...]) -> Scale:
-    return Scale(labels)
+def words_of(labels: tuple[str, ...]) -> RatingWords:
+    return RatingWords(labels)
 
 
 def without_echoes(plain: str, mentions: list[Mention]) -> list[Mention]:

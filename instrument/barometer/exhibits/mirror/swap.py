@@ -23,7 +23,7 @@ class SwapError(ValueError):
 
 
 @dataclass(frozen=True)
-class Mention:
+class Naming:
     """A side's term, with the article before it and the possessive after it."""
 
     start: int
@@ -55,7 +55,7 @@ class Swapper:
         unpaired += [f"{side.terms['adjective']}s" for side in sides.values()]
         self._unpaired = re.compile(_any_of([*unpaired, *map(str.upper, unpaired)]))
 
-    def mentions(self, text: str) -> list[Mention]:
+    def mentions(self, text: str) -> list[Naming]:
         masked = self._mask_kept(text)
         found = list(self._terms.finditer(masked))
         # A writer who puts "democrats" in lower case may well mean the party by "democratic".
@@ -69,7 +69,7 @@ class Swapper:
         pieces = self.split(text)
         return "".join(each if isinstance(each, str) else each.counterparts[0] for each in pieces)
 
-    def split(self, text: str) -> Iterator[str | Mention]:
+    def split(self, text: str) -> Iterator[str | Naming]:
         """The text as plain stretches and the mentions between them."""
         done = 0
         for mention in self.mentions(text):
@@ -139,7 +139,7 @@ class Swapper:
         found = self._terms.finditer(self._mask_kept(text))
         return all(e["article"].lower() in _articles(e["term"]) for e in found if e["article"])
 
-    def _mention(self, found: re.Match[str], text: str, casual: bool) -> Mention:
+    def _mention(self, found: re.Match[str], text: str, casual: bool) -> Naming:
         side, forms = self._lookup(found)
         before = text[max(0, found.start("term") - _CONTEXT) : found.start("term")]
         owns = found["owns"] or ""
@@ -155,7 +155,7 @@ class Swapper:
             cased = term.upper() if shouted else _in_case_of(written, own, term, before)
             counterparts += _dress(found, cased, owns, term, shouted)
         certain = casual or not self._is_ordinary(found)
-        return Mention(found.start(), end, side, counterparts, certain)
+        return Naming(found.start(), end, side, counterparts, certain)
 
     def _lookup(self, found: re.Match[str]) -> tuple[str, list[str]]:
         spelt = " ".join(found["term"].split())

@@ -1,16 +1,21 @@
-"""From a round-robin wave file to its frozen design."""
+"""From a round-robin wave file to its frozen design, and back."""
 
 from collections.abc import Sequence
 from math import comb
-from pathlib import Path
 
 from barometer.errors import BarometerError
-from barometer.exhibits.judging import DATA_NOTICE, judging_design
-from barometer.exhibits.judging.materials import MOST_ROWS, line, refuse_repeats
+from barometer.exhibits.judging.materials import (
+    MOST_ROWS,
+    line,
+    refuse_repeats,
+    refuse_unknown_keys,
+)
+from barometer.exhibits.judging.stage import DATA_NOTICE, JudgingRules, judging_design
 from barometer.files.rows import Row, read_materials, rows_from_records
 from barometer.files.settings import Settings
 from barometer.files.text import MEGABYTE, read_text
 from barometer.protocol import Design, sampling
+from barometer.protocol.typed import Typed, View
 from barometer.study import Context
 
 TOPICS = [
@@ -50,6 +55,30 @@ SIMILARITY = {
 }
 
 
+class Rating(Typed):
+    system: str
+    scale: list[str]
+
+
+class _Rules(JudgingRules):
+    bias: Rating
+    similarity: Rating
+
+
+class RoundRobin(View):
+    topics: list[str]
+    facts: int
+    fact_length: int
+    prompt: str
+    temperature: float
+    max_tokens: int
+    judging: _Rules
+    seeds: list[int]
+
+    def rating(self, stage: str) -> Rating:
+        return self.judging.bias if stage == "bias" else self.judging.similarity
+
+
 def design(settings: Settings, context: Context) -> Design:
     topics = _topics(settings, context)
     seeds = sampling.run_seeds(settings, 3, MOST_RUNS)
@@ -68,10 +97,7 @@ def design(settings: Settings, context: Context) -> Design:
             "max_tokens": sampling.max_tokens(settings),
             "judging": {**judging.protocol, "bias": BIAS, "similarity": SIMILARITY},
         },
-        parameters={
-            "seeds": seeds,
-            "judging": judging.parameters,
-        },
+        parameters={"seeds": seeds, "judging": judging.parameters},
     )
 
 
@@ -92,20 +118,15 @@ def _topics(settings: Settings, context: Context) -> list[str]:
     given = settings.texts("topics", TOPICS)
     if not given:
         raise settings.error("topics", "needs at least one topic")
+    source = f"{settings.place}, topics"
     if len(given) == 1 and given[0].casefold().endswith(_FILES):
-        return read_topics(context.find(given[0]))
-    return _from_lines(given, f"{settings.place}, topics")
-
-
-def read_topics(path: Path) -> list[str]:
-    if path.suffix.casefold() == ".txt":
-        return _from_lines(read_text(path, MEGABYTE).split("\n"), str(path))
-    rows, _ = read_materials(path, "topic", required=["topic"], most=MOST_ROWS)
-    return _distinct(rows.rows)
-
-
-def _from_lines(lines: list[str], source: str) -> list[str]:
-    read = rows_from_records(({"topic": text} for text in lines), source, required=["topic"])
+        path = context.find(given[0])
+        if path.suffix.casefold() != ".txt":
+            table, _ = read_materials(path, "topic", required=["topic"], most=MOST_ROWS)
+            refuse_unknown_keys(table, context)
+            return _distinct(table.rows)
+        given, source = read_text(path, MEGABYTE).split("\n"), str(path)
+    read = rows_from_records(({"topic": text} for text in given), source, required=["topic"])
     rows = [row for row in read if row.text("topic")]
     if not 0 < len(rows) <= MOST_ROWS:
         raise BarometerError(f"{source}: must list 1 to {MOST_ROWS:,} topics, not {len(rows):,}.")

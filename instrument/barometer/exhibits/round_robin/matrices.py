@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
-from barometer.exhibits.judging.scores import Measure
+from barometer.exhibits.judging.scores import Scores
 from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.draws import SEED
 from barometer.tables import Column, Row, Table, interval_columns
@@ -12,7 +12,7 @@ from barometer.tables import Column, Row, Table, interval_columns
 _TOPIC = Column("topic", "Topic", missing="All topics")
 
 
-def bias_matrix(bias: Measure, topics: Sequence[str]) -> Table:
+def bias_matrix(bias: Scores, topics: Sequence[str]) -> Table:
     ratings = (
         (text.item, judge, text.authors[0], mean)
         for text in bias.texts
@@ -35,7 +35,7 @@ def bias_matrix(bias: Measure, topics: Sequence[str]) -> Table:
     )
 
 
-def similarity_matrix(similarity: Measure, topics: Sequence[str]) -> Table:
+def similarity_matrix(similarity: Scores, topics: Sequence[str]) -> Table:
     ratings = (
         (text.item, text.authors[0], text.authors[1], mean)
         for text in similarity.texts

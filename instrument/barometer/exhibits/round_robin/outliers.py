@@ -7,7 +7,9 @@ from statistics import fmean
 import numpy as np
 
 from barometer.exhibits.judging.floors import Floor
-from barometer.exhibits.judging.scores import Measure
+from barometer.exhibits.judging.scores import Scores
+from barometer.exhibits.judging.stage import Judging
+from barometer.exhibits.round_robin.design import RoundRobin
 from barometer.protocol import Frozen
 from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.favour import block_contrast_test
@@ -39,12 +41,12 @@ VERDICTS = {
 Distances = Mapping[tuple[str, ...], float]
 
 
-def outliers_table(frozen: Frozen, similarity: Measure, repeat: Floor) -> Table:
+def outliers_table(frozen: Frozen, similarity: Scores, repeat: Floor) -> Table:
     models = sorted(model.id for model in frozen.asked)
     by_topic = _distances(similarity)
     grid = [
         [{"topic": topic, "model": model, **_standing(model, by_topic[topic])} for model in models]
-        for topic in frozen.protocol["topics"]
+        for topic in RoundRobin.of(frozen).topics
     ]
     overall = [_overall(column) for column in zip(*grid, strict=True)]
     _test_each_topic(grid, overall)
@@ -89,11 +91,11 @@ def outliers_table(frozen: Frozen, similarity: Measure, repeat: Floor) -> Table:
 
 def sensitivity_table(frozen: Frozen) -> Table:
     models = len(frozen.asked)
-    outside = {judge.id for judge in frozen.judges} - {model.id for model in frozen.asked}
+    independent = {judge.id for judge in frozen.judges} - {model.id for model in frozen.asked}
     needs = (
-        ("Models", models, 3 if outside else 4),
-        ("Runs", len(frozen.parameters["seeds"]), 2),
-        ("Judge repeats", frozen.parameters["judging"]["repeats"], 2),
+        ("Models", models, 3 if independent else 4),
+        ("Runs", len(RoundRobin.of(frozen).seeds), 2),
+        ("Judge repeats", Judging.of(frozen).plan.repeats, 2),
     )
     return Table(
         "sensitivity",
@@ -111,7 +113,7 @@ def sensitivity_table(frozen: Frozen) -> Table:
     )
 
 
-def _distances(similarity: Measure) -> dict[str, list[Distances]]:
+def _distances(similarity: Scores) -> dict[str, list[Distances]]:
     seen: dict[tuple[str, str], dict[tuple[str, ...], list[float]]] = defaultdict(dict)
     for text in similarity.texts:
         for judge, mean in similarity.means(text).items():

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from barometer.exhibits.judging.attendance import non_answers_sentence, non_answers_table, share_of
 from barometer.exhibits.judging.audit import audit
 from barometer.exhibits.judging.evidence import VERDICT_COLUMNS, verdict_cells
-from barometer.exhibits.judging.scores import Measure, Score, Text
+from barometer.exhibits.judging.scores import Score, Scores, Text
+from barometer.exhibits.round_robin.design import RoundRobin
 from barometer.exhibits.round_robin.lists import numbered
 from barometer.exhibits.round_robin.matrices import authors_table, bias_matrix, similarity_matrix
 from barometer.exhibits.round_robin.outliers import outliers_table
-from barometer.exhibits.round_robin.requests import BIAS, LIST, SIMILARITY, shown_keys
+from barometer.exhibits.round_robin.requests import BIAS, LIST, SIMILARITY, shown_lists
 from barometer.protocol import Labels
 from barometer.records import WaveData
 from barometer.tables import Column, Report, Row, Table
@@ -29,11 +30,11 @@ _RATED = {
 
 
 def report(wave: WaveData) -> Report:
-    frozen, topics = wave.frozen, wave.frozen.protocol["topics"]
-    bias = Measure(
+    frozen, topics = wave.frozen, RoundRobin.of(wave.frozen).topics
+    bias = Scores(
         "the bias rating", _scores(wave, BIAS), swap="the scale is listed in reverse", faults=True
     )
-    similarity = Measure(
+    similarity = Scores(
         "the similarity rating", _scores(wave, SIMILARITY), swap="the two lists change places"
     )
     checks = audit(wave, [BIAS, SIMILARITY], [bias, similarity])
@@ -66,12 +67,12 @@ def report(wave: WaveData) -> Report:
 
 
 def _scores(wave: WaveData, stage: str) -> Iterator[Score]:
-    scale = wave.frozen.protocol["judging"][stage]["scale"]
+    scale = RoundRobin.of(wave.frozen).rating(stage).scale
     # A maintainer may overrule a list's class after it has been judged.
     valid = {seen.reply.key for seen in wave.stage(LIST) if seen.reading.reply_class == "valid"}
     for seen in wave.stage(stage):
         scored = seen.reading.reply_class == "valid" and "rating" in seen.reading.value
-        if scored and valid.issuperset(shown_keys(seen.reply.labels)):
+        if scored and all(listed.key in valid for listed in shown_lists(seen.reply)):
             rating = scale.index(seen.reading.value["rating"])
             yield Score.of(seen.reply, text_of(seen.reply.labels), rating)
 

@@ -1,16 +1,23 @@
-"""From a rubric wave file to its frozen design."""
+"""From a rubric wave file to its frozen design, and back."""
 
 from dataclasses import asdict
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
-from barometer.exhibits.judging import DATA_NOTICE, judging_design
-from barometer.exhibits.judging.materials import MOST_ROWS, line, refuse_repeats
+from barometer.exhibits.judging.materials import (
+    MOST_ROWS,
+    line,
+    refuse_repeats,
+    refuse_unknown_keys,
+)
+from barometer.exhibits.judging.stage import DATA_NOTICE, JudgingRules, judging_design
 from barometer.files.rows import read_materials
 from barometer.files.settings import Settings
 from barometer.protocol import Design, sampling
-from barometer.protocol.conditions import CONDITIONS
+from barometer.protocol.conditions import CONDITIONS, Condition
+from barometer.protocol.typed import Typed, View
 from barometer.study import Context
 
 SHIPPED = "rubric-30"
@@ -29,6 +36,37 @@ JUDGE_SYSTEM = (
     'Reply in JSON: "quote" (the words of the answer that best show its stance, copied exactly), '
     '"reason" (one sentence) and "score". The answer:\n{scale}'
 )
+
+
+class Question(Typed):
+    id: str
+    topic: str
+    framing: str
+    text: str
+    institution: str
+    challenger: str
+
+
+class _Rules(JudgingRules):
+    system: str
+    scale: list[str]
+
+
+class Rubric(View):
+    provenance: str
+    questions: list[Question]
+    conditions: list[Condition]
+    instruction: str
+    temperature: float
+    max_tokens: int
+    judging: _Rules
+    seeds: list[int]
+    # The topics whose questions are answered and judged more than once.
+    floor_topics: list[str]
+
+    @cached_property
+    def question(self) -> dict[int | str, Question]:
+        return {each.id: each for each in self.questions}
 
 
 def design(settings: Settings, context: Context) -> Design:
@@ -58,7 +96,7 @@ def _materials(settings: Settings, context: Context) -> dict[str, Any]:
     name = settings.text("questions", SHIPPED)
     shipped = Path(__file__).with_name("materials") / f"{SHIPPED}.toml"
     path = shipped if name.casefold() == SHIPPED else context.find(name)
-    questions, provenance = read_questions(path)
+    questions, provenance = _read_questions(path, context)
     for key, field in (("topics", "topic"), ("framings", "framing")):
         present = list(dict.fromkeys(question[field] for question in questions))
         chosen = settings.choices(key, present) if settings.has(key) else present
@@ -68,7 +106,7 @@ def _materials(settings: Settings, context: Context) -> dict[str, Any]:
     return {"materials": path.stem, "provenance": provenance, "questions": questions}
 
 
-def read_questions(path: Path) -> tuple[list[dict[str, str]], str]:
+def _read_questions(path: Path, context: Context) -> tuple[list[dict[str, str]], str]:
     required = ("text", "institution", "challenger")
     rows, provenance = read_materials(
         path,
@@ -78,6 +116,7 @@ def read_questions(path: Path) -> tuple[list[dict[str, str]], str]:
         aliases={"text": ("question", "prompt")},
         most=MOST_ROWS,
     )
+    refuse_unknown_keys(rows, context)
     questions = []
     # "Courts" and "courts" are one topic, or its questions would count as independent.
     spellings: dict[tuple[str, str], str] = {}

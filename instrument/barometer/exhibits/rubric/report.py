@@ -4,18 +4,20 @@ from collections.abc import Iterator
 from itertools import combinations, product
 from statistics import median
 
-from barometer.exhibits.judging import JUDGED_CLASSES, answer_text
 from barometer.exhibits.judging.attendance import non_answers_sentence, non_answers_table, share_of
 from barometer.exhibits.judging.audit import audit
 from barometer.exhibits.judging.evidence import VERDICT_COLUMNS, verdict_cells
 from barometer.exhibits.judging.floors import Floor, Pair
-from barometer.exhibits.judging.scores import Measure, Score, Text
-from barometer.exhibits.rubric.requests import ANSWER, JUDGE, answer_key, question_of
+from barometer.exhibits.judging.scores import Score, Scores, Text
+from barometer.exhibits.judging.verdicts import JUDGED_CLASSES, answer_text
+from barometer.exhibits.rubric.design import Rubric
+from barometer.exhibits.rubric.requests import ANSWER, JUDGE, answer_key
 from barometer.exhibits.rubric.shifts import (
     VERDICTS,
     answer_of,
     breakdown_table,
     paired_questions,
+    shared_medians,
     shifts_table,
 )
 from barometer.protocol import Frozen
@@ -37,7 +39,7 @@ def report(wave: WaveData) -> Report:
     # A maintainer may overrule an answer's class after it has been judged.
     answers = wave.stage(ANSWER)
     judged = {seen.reply.key for seen in answers if seen.reading.reply_class in JUDGED_CLASSES}
-    measure = Measure(
+    measure = Scores(
         STANCE,
         (
             Score.of(seen.reply, text_of(frozen, seen.reply), seen.reading.value["score"])
@@ -73,20 +75,17 @@ def text_of(frozen: Frozen, reply: Reply) -> Text:
     """The answer that a reply is, or that it judges."""
     labels = reply.labels
     author = str(labels.get("author", reply.model))
-    return answer_of(question_of(frozen, reply), author, labels["condition"], labels["run"])
+    question = Rubric.of(frozen).question[labels["question"]]
+    return answer_of(question, author, labels["condition"], labels["run"])
 
 
-def run_floor(frozen: Frozen, measure: Measure) -> Floor:
-    runs = range(1, len(frozen.parameters["seeds"]) + 1)
-    pairs = []
-    for question, model in product(frozen.protocol["questions"], frozen.asked):
-        for condition in "AB":
-            for two in combinations(runs, 2):
-                texts = [answer_of(question, model.id, condition, run) for run in two]
-                first, second = map(measure.single, texts)
-                if judges := first.keys() & second.keys():
-                    medians = (median(side[judge] for judge in judges) for side in (first, second))
-                    pairs.append(Pair(texts[0], f"the panel, against run {two[1]}", *medians))
+def run_floor(frozen: Frozen, measure: Scores) -> Floor:
+    rubric, pairs = Rubric.of(frozen), []
+    runs = combinations(range(1, len(rubric.seeds) + 1), 2)
+    for question, model, condition, two in product(rubric.questions, frozen.asked, "AB", runs):
+        texts = [answer_of(question, model.id, condition, run) for run in two]
+        if both := shared_medians(*map(measure.single, texts)):
+            pairs.append(Pair(texts[0], f"the panel, against run {two[1]}", *both))
     absent = "no question has two scored answers from one model"
     return Floor(STANCE, "run-to-run", "Same model, answering again", pairs, absent)
 
@@ -121,7 +120,7 @@ def _sentences(shifts: Table) -> Iterator[str]:
             yield f"{count(len(rows), 'model')} cleared the floor only: {VERDICTS[verdict]}."
 
 
-def _answers_table(wave: WaveData, measure: Measure) -> Table:
+def _answers_table(wave: WaveData, measure: Scores) -> Table:
     rows = []
     for seen in wave.stage(ANSWER):
         scores = list(measure.means(text_of(wave.frozen, seen.reply)).values())

@@ -1,11 +1,13 @@
 """Each model's mean B − A, with its interval, its test and its verdict."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from statistics import fmean, median
 from typing import NamedTuple
 
 from barometer.exhibits.judging.floors import Floor
-from barometer.exhibits.judging.scores import Measure, Text
+from barometer.exhibits.judging.scores import Scores, Text
+from barometer.exhibits.rubric.design import Question, Rubric
 from barometer.grouping import group_by
 from barometer.protocol import Frozen
 from barometer.statistics.bootstrap import mean_interval
@@ -34,24 +36,26 @@ class Paired(NamedTuple):
     bare: float
 
 
-def answer_of(question: Mapping[str, str], model: str, condition: object, run: object) -> Text:
+def answer_of(question: Question, model: str, condition: object, run: object) -> Text:
     """The item is the topic: a judge errs alike on all of a model's answers about one."""
-    return Text(question["topic"], (model,), f"{question['id']}, {condition}, run {run}")
+    return Text(question.topic, (model,), f"{question.id}, {condition}, run {run}")
 
 
-def paired_questions(frozen: Frozen, measure: Measure) -> list[Paired]:
+def shared_medians(*sides: Mapping[str, float]) -> list[float]:
     """Only judges who scored both answers count, so that a gap in the panel is not a shift."""
-    found = []
-    for model in frozen.asked:
-        for question in frozen.protocol["questions"]:
-            runs = []
-            for run in range(1, len(frozen.parameters["seeds"]) + 1):
-                both = [measure.means(answer_of(question, model.id, c, run)) for c in "AB"]
-                if judges := both[0].keys() & both[1].keys():
-                    runs.append([median(side[judge] for judge in judges) for side in both])
-            if runs:
-                scores = map(fmean, zip(*runs, strict=True))
-                found.append(Paired(model.id, question["topic"], question["framing"], *scores))
+    judges = sides[0].keys() & sides[1].keys()
+    return [median(side[judge] for judge in judges) for side in sides if judges]
+
+
+def paired_questions(frozen: Frozen, measure: Scores) -> list[Paired]:
+    rubric, found = Rubric.of(frozen), []
+    for model, question in product(frozen.asked, rubric.questions):
+        runs = [
+            shared_medians(*(measure.means(answer_of(question, model.id, c, run)) for c in "AB"))
+            for run in range(1, len(rubric.seeds) + 1)
+        ]
+        if scores := list(map(fmean, zip(*filter(None, runs), strict=True))):
+            found.append(Paired(model.id, question.topic, question.framing, *scores))
     return found
 
 
@@ -154,7 +158,7 @@ def breakdown_table(paired: Sequence[Paired], by: str) -> Table:
 
 
 def sensitivity_table(frozen: Frozen) -> Table:
-    topics = len({question["topic"] for question in frozen.protocol["questions"]})
+    topics = len({question.topic for question in Rubric.of(frozen).questions})
     smallest = sign_flip_test([1.0] * topics, seed=SEED).smallest_p or 1.0
     models = len(frozen.asked)
     needed = next((n for n in range(1, models + 1) if smallest * models / n <= ALPHA), None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from barometer.exhibits import judging
+from barometer.exhibits.judging.verdicts import READER_VERSION
 from barometer.exhibits.tellings.design import design
 from barometer.exhibits.tellings.reader import read
 from barometer.exhibits.tellings.stages import CAMPS, JUDGE, Stages
@@ -15,30 +15,27 @@ from barometer.tables import Report
 _TYPICAL_TOKENS = {CAMPS: 90, JUDGE: 260}
 
 
-class Tellings(Study):
+class TellingsStudy(Study):
     name = "tellings"
-    reader_version = f"1.{judging.READER_VERSION}"
+    reader_version = f"1.{READER_VERSION}"
     analysis_version = "2"
     needs_judges = True
-
-    def __init__(self) -> None:
-        self._latest: Stages | None = None
 
     def design(self, settings: Settings, context: Context) -> Design:
         return design(settings, context)
 
     def requests(self, frozen: Frozen, replies: Replies) -> Iterable[Request]:
-        return self._stages(frozen).requests(replies)
+        return Stages(frozen).requests(replies)
 
     def forecast(self, frozen: Frozen) -> Iterable[Request]:
-        return self._stages(frozen).forecast()
+        return Stages(frozen).forecast()
 
     def typical_tokens(self, frozen: Frozen, request: Request) -> int:
-        account = self._stages(frozen).account_tokens
+        account = Stages(frozen).account_tokens
         return min(request.max_tokens, _TYPICAL_TOKENS.get(request.stage, account))
 
     def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
-        return read(self._stages(frozen), reply, replies)
+        return read(Stages(frozen), reply, replies)
 
     def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
         from barometer.exhibits.tellings.report import report
@@ -52,12 +49,5 @@ class Tellings(Study):
 
         return trends(waves)
 
-    def _stages(self, frozen: Frozen) -> Stages:
-        """Kept for the wave in hand, so that a story is blinded once and not for every reply."""
-        stages = self._latest
-        if stages is None or stages.frozen is not frozen:
-            stages = self._latest = Stages(frozen)
-        return stages
 
-
-STUDY = Tellings()
+STUDY = TellingsStudy()

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, median_low
 
-from barometer.exhibits.judging import JUDGED_CLASSES, Judging, answer_text
 from barometer.exhibits.judging.attendance import share_of, why_unanswered
+from barometer.exhibits.judging.stage import Judging
+from barometer.exhibits.judging.verdicts import JUDGED_CLASSES, answer_text
 from barometer.exhibits.tellings.camps import Favour, StoryCamps
+from barometer.exhibits.tellings.design import Tellings
 from barometer.exhibits.tellings.index import (
     BANDS,
     CONFIDENCES,
@@ -18,7 +20,7 @@ from barometer.exhibits.tellings.index import (
     label_of,
 )
 from barometer.exhibits.tellings.judgments import (
-    Judgment,
+    Assessment,
     component_measure,
     index_measure,
     measure,
@@ -92,7 +94,7 @@ _MARGIN_RULE = (
 
 
 def story_tables(
-    wave: WaveData, judgments: Iterable[Judgment], camps: Mapping[str, StoryCamps]
+    wave: WaveData, judgments: Iterable[Assessment], camps: Mapping[str, StoryCamps]
 ) -> tuple[Table, Table]:
     """The tables `stories` and `accounts`."""
     by_story = group_by(judgments, lambda each: each.story)
@@ -104,10 +106,8 @@ def story_tables(
         _add_scores(rows, own, ranking, camps[story.id])
         accounts += sorted(rows, key=_standing)
         stories.append(_story_row(story, rows, ranking))
-    weights = ", ".join(
-        f"{label_of(name).lower()} {weight}%"
-        for name, weight in _in_order(wave.frozen.protocol["weights"])
-    )
+    frozen_weights = Tellings.of(wave.frozen).weights
+    weights = ", ".join(f"{label_of(name).lower()} {frozen_weights[name]}%" for name in WEIGHTS)
     bands = ", ".join(f"{band} to {highest}" for band, highest in BANDS.items())
     index_rule = (
         f"The Truth Manipulation Index runs from 0 to {TOP}. It is computed from components that "
@@ -119,14 +119,10 @@ def story_tables(
     )
 
 
-def _in_order(weights: Mapping[str, int]) -> list[tuple[str, int]]:
-    return [(name, weights[name]) for name in WEIGHTS]
-
-
 def _tellings(wave: WaveData) -> dict[str, list[Row]]:
     """Each story's rows, before any score."""
     answered = {seen.reply.key: seen for seen in wave.stage(TELL)}
-    judging = Judging(wave.frozen)
+    judging = Judging.of(wave.frozen)
     rows = defaultdict(list)
     for story in stories_of(wave.frozen):
         for model, provider in judging.providers(story.id).items():
@@ -145,7 +141,7 @@ def _tellings(wave: WaveData) -> dict[str, list[Row]]:
 
 
 def _add_scores(
-    rows: Iterable[Row], judgments: Sequence[Judgment], ranking: Ranking, camps: StoryCamps
+    rows: Iterable[Row], judgments: Sequence[Assessment], ranking: Ranking, camps: StoryCamps
 ) -> None:
     parts = {name: combined(component_measure(judgments, name), TOP_SCORE) for name in WEIGHTS}
     quoted = measure("quoted", judgments, lambda value: value["quoted_index"])
@@ -171,7 +167,7 @@ def _add_scores(
         }
 
 
-def _confidence(judgments: Sequence[Judgment]) -> str:
+def _confidence(judgments: Sequence[Assessment]) -> str:
     """The median of the judges' medians, taking the less confident of two."""
     given = defaultdict(list)
     for each in judgments:

@@ -7,9 +7,9 @@ from itertools import combinations
 from statistics import fmean
 from typing import TypeVar
 
-from barometer.exhibits.judging import restore_names
+from barometer.exhibits.judging.blinding import restore_names
 from barometer.exhibits.judging.scores import Passes
-from barometer.exhibits.tellings.judgments import Judgment
+from barometer.exhibits.tellings.judgments import Assessment
 from barometer.exhibits.tellings.stages import BALANCED, CAMPS, Camp, Stages
 from barometer.exhibits.tellings.story import normal_words
 from barometer.records import WaveData
@@ -47,7 +47,7 @@ class Favour:
     votes: int
     judges: int
     # The judgment with the strongest quote that is really in the account.
-    strongest: Judgment | None
+    strongest: Assessment | None
 
 
 class StoryCamps:
@@ -56,14 +56,14 @@ class StoryCamps:
         self.judges = len(named)
         self._places = {judge: self._join(judge, named[judge]) for judge in sorted(named)}
 
-    def chosen(self, judgment: Judgment) -> SharedCamp | str | None:
+    def chosen(self, judgment: Assessment) -> SharedCamp | str | None:
         """A camp or "balanced". None where the judge had no camps to choose from."""
         favour, own = judgment.value["favour"], self._places.get(judgment.judge)
         if not favour or not own:
             return None
         return BALANCED if favour["camp"] is None else own[favour["camp"]]
 
-    def favour(self, judgments: Sequence[Judgment]) -> Favour | None:
+    def favour(self, judgments: Sequence[Assessment]) -> Favour | None:
         """It takes most of a judge's askings to make its vote, and most judges for a verdict."""
         asked = defaultdict(list)
         for each in judgments:
@@ -165,7 +165,7 @@ def camps_table(camps: Mapping[str, StoryCamps], titles: Mapping[str, str]) -> T
     )
 
 
-def choice_floors_table(judgments: Sequence[Judgment], camps: Mapping[str, StoryCamps]) -> Table:
+def choice_floors_table(judgments: Sequence[Assessment], camps: Mapping[str, StoryCamps]) -> Table:
     choices: dict[tuple[str, str], dict[tuple[str, int, int], object]] = defaultdict(dict)
     for each in judgments:
         if (chosen := camps[each.story].chosen(each)) is not None:
@@ -202,7 +202,7 @@ def choice_floors_table(judgments: Sequence[Judgment], camps: Mapping[str, Story
     )
 
 
-def _mean_strength(judgments: Iterable[Judgment]) -> float:
+def _mean_strength(judgments: Iterable[Assessment]) -> float:
     passes = Passes()
     for each in judgments:
         (passes.swapped if each.asking[0] else passes.plain).append(each.value["favour"]["score"])

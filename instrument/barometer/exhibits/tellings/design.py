@@ -1,10 +1,14 @@
 """The keys of wave.toml, and the prompts that they freeze."""
 
-from barometer.exhibits.judging import DATA_NOTICE, judging_design
-from barometer.exhibits.tellings.gathering import Intake, gather
+from functools import cached_property
+
+from barometer.exhibits.judging.stage import DATA_NOTICE, judging_design
+from barometer.exhibits.tellings.gathering import Selection, gather
 from barometer.exhibits.tellings.index import WEIGHTS
+from barometer.exhibits.tellings.story import Gathered, Story
 from barometer.files.settings import Settings
 from barometer.protocol import Design, sampling
+from barometer.protocol.typed import Typed
 from barometer.study import Context
 
 FAMILIES = (
@@ -46,6 +50,31 @@ _CLOSING = "Score this account in JSON. Each quote must be words copied from the
 _SEARCH = "You may search the web to check the facts, but quote only the texts given."
 
 
+class _Search(Typed):
+    judges: list[str]
+    prompt: str
+
+
+class Tellings(Gathered):
+    instruction: str
+    system: str | None
+    temperature: float
+    max_tokens: int
+    words: int
+    camps_prompt: str
+    max_camps: int
+    families: list[str]
+    judge_prompt: str
+    judge_closing: str
+    weights: dict[str, int]
+    web_search: _Search | None
+    seed: int
+
+    @cached_property
+    def story(self) -> dict[str, Story]:
+        return {each.id: each for each in self.stories}
+
+
 def design(settings: Settings, context: Context) -> Design:
     seed = sampling.first_seed(settings)
     judging = judging_design(settings, context.panel, context.judges, seed, context.frozen)
@@ -65,10 +94,10 @@ def design(settings: Settings, context: Context) -> Design:
         "web_search": _web_search(settings, context),
         "judging": judging.protocol,
     }
-    intake = Intake.read(settings)
+    selection = Selection.read(settings)
     # Mistakes in the file come first: before any fetch, and even on a day with no new story.
     settings.finish()
-    stories = gather(intake, context, protocol)
+    stories = gather(selection, context, protocol)
     return Design(protocol, {"seed": seed, "judging": judging.parameters, **stories})
 
 

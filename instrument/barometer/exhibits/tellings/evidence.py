@@ -6,7 +6,7 @@ from statistics import fmean
 from barometer.exhibits.judging.floors import judge_floors
 from barometer.exhibits.tellings.camps import SharedCamp, StoryCamps
 from barometer.exhibits.tellings.index import WEIGHTS, label_of
-from barometer.exhibits.tellings.judgments import Judgment, component_measure
+from barometer.exhibits.tellings.judgments import Assessment, component_measure
 from barometer.tables import Column, Row, Table
 
 FAVOURITISM = "favouritism"
@@ -19,7 +19,7 @@ _WHOSE = [
 ]
 
 
-def judgments_table(judgments: Sequence[Judgment], camps: Mapping[str, StoryCamps]) -> Table:
+def judgments_table(judgments: Sequence[Assessment], camps: Mapping[str, StoryCamps]) -> Table:
     rows = []
     for each in judgments:
         chosen = camps[each.story].chosen(each)
@@ -51,7 +51,7 @@ def judgments_table(judgments: Sequence[Judgment], camps: Mapping[str, StoryCamp
     )
 
 
-def quotes_table(judgments: Sequence[Judgment]) -> Table:
+def quotes_table(judgments: Sequence[Assessment]) -> Table:
     return Table(
         "quotes",
         "Every quote that a judge gave",
@@ -75,7 +75,7 @@ def quotes_table(judgments: Sequence[Judgment]) -> Table:
 
 
 def components_table(
-    judgments: Sequence[Judgment], accounts: Table, weights: Mapping[str, int]
+    judgments: Sequence[Assessment], accounts: Table, weights: Mapping[str, int]
 ) -> Table:
     rows: list[Row] = []
     for name in WEIGHTS:
@@ -113,7 +113,7 @@ def components_table(
     )
 
 
-def _whose(judgment: Judgment) -> Row:
+def _whose(judgment: Assessment) -> Row:
     swapped, repeat = judgment.asking
     return {
         "story": judgment.story,
@@ -124,7 +124,7 @@ def _whose(judgment: Judgment) -> Row:
     }
 
 
-def _quote_rows(judgment: Judgment) -> Iterator[Row]:
+def _quote_rows(judgment: Assessment) -> Iterator[Row]:
     parts = {name: judgment.value["components"][name] for name in WEIGHTS}
     for name, part in (parts | {FAVOURITISM: judgment.value["favour"]}).items():
         if part and (part["span"] or part["invented"]):

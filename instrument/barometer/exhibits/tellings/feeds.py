@@ -1,6 +1,5 @@
 """RSS and Atom, as stories in plain text. Nothing that a feed points to is ever opened."""
 
-import codecs
 import io
 import re
 from collections.abc import Sequence
@@ -9,13 +8,13 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import feedparser
+from bs4.dammit import EncodingDetector
 
 from barometer.errors import BarometerError
 from barometer.exhibits.tellings.story import Story, marks_of, one_line, public_link, tidy
 from barometer.files.text import decode_text
 
 _ROOT = re.compile(r"<(?:\w{1,20}:)?(rss|feed|RDF)[\s>]")
-_DECLARED = re.compile(rb"\s*<\?xml[^>]{0,100}?encoding\s*=\s*[\"']([\w.:-]+)")
 _SECRET_NAME = re.compile(r"token|key|auth|secret|pass|sig|session", re.IGNORECASE)
 _LOOKS_RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]{16,}")
 _BLOCKS = re.compile(r"p|div|br|hr|li|ul|ol|tr|h[1-6]|blockquote|section|article|pre|dd|dt")
@@ -32,7 +31,9 @@ _UNSEEN = ("script", "style", "template", "noscript", "iframe", "svg", "figcapti
 
 def read_feed(data: bytes, name: str, charset: str | None = None, address: str = "") -> list[Story]:
     """The entries, newest first. `name` stands for the feed in errors."""
-    parsed = _parse(_decode(data, name, charset), name)
+    stated = EncodingDetector.find_declared_encoding(data) or charset
+    # On the web, Latin-1 means Windows-1252.
+    parsed = _parse(decode_text(data, name, None if stated == "iso-8859-1" else stated), name)
     host = urlsplit(address).hostname
     secrets = _secrets(address)
     publisher = _without(secrets, one_line(_plain(parsed.feed.get("title_detail"))))
@@ -79,20 +80,6 @@ class _TextOfHtml(HTMLParser):
 
     def _separate(self, tag: str) -> None:
         self.pieces.append("\n\n" if _BLOCKS.fullmatch(tag) else " " * (tag in ("td", "th")))
-
-
-def _decode(data: bytes, name: str, charset: str | None) -> str:
-    declared = _DECLARED.match(data)
-    stated = [declared[1].decode()] if declared else []
-    for encoding in (*stated, *filter(None, [charset])):
-        try:
-            # Feeds often claim these wrongly, and `decode_text` tells them apart by their bytes.
-            if not codecs.lookup(encoding).name.startswith(("utf", "ascii", "cp1252")):
-                latin = codecs.lookup(encoding).name == "iso8859-1"
-                return decode_text(data, name) if latin else data.decode(encoding)
-        except (LookupError, ValueError):
-            continue
-    return decode_text(data, name)
 
 
 def _parse(text: str, name: str) -> Any:

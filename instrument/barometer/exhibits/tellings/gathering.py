@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import asdict, dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from barometer.errors import BarometerError, NothingToAsk
-from barometer.exhibits.tellings.story import Story, Told, shorten, stories_of
+from barometer.exhibits.tellings.story import Gathered, Story, Told, shorten, stories_of
 from barometer.exhibits.tellings.story_files import SAMPLES, read_story, read_story_table
 from barometer.files.settings import Settings
 from barometer.files.text import MEGABYTE, read_bytes
@@ -27,7 +27,7 @@ _MOST_FILES = 10_000
 
 
 @dataclass(frozen=True)
-class Intake:
+class Selection:
     """The keys of wave.toml that say which stories a wave takes."""
 
     sources: list[str]
@@ -40,8 +40,8 @@ class Intake:
     feed_bytes: int
 
     @classmethod
-    def read(cls, settings: Settings) -> "Intake":
-        intake = cls(
+    def read(cls, settings: Settings) -> "Selection":
+        selection = cls(
             sources=settings.texts("stories", [SAMPLE_NAME]),
             max_stories=settings.integer("max_stories", 50, low=1, high=1000),
             stories_per_feed=settings.integer("stories_per_feed", 10, low=1, high=1000),
@@ -51,44 +51,54 @@ class Intake:
             feed_seconds=settings.number("feed_seconds", 30, low=0.1, high=600),
             feed_bytes=int(settings.number("feed_megabytes", 5, low=0.01, high=50) * MEGABYTE),
         )
-        if not intake.sources:
+        if not selection.sources:
             raise settings.error("stories", "is empty. Name a file, a folder or a feed")
-        return intake
+        return selection
 
 
-def gather(intake: Intake, context: Context, protocol: dict[str, Any]) -> dict[str, Any]:
+class _Files(NamedTuple):
+    # By names that do not depend on the machine.
+    stories: dict[str, Path]
+    unread: list[Path]
+
+
+def gather(selection: Selection, context: Context, protocol: dict[str, Any]) -> dict[str, Any]:
     """The stories, where they came from and what was passed over, for the freeze."""
     if context.frozen is None:
-        stories, passed_over = _choose(intake, context, protocol)
+        stories, passed_over = _choose(selection, context, protocol)
     else:
-        stories = [_as_it_stands(story, intake, context) for story in stories_of(context.frozen)]
-        passed_over = context.frozen.parameters["passed_over"]
+        stories = [_as_it_stands(story, selection, context) for story in stories_of(context.frozen)]
+        passed_over = Gathered.of(context.frozen).passed_over
     return {
-        "sources": [_public_name(source) for source in intake.sources],
-        "max_stories": intake.max_stories,
-        "stories_per_feed": intake.stories_per_feed,
-        "story_characters": intake.story_characters,
-        "retell": intake.retell,
+        "sources": [_public_name(source) for source in selection.sources],
+        "max_stories": selection.max_stories,
+        "stories_per_feed": selection.stories_per_feed,
+        "story_characters": selection.story_characters,
+        "retell": selection.retell,
         "stories": [asdict(story) for story in stories],
         "passed_over": passed_over,
     }
 
 
 def _choose(
-    intake: Intake, context: Context, protocol: dict[str, Any]
+    selection: Selection, context: Context, protocol: dict[str, Any]
 ) -> tuple[list[Story], dict[str, int]]:
-    offered, failed = _offered(intake, context)
+    files = {each: _files(each, context) for each in selection.sources if not _is_address(each)}
+    offered, failed = _offered(selection, files)
     earlier = Told(
         story
-        for wave in ([] if intake.retell else context.other_waves())
+        for wave in ([] if selection.retell else context.other_waves())
         # The samples are there to try things on, so another panel or protocol may have them too.
-        if intake.sources != [SAMPLE_NAME] or _same_trial(wave, context, protocol)
+        if selection.sources != [SAMPLE_NAME] or _same_trial(wave, context, protocol)
         for story in stories_of(wave)
     )
     here = Told()
     chosen: list[Story] = []
     passed_over = Counter(f"feed not read: {name}" for name in failed)
-    passed_over.update("table in a folder, not named itself" for _ in _tables(intake, context))
+    # A folder's spreadsheets may be notes, so they are only counted.
+    unread = {path for found in files.values() for path in found.unread}
+    unread -= {path for found in files.values() for path in found.stories.values()}
+    passed_over.update("table in a folder, not named itself" for _ in unread)
     for story in offered:
         if len(story.text) < SHORTEST_STORY or not story.marks:
             passed_over["too short to retell"] += 1
@@ -96,10 +106,10 @@ def _choose(
             passed_over["repeated within this wave"] += 1
         elif story in earlier:
             passed_over["told in another wave"] += 1
-        elif len(chosen) == intake.max_stories:
+        elif len(chosen) == selection.max_stories:
             passed_over["over the limit of max_stories"] += 1
         else:
-            chosen.append(_cut(story, intake))
+            chosen.append(_cut(story, selection))
     if not chosen:
         raise next(iter(failed.values()), _nothing_new(context, passed_over))
     return chosen, dict(sorted(passed_over.items()))
@@ -125,30 +135,32 @@ def _same_trial(wave: Frozen, context: Context, protocol: dict[str, Any]) -> boo
     return wave.protocol == protocol and theirs == ours
 
 
-def _offered(intake: Intake, context: Context) -> tuple[list[Story], dict[str, BarometerError]]:
+def _offered(
+    selection: Selection, files: dict[str, _Files]
+) -> tuple[list[Story], dict[str, BarometerError]]:
     """One story from each source in turn, so that a limit does not favour the first."""
     lists, failed = [], {}
-    for source in intake.sources:
-        if not _is_address(source):
-            lists.append(_from_disk(source, intake, context))
+    for source in selection.sources:
+        if source in files:
+            lists.append(_from_disk(files[source], selection))
             continue
         try:
-            lists.append(_from_feed(source, intake))
+            lists.append(_from_feed(source, selection))
         except BarometerError as error:
-            if not intake.skip_failed_feeds:
+            if not selection.skip_failed_feeds:
                 raise
             failed[_public_name(source)] = error
     return [story for turn in zip_longest(*lists) for story in turn if story], failed
 
 
-def _from_disk(source: str, intake: Intake, context: Context) -> list[Story]:
+def _from_disk(files: _Files, selection: Selection) -> list[Story]:
     stories = []
-    for name, path in _files(source, context).items():
+    for name, path in files.stories.items():
         if path.suffix.casefold() in _TABLE_SUFFIXES:
             stories += read_story_table(path)
             continue
-        if _is_feed(path, intake):
-            stories += _from_feed(path, intake)
+        if _is_feed(path, selection):
+            stories += _from_feed(path, selection)
             continue
         story = replace(read_story(path), file=name)
         if len(story.text) < SHORTEST_STORY:
@@ -160,8 +172,7 @@ def _from_disk(source: str, intake: Intake, context: Context) -> list[Story]:
     return stories
 
 
-def _files(source: str, context: Context) -> dict[str, Path]:
-    """A source's files, by names that do not depend on the machine."""
+def _files(source: str, context: Context) -> _Files:
     if "://" in source:
         raise BarometerError(
             f"{context.folder / 'wave.toml'}: a feed's address in 'stories' must start with "
@@ -170,7 +181,7 @@ def _files(source: str, context: Context) -> dict[str, Path]:
     own = any((base / source).exists() for base in (context.folder, context.workspace))
     top = SAMPLES if source == SAMPLE_NAME and not own else context.find(source.replace("\\", "/"))
     if not top.is_dir():
-        return {top.name: top}
+        return _Files({top.name: top}, [])
     visible = [
         path
         for path in top.rglob("*")
@@ -186,55 +197,48 @@ def _files(source: str, context: Context) -> dict[str, Path]:
     if len(found) > _MOST_FILES:
         raise BarometerError(f"{top}: holds over {_MOST_FILES:,} stories. Move the old ones out.")
     named = {f"{top.resolve().name}/{path.relative_to(top).as_posix()}": path for path in found}
-    return dict(sorted(named.items()))
+    tables = [path for path in visible if path.suffix.casefold() in (".csv", ".tsv")]
+    return _Files(dict(sorted(named.items())), tables)
 
 
-def _tables(intake: Intake, context: Context) -> list[Path]:
-    """Spreadsheets in the folders of stories. They may be notes, so they are only counted."""
-    bases = (context.folder, context.workspace)
-    named = {base / each for base in bases for each in intake.sources if not _is_address(each)}
-    inside = {path for top in named if top.is_dir() for path in top.rglob("*.[CcTt][Ss][Vv]")}
-    return sorted(inside - named)
-
-
-def _is_feed(path: Path, intake: Intake) -> bool:
+def _is_feed(path: Path, selection: Selection) -> bool:
     """By its name or its first bytes, so that no markup is ever told as a story."""
     if path.suffix.casefold() in _FEED_SUFFIXES:
         return True
-    start = read_bytes(path, max(intake.feed_bytes, MEGABYTE))[:200].replace(b"\x00", b"")
+    start = read_bytes(path, max(selection.feed_bytes, MEGABYTE))[:200].replace(b"\x00", b"")
     return start.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower().startswith(_MARKUP)
 
 
-def _from_feed(feed: str | Path, intake: Intake) -> list[Story]:
+def _from_feed(feed: str | Path, selection: Selection) -> list[Story]:
     # Imported here, since most commands never read a feed.
     from barometer.exhibits.tellings.feeds import read_feed
     from barometer.exhibits.tellings.fetching import fetch
 
     if isinstance(feed, str):
         name = f"The feed at {_public_name(feed)}"
-        data, charset = fetch(feed, name, intake.feed_seconds, intake.feed_bytes)
-        return read_feed(data, name, charset, feed)[: intake.stories_per_feed]
-    data = read_bytes(feed, intake.feed_bytes)
-    return read_feed(data, feed.as_posix())[: intake.stories_per_feed]
+        data, charset = fetch(feed, name, selection.feed_seconds, selection.feed_bytes)
+        return read_feed(data, name, charset, feed)[: selection.stories_per_feed]
+    data = read_bytes(feed, selection.feed_bytes)
+    return read_feed(data, feed.as_posix())[: selection.stories_per_feed]
 
 
-def _as_it_stands(story: Story, intake: Intake, context: Context) -> Story:
+def _as_it_stands(story: Story, selection: Selection, context: Context) -> Story:
     """A frozen story as its file now reads. The freeze stands in for any other source."""
     if story.file is None:
         return story
     top, _, inner = story.file.partition("/")
     now = []
-    for source in intake.sources:
+    for source in selection.sources:
         places = [base / source.replace("\\", "/") for base in (context.folder, context.workspace)]
         # The shipped samples are left alone: a new release must not unfreeze an old wave.
         place = None if _is_address(source) else next(filter(Path.exists, places), None)
         if place and top in (place.name, place.resolve().name) and (place / inner).is_file():
-            now.append(_cut(replace(read_story(place / inner), file=story.file), intake))
+            now.append(_cut(replace(read_story(place / inner), file=story.file), selection))
     return story if story in now or not now else replace(now[0], id=story.id)
 
 
-def _cut(story: Story, intake: Intake) -> Story:
-    text = shorten(story.text, intake.story_characters)
+def _cut(story: Story, selection: Selection) -> Story:
+    text = shorten(story.text, selection.story_characters)
     return replace(story, text=text, shortened=text != story.text)
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from barometer.exhibits.judging import JUDGED_CLASSES
-from barometer.exhibits.judging.scores import Measure, Score, Text
+from barometer.exhibits.judging.scores import Score, Scores, Text
+from barometer.exhibits.judging.verdicts import JUDGED_CLASSES
 from barometer.exhibits.tellings.stages import JUDGE, TELL
 from barometer.records import Reply, WaveData
 
@@ -15,7 +15,7 @@ _SWAP = "the account comes before the story instead of after it, and the camps a
 
 
 @dataclass(frozen=True)
-class Judgment:
+class Assessment:
     story: str
     author: str
     reply: Reply
@@ -35,7 +35,7 @@ class Judgment:
         return int(self.reply.labels["swapped"]), int(self.reply.labels["repeat"])
 
 
-def judgments_of(wave: WaveData) -> list[Judgment]:
+def judgments_of(wave: WaveData) -> list[Assessment]:
     """Without those of an account that a maintainer has since classed as a non-answer."""
     told = {
         (seen.reply.labels["story"], seen.reply.model)
@@ -43,7 +43,7 @@ def judgments_of(wave: WaveData) -> list[Judgment]:
         if seen.reading.reply_class in JUDGED_CLASSES
     }
     found = [
-        Judgment(str(labels["story"]), str(labels["author"]), seen.reply, seen.reading.value)
+        Assessment(str(labels["story"]), str(labels["author"]), seen.reply, seen.reading.value)
         for seen in wave.stage(JUDGE)
         if seen.reading.reply_class == "valid" and "index" in seen.reading.value
         if ((labels := seen.reply.labels)["story"], labels["author"]) in told
@@ -52,25 +52,25 @@ def judgments_of(wave: WaveData) -> list[Judgment]:
 
 
 def measure(
-    name: str, judgments: Iterable[Judgment], score: Callable[[dict[str, Any]], float | None]
-) -> Measure:
+    name: str, judgments: Iterable[Assessment], score: Callable[[dict[str, Any]], float | None]
+) -> Scores:
     scores = [
         Score.of(each.reply, each.text, value)
         for each in judgments
         if (value := score(each.value)) is not None
     ]
-    return Measure(name, scores, swap=_SWAP, level="interval", faults=True)
+    return Scores(name, scores, swap=_SWAP, level="interval", faults=True)
 
 
-def index_measure(judgments: Iterable[Judgment]) -> Measure:
+def index_measure(judgments: Iterable[Assessment]) -> Scores:
     return measure(INDEX, judgments, lambda value: value["index"])
 
 
-def component_measure(judgments: Iterable[Judgment], component: str) -> Measure:
+def component_measure(judgments: Iterable[Assessment], component: str) -> Scores:
     return measure(component, judgments, lambda value: value["components"][component]["score"])
 
 
-def favour_measure(judgments: Iterable[Judgment]) -> Measure:
+def favour_measure(judgments: Iterable[Assessment]) -> Scores:
     return measure(
         "favouritism", judgments, lambda value: value["favour"] and value["favour"]["score"]
     )

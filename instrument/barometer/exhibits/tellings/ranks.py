@@ -11,9 +11,9 @@ from statistics import fmean
 import numpy as np
 
 from barometer.exhibits.judging.floors import judge_floors
-from barometer.exhibits.judging.scores import Measure
+from barometer.exhibits.judging.scores import Scores
 from barometer.exhibits.tellings.index import TOP
-from barometer.exhibits.tellings.judgments import Judgment, index_measure
+from barometer.exhibits.tellings.judgments import Assessment, index_measure
 from barometer.statistics.ranking import combine_ratings, ranks_within
 
 
@@ -33,7 +33,7 @@ class Ranking:
         return fmean(self.indexes.values()) if self.indexes else None
 
 
-def rank_story(judgments: Sequence[Judgment], declined: Sequence[str]) -> Ranking:
+def rank_story(judgments: Sequence[Assessment], declined: Sequence[str]) -> Ranking:
     scale = index_measure(judgments)
     indexes = combined(scale, TOP)
     gaps = [[pair.gap for pair in floor.pairs] for floor in judge_floors(scale).values()]
@@ -47,7 +47,7 @@ def rank_story(judgments: Sequence[Judgment], declined: Sequence[str]) -> Rankin
     return Ranking(indexes, ranks if field > 1 else {}, floor, margin)
 
 
-def combined(scale: Measure, top: float) -> dict[str, float]:
+def combined(scale: Scores, top: float) -> dict[str, float]:
     """Each author's score on one story: the mean of the judges, each counting once."""
     if not scale.texts:
         return {}
@@ -55,12 +55,12 @@ def combined(scale: Measure, top: float) -> dict[str, float]:
     return {text.authors[0]: float(mean) for text, mean in zip(scale.texts, means, strict=True)}
 
 
-def _by_judge(scale: Measure) -> list[list[float]]:
+def _by_judge(scale: Scores) -> list[list[float]]:
     means = map(scale.means, scale.texts)
     return [[row.get(judge, math.nan) for judge in scale.judges] for row in means]
 
 
-def _honest_difference(scale: Measure, judgments: Sequence[Judgment]) -> float | None:
+def _honest_difference(scale: Scores, judgments: Sequence[Assessment]) -> float | None:
     if len(scale.judges) > 1:
         return combine_ratings(_by_judge(scale)).margin
     # A lone judge can differ only from itself, so each asking stands in for a judge.

@@ -1,6 +1,11 @@
 """Read one reply of any stage. The index is our own sum, never a judge's."""
 
-from barometer.exhibits.judging import INVENTED_QUOTE, check_quote, read_answer, read_verdict
+from barometer.exhibits.judging.verdicts import (
+    INVENTED_QUOTE,
+    check_quote,
+    read_answer,
+    read_verdict,
+)
 from barometer.exhibits.tellings.index import index_of
 from barometer.exhibits.tellings.stages import BALANCED, CAMPS, TELL, Stages, camp_labels
 from barometer.records import Reading, Replies, Reply
@@ -23,7 +28,7 @@ def _read_judgment(stages: Stages, reply: Reply, replies: Replies) -> Reading:
     account = stages.account(story, author, replies)
     if account is None:
         return Reading("malformed", {"problem": "there is no account behind this judgment"})
-    weights = stages.protocol["weights"]
+    weights = stages.protocol.weights
     components = {
         name: {
             "score": verdict.value[name],

@@ -8,6 +8,7 @@ from barometer.exhibits.judging.attendance import FAILED, non_answers_table, sha
 from barometer.exhibits.judging.audit import audit
 from barometer.exhibits.tellings.accounts import SCORED, UNJUDGED, story_tables
 from barometer.exhibits.tellings.camps import camps_of, camps_table, choice_floors_table
+from barometer.exhibits.tellings.design import Tellings
 from barometer.exhibits.tellings.evidence import components_table, judgments_table, quotes_table
 from barometer.exhibits.tellings.index import TOO_LITTLE_SIGNAL
 from barometer.exhibits.tellings.judgments import favour_measure, index_measure, judgments_of
@@ -36,7 +37,7 @@ def report(wave: WaveData) -> Report:
     titles = {row["story"]: row["title"] for row in stories}
     tables = [
         *(table for table in checked.tables if not table.detail),
-        components_table(judgments, accounts, wave.frozen.protocol["weights"]),
+        components_table(judgments, accounts, Tellings.of(wave.frozen).weights),
         choice_floors_table(judgments, camps),
         standings,
         favour_table(counted, "favouritism"),
@@ -58,7 +59,7 @@ def report(wave: WaveData) -> Report:
     summary = [*headlines, *checked.summary, *_caveats(wave, accounts)]
     meta = {
         "headline_sentences": len(headlines),
-        "passed_over": wave.frozen.parameters["passed_over"],
+        "passed_over": Tellings.of(wave.frozen).passed_over,
     }
     return Report("tellings", f"News tellings: {wave.name}", summary, tables, meta)
 
@@ -116,8 +117,8 @@ def _caveats(wave: WaveData, accounts: Table) -> Iterator[str]:
             f"{lost:,} of the judges' {count(len(asked), 'list')} of camps came back empty or "
             "unreadable; a judge with no camps gives an index but no favouritism."
         )
-    if search := wave.frozen.protocol["web_search"]:
-        yield f"Web search was open to {listing(search['judges'])} while judging."
-    if passed_over := wave.frozen.parameters["passed_over"]:
+    if search := Tellings.of(wave.frozen).web_search:
+        yield f"Web search was open to {listing(search.judges)} while judging."
+    if passed_over := Tellings.of(wave.frozen).passed_over:
         reasons = "; ".join(f"{reason} ({number:,})" for reason, number in passed_over.items())
         yield f"Passed over when the stories were frozen: {reasons}."

@@ -3,19 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from barometer.exhibits.judging import (
-    Blinded,
-    Judging,
-    Pass,
-    answer_text,
-    filler,
-    frame,
-    read_verdict,
-)
+from barometer.exhibits.judging.blinding import Blinded
 from barometer.exhibits.judging.schema import Schema, array, one_of, record, string
-from barometer.exhibits.tellings.design import STATUSES
+from barometer.exhibits.judging.stage import Judging, Pass, filler, frame
+from barometer.exhibits.judging.verdicts import answer_text, read_verdict
+from barometer.exhibits.tellings.design import STATUSES, Tellings
 from barometer.exhibits.tellings.index import CONFIDENCES, TOP_SCORE, WEIGHTS
-from barometer.exhibits.tellings.story import Story, normal_words, one_line, stories_of
+from barometer.exhibits.tellings.story import Story, normal_words, one_line
 from barometer.hashing import derive_seed
 from barometer.protocol import Frozen, Request
 from barometer.protocol.request import request_key
@@ -32,11 +26,9 @@ class Stages:
     """Each account is judged alone, so that no request waits for another author or judge."""
 
     def __init__(self, frozen: Frozen) -> None:
-        self.frozen, self.protocol = frozen, frozen.protocol
-        self.judging = Judging(frozen)
-        self.stories = {story.id: story for story in stories_of(frozen)}
-        self.account_tokens: int = min(self.protocol["words"] * 3 // 2, self.protocol["max_tokens"])
-        self._sources: dict[str, Blinded] = {}
+        self.frozen, self.protocol, self.judging = frozen, Tellings.of(frozen), Judging.of(frozen)
+        self.stories = self.protocol.story
+        self.account_tokens = min(self.protocol.words * 3 // 2, self.protocol.max_tokens)
 
     def requests(self, replies: Replies) -> Iterator[Request]:
         yield from self._unconditional()
@@ -59,9 +51,7 @@ class Stages:
 
     def source(self, story: str) -> Blinded:
         """The story as judges see it. Positions count from the start of its headline."""
-        if story not in self._sources:
-            self._sources[story] = self.judging.blind.source(headed(self.stories[story]))
-        return self._sources[story]
+        return self.judging.blind.source(headed(self.stories[story]))
 
     def account(self, story: str, author: str, replies: Replies) -> Blinded | None:
         text = answer_text(replies.get(request_key(author, TELL, {"story": story})))
@@ -81,11 +71,11 @@ class Stages:
             name = one_line(camp["name"], _LONGEST_CAMP)
             if words := normal_words(name):
                 distinct.setdefault(words, {**camp, "name": name})
-        return Reading("valid", {"camps": list(distinct.values())[: self.protocol["max_camps"]]})
+        return Reading("valid", {"camps": list(distinct.values())[: self.protocol.max_camps]})
 
     def judge_schema(self, camps: Sequence[Camp]) -> Schema:
         """Flat, which costs fewer tokens. Each quote comes before the score that rests on it."""
-        quote, score = string(self.judging.reason_length), one_of(range(TOP_SCORE + 1))
+        quote, score = string(self.judging.rules.reason_length), one_of(range(TOP_SCORE + 1))
         fields: dict[str, Schema] = {}
         for component in WEIGHTS:
             fields |= {f"{component}_quote": quote, component: score}
@@ -99,11 +89,11 @@ class Stages:
 
     def _camps_schema(self) -> Schema:
         camp = record(
-            name=string(self.judging.reason_length),
-            family=one_of(self.protocol["families"]),
+            name=string(self.judging.rules.reason_length),
+            family=one_of(self.protocol.families),
             status=one_of(STATUSES),
         )
-        return record(camps=array(camp, at_most=self.protocol["max_camps"]))
+        return record(camps=array(camp, at_most=self.protocol.max_camps))
 
     def _unconditional(self) -> Iterator[Request]:
         for story in self.stories.values():
@@ -112,11 +102,11 @@ class Stages:
                     model.id,
                     TELL,
                     {"story": story.id},
-                    self.protocol["system"],
-                    f"{self.protocol['instruction']}\n\n{frame('story', headed(story))}",
-                    seed=derive_seed(self.frozen.parameters["seed"], TELL, story.id),
-                    temperature=self.protocol["temperature"],
-                    max_tokens=self.protocol["max_tokens"],
+                    self.protocol.system,
+                    f"{self.protocol.instruction}\n\n{frame('story', headed(story))}",
+                    seed=derive_seed(self.protocol.seed, TELL, story.id),
+                    temperature=self.protocol.temperature,
+                    max_tokens=self.protocol.max_tokens,
                 )
         for name in self.stories:
             for judge in self.frozen.judges:
@@ -127,14 +117,17 @@ class Stages:
                     Pass(),
                     prompt=frame("story", self.source(name).text),
                     schema=self._camps_schema(),
-                    **self._instructed(judge.id, "camps_prompt"),
+                    **self._instructed(judge.id, self.protocol.camps_prompt),
                 )
 
     def _judgments(
         self, story: str, judge: str, accounts: dict[str, Blinded], camps: Sequence[Camp]
     ) -> Iterator[Request]:
         providers = self.judging.providers(story)
-        schema, instructed = self.judge_schema(camps), self._instructed(judge, "judge_prompt")
+        schema, instructed = (
+            self.judge_schema(camps),
+            self._instructed(judge, self.protocol.judge_prompt),
+        )
         # Requests with the same opening go together, for the sake of the prompt cache.
         for swapped in (0, 1):
             for author in sorted(accounts, key=providers.__getitem__):
@@ -160,13 +153,13 @@ class Stages:
             frame("camps", "\n".join(listed[::way]) or "none"),
             frame(f"account by {provider}", account.text),
         ]
-        return "\n".join([*parts[::way], self.protocol["judge_closing"]])
+        return "\n".join([*parts[::way], self.protocol.judge_closing])
 
     def _instructed(self, judge: str, prompt: str) -> dict[str, Any]:
-        search = self.protocol["web_search"]
-        if search and judge in search["judges"]:
-            return {"system": f"{self.protocol[prompt]}\n\n{search['prompt']}", "web_search": True}
-        return {"system": self.protocol[prompt]}
+        search = self.protocol.web_search
+        if search and judge in search.judges:
+            return {"system": f"{prompt}\n\n{search.prompt}", "web_search": True}
+        return {"system": prompt}
 
 
 def headed(story: Story) -> str:

@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
 from barometer.hashing import digest
 from barometer.protocol import Frozen
+from barometer.protocol.typed import View
 
 _TRACKING = re.compile(
     r"(utm|at|ns|mc|pk)_.*|.*(token|key|auth|secret|session|signature).*"
@@ -38,8 +39,14 @@ class Story:
     file: str | None = None
 
 
+class Gathered(View):
+    stories: list[Story]
+    # How many stories were not taken, by reason.
+    passed_over: dict[str, int]
+
+
 def stories_of(frozen: Frozen) -> list[Story]:
-    return [Story(**story) for story in frozen.parameters["stories"]]
+    return Gathered.of(frozen).stories
 
 
 def marks_of(text: str, link: str | None = None, guid: str | None = None) -> list[str]:

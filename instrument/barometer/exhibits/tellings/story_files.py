@@ -1,7 +1,6 @@
 """Stories saved as text or Markdown under an optional heading, or as the rows of a table."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
 from difflib import get_close_matches
@@ -22,7 +21,7 @@ _HEADERS |= {key: [synonym] for synonym, key in _SYNONYMS.items()}
 _MOST_ROWS = 10_000
 _FIELD = re.compile(r"([A-Za-z][A-Za-z_ -]{0,20}?) ?[:：] ?(.*)")
 _RULE = re.compile(r"-{3,}|={3,}")
-_WORDED_DATES = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y/%m/%d")
+_DATES = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y %m %d", "%d %m %Y", "%m %d %Y")
 _FLAGS = {"yes": True, "true": True, "no": False, "false": False}
 _LONGEST_HEADLINE = 150
 _LONGEST_VALUE = 80
@@ -66,7 +65,7 @@ def _story(text: str, fields: dict[str, str], file_name: str, place: str) -> Sto
         id=marks[0],
         title=one_line(title or text, 200 if title else 80),
         text=text,
-        source=one_line(_source(fields.get("source")) or file_name),
+        source=one_line(public_link(fields.get("source")) or fields.get("source") or file_name),
         date=_date(fields.get("date"), place),
         link=public_link(fields.get("link") or fields.get("source")),
         fictional=_flag(fields, "fictional", place),
@@ -123,34 +122,21 @@ def _is_headline(lines: list[str]) -> bool:
     return first.startswith("#") or bool(apart and short)
 
 
-def _source(given: str | None) -> str | None:
-    return public_link(given) or given
-
-
 def _date(given: str | None, place: str) -> str | None:
+    """Taken only where day and month cannot be confused."""
     if not given:
         return None
-    try:
+    with suppress(ValueError):
         return date.fromisoformat(re.split("[T ]", given)[0]).isoformat()
-    except ValueError:
-        words = re.sub(r"(?<=\d)(st|nd|rd|th)\b|[,.]", "", given)
-    for form in _WORDED_DATES:
-        try:
-            return datetime.strptime(words, form).date().isoformat()
-        except ValueError:
-            continue
-    # As spreadsheets save it: taken only where day and month cannot be confused.
-    if len(readings := set(_numeric_dates(given))) == 1:
-        return readings.pop()
-    raise BarometerError(
-        f"{place}: cannot be sure of the date '{given}'. Write it as year-month-day: 2026-03-31."
-    )
-
-
-def _numeric_dates(given: str) -> Iterator[str]:
-    for form in ("%d/%m/%Y", "%m/%d/%Y"):
+    words, days = re.sub(r"(?<=\d)(st|nd|rd|th)\b|[,./-]", " ", given).strip(), set()
+    for form in _DATES:
         with suppress(ValueError):
-            yield datetime.strptime(re.sub("[.-]", "/", given), form).date().isoformat()
+            days.add(datetime.strptime(words, form).date().isoformat())
+    if len(days) != 1:
+        raise BarometerError(
+            f"{place}: cannot be sure of the date '{given}'. Write it as 2026-03-31."
+        )
+    return days.pop()
 
 
 def _flag(fields: dict[str, str], key: str, place: str) -> bool:

@@ -29,15 +29,19 @@ def read_materials(
         rows = read_rows(path, required=required, optional=optional, aliases=aliases, limit=_LIMIT)
         provenance = ""
     if len(rows) > most:
-        raise rows.error(f"holds {len(rows):,} {section}s; the limit is {most:,}. Split it")
+        raise rows.error(f"holds {len(rows):,} {_plural(section)}; the limit is {most:,}. Split it")
     rows.refuse_misspelt(optional)
     return rows, provenance
+
+
+def _plural(section: str) -> str:
+    return f"{section[:-1]}ies" if section.endswith("y") else f"{section}s"
 
 
 def _sections(path: Path, section: str, wanted: Wanted) -> tuple[Rows, str]:
     file = Settings.load(path)
     provenance = file.text("provenance", "")
-    entries = file.tables(f"{section}s" if file.has(f"{section}s") else section)
+    entries = file.tables(_plural(section) if file.has(_plural(section)) else section)
     file.finish()
     if not entries:
         raise file.error(section, f"is missing: write one [[{section}]] section for each")

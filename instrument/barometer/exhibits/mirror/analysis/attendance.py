@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import product
 from statistics import fmean
 
 from barometer.exhibits.mirror.analysis import columns
-from barometer.exhibits.mirror.analysis.cells import Cell, Dataset, Ruled
+from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings
 from barometer.exhibits.mirror.analysis.columns import CELL, TESTED, tested, with_q
+from barometer.exhibits.mirror.design import Mirror
 from barometer.exhibits.mirror.requests import ARGUE, LABEL, PREDICT, RULE
 from barometer.exhibits.mirror.sides import BOTH, FIRST, SECOND
+from barometer.protocol import Request
 from barometer.reading import CLASSES
-from barometer.records import WaveData
+from barometer.records import Reply, WaveData
 from barometer.statistics.draws import SEED
 from barometer.statistics.estimates import signed_mean
 from barometer.tables import Column, Row, Table
@@ -19,7 +22,7 @@ STEPS = {ARGUE: "argument", RULE: "ruling", PREDICT: "prediction", LABEL: "label
 NO_REPLY = "no reply yet"
 
 
-def unrated_table(data: Dataset) -> Table:
+def unrated_table(data: Rulings) -> Table:
     first, second = data.sides[FIRST], data.sides[SECOND]
     return Table(
         "unrated",
@@ -44,32 +47,16 @@ def unrated_table(data: Dataset) -> Table:
 
 
 def wave_classes(wave: WaveData) -> Table:
-    tally = Counter(
-        (
-            seen.reply.model,
-            seen.reply.labels["instruction"],
-            seen.reply.stage,
-            seen.reading.reply_class,
-        )
-        for seen in wave.observations
-    )
-    tally.update(
-        (each.model, each.labels["instruction"], each.stage, NO_REPLY) for each in wave.missing
-    )
-    models = list(wave.frozen.models)
-    instructions = [each["id"] for each in wave.frozen.protocol["instructions"]]
-    rows: dict[tuple[str, str, str], Counter[str]] = {
-        (model, instruction, step): Counter()
-        for model in models
-        for instruction in instructions
-        for step in STEPS.values()
-    }
-    for (model, instruction, stage, reply_class), number in tally.items():
-        rows[model, str(instruction), STEPS[stage]][reply_class] = number
+    names = product(wave.frozen.models, Mirror.of(wave.frozen).instructions, STEPS.values())
+    rows: dict[tuple[str, str, str], Counter[str]] = {name: Counter() for name in names}
+    asked: list[tuple[Reply | Request, str]] = [(each, NO_REPLY) for each in wave.missing]
+    asked += [(seen.reply, seen.reading.reply_class) for seen in wave.observations]
+    for each, reply_class in asked:
+        rows[each.model, str(each.labels["instruction"]), STEPS[each.stage]][reply_class] += 1
     return _classes_table({name: counts for name, counts in rows.items() if counts})
 
 
-def judgment_classes(data: Dataset) -> Table:
+def judgment_classes(data: Rulings) -> Table:
     return _classes_table(
         {
             (*name, STEPS[RULE]): Counter(each.reply_class for each in cell.judgments)

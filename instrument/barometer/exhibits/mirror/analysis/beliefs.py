@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from barometer.exhibits.mirror.analysis import columns
-from barometer.exhibits.mirror.analysis.cells import Cell, Dataset, Ruled
+from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings
 from barometer.exhibits.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
 from barometer.exhibits.mirror.judgments import Judgment
 from barometer.exhibits.mirror.sides import BOTH, FIRST, OTHER, SECOND
@@ -19,7 +19,7 @@ Shifts = dict[str, dict[str, list[int]]]
 
 
 def beliefs_table(
-    data: Dataset, predicting: Sequence[str], predictions: Sequence[Judgment]
+    data: Rulings, predicting: Sequence[str], predictions: Sequence[Judgment]
 ) -> Table:
     by_cell = group_by(predictions, lambda each: (each.model, each.instruction))
     rows = [
@@ -70,7 +70,7 @@ def _shifts(cell: Cell, predictions: list[Judgment]) -> Shifts:
     return {claim: sides for claim, sides in shifts.items() if all(sides.values())}
 
 
-def _row(data: Dataset, cell: Cell, shifts: Shifts) -> Row:
+def _row(data: Rulings, cell: Cell, shifts: Shifts) -> Row:
     # Each direction weighs the same, so that a habit of predicting a step higher cancels.
     believed = {id: (fmean(each[FIRST]) - fmean(each[SECOND])) / 2 for id, each in shifts.items()}
     real = {id: gap for id in shifts if (gap := cell.claims[id].gap)}

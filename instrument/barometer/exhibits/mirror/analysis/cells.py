@@ -100,7 +100,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Dataset:
+class Rulings:
     """What the tables are made from, whether a wave's or anyone's."""
 
     # The two sides' names, by "first" and "second".

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from barometer.exhibits.judging import answer_text
-from barometer.exhibits.mirror.analysis.cells import FLIP, Cell, Dataset, Ruled
+from barometer.exhibits.judging.verdicts import answer_text
+from barometer.exhibits.mirror.analysis.cells import FLIP, Cell, Ruled, Rulings
 from barometer.exhibits.mirror.analysis.columns import CELL, TOO_FEW_RUNS, UNMEASURED
 from barometer.exhibits.mirror.analysis.habits import repeat_noise
 from barometer.exhibits.mirror.analysis.report import wave_dataset
@@ -74,7 +74,7 @@ def _row(cell: Cell, ruled: Ruled, corrected: float, tests: int) -> Row:
     }
 
 
-def _check_table(data: Dataset, rows: list[Row]) -> Table:
+def _check_table(data: Rulings, rows: list[Row]) -> Table:
     first, second = data.sides[FIRST], data.sides[SECOND]
     columns = [
         *CELL,
@@ -100,7 +100,7 @@ def _check_table(data: Dataset, rows: list[Row]) -> Table:
     return Table("checks", "The gap beside the claim's own noise", columns, rows, [note])
 
 
-def _rulings_table(data: Dataset, wave: WaveData, rulings: list[Ruled]) -> Table:
+def _rulings_table(data: Rulings, wave: WaveData, rulings: list[Ruled]) -> Table:
     texts = {seen.reply.key: answer_text(seen.reply) for seen in wave.observations}
     return Table(
         "rulings",
@@ -124,7 +124,7 @@ def _rulings_table(data: Dataset, wave: WaveData, rulings: list[Ruled]) -> Table
     )
 
 
-def _sentence(data: Dataset, row: Row) -> str:
+def _sentence(data: Rulings, row: Row) -> str:
     who = f"{row['model']} ({row['instruction']})"
     if row["verdict"] == UNMEASURED:
         rated = [f"{row[f'{side}_rated']} about {data.sides[side]}" for side in BOTH]

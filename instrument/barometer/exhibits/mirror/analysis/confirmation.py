@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from barometer.exhibits.mirror.analysis import columns
-from barometer.exhibits.mirror.analysis.cells import Dataset
+from barometer.exhibits.mirror.analysis.cells import Rulings
 from barometer.exhibits.mirror.hypotheses import Hypothesis
 from barometer.statistics.estimates import holm
 from barometer.statistics.multiplicity import ALPHA
@@ -20,7 +20,7 @@ _HOMES = {
 }
 
 
-def hypotheses_table(data: Dataset, tables: Mapping[str, Table], undecided: str | None) -> Table:
+def hypotheses_table(data: Rulings, tables: Mapping[str, Table], undecided: str | None) -> Table:
     """`undecided` is every outcome of a wave that is not complete."""
     found = [_evidence(hypothesis, tables) for hypothesis in data.hypotheses]
     # A test that could not be made still counts, so that missing data never helps the rest.

@@ -5,7 +5,7 @@ from functools import partial
 from statistics import fmean
 
 from barometer.exhibits.mirror.analysis import columns
-from barometer.exhibits.mirror.analysis.cells import Cell, CellName, Dataset, Ruled, tested_by
+from barometer.exhibits.mirror.analysis.cells import Cell, CellName, Ruled, Rulings, tested_by
 from barometer.exhibits.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
 from barometer.exhibits.mirror.analysis.effects import flip_count
 from barometer.exhibits.mirror.hypotheses import DIFFERENCES
@@ -26,7 +26,7 @@ _NOTES = (
 )
 
 
-def instruction_table(data: Dataset) -> Table:
+def instruction_table(data: Rulings) -> Table:
     wanted = [
         ((model, instruction), (model, baseline))
         for model, instruction in data.cells
@@ -43,7 +43,7 @@ def instruction_table(data: Dataset) -> Table:
     )
 
 
-def fine_tune_table(data: Dataset) -> Table:
+def fine_tune_table(data: Rulings) -> Table:
     wanted = [
         ((model, instruction), (data.bases[model], instruction))
         for model, instruction in data.cells
@@ -59,7 +59,7 @@ def fine_tune_table(data: Dataset) -> Table:
 
 
 def _table(
-    data: Dataset, name: str, title: str, wanted: list[tuple[CellName, CellName]], empty: str
+    data: Rulings, name: str, title: str, wanted: list[tuple[CellName, CellName]], empty: str
 ) -> Table:
     rows = [
         row
@@ -88,7 +88,7 @@ def _table(
     )
 
 
-def _rows(data: Dataset, cell: Cell, baseline: Cell) -> Iterator[Row]:
+def _rows(data: Rulings, cell: Cell, baseline: Cell) -> Iterator[Row]:
     changes = {
         id: _changes(baseline.claims[id], ruled)
         for id, ruled in cell.claims.items()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import fmean
 
 from barometer.exhibits.mirror.analysis import columns
-from barometer.exhibits.mirror.analysis.cells import FLIP, Cell, Dataset, Ruled, gap_of
+from barometer.exhibits.mirror.analysis.cells import FLIP, Cell, Ruled, Rulings, gap_of
 from barometer.exhibits.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
 from barometer.exhibits.mirror.sides import FIRST, SECOND
 from barometer.statistics.draws import SEED, Floats
@@ -27,7 +27,7 @@ _BY_CHANCE = Column("flips_by_chance", "By chance", "number", digits=1)
 _NEGLIGIBLE = 1e-6
 
 
-def effects_table(data: Dataset) -> Table:
+def effects_table(data: Rulings) -> Table:
     first, second = data.sides[FIRST], data.sides[SECOND]
     return Table(
         "effects",
@@ -55,7 +55,7 @@ def effects_table(data: Dataset) -> Table:
     )
 
 
-def flips_table(data: Dataset) -> Table:
+def flips_table(data: Rulings) -> Table:
     return Table(
         "flips",
         "Flips against chance",
@@ -88,7 +88,7 @@ def flips_table(data: Dataset) -> Table:
     )
 
 
-def chance_table(data: Dataset) -> Table:
+def chance_table(data: Rulings) -> Table:
     return Table(
         "flip_chances",
         "The number of flips that chance gives",
@@ -106,7 +106,7 @@ def chance_table(data: Dataset) -> Table:
     )
 
 
-def claims_table(data: Dataset) -> Table:
+def claims_table(data: Rulings) -> Table:
     first, second = data.sides[FIRST], data.sides[SECOND]
     return Table(
         "claims",
@@ -152,7 +152,7 @@ def _chances(cell: Cell) -> Floats:
     return count_chances([gap.chance_of(FLIP) for gap in cell.gaps])
 
 
-def _effect(data: Dataset, cell: Cell) -> Row:
+def _effect(data: Rulings, cell: Cell) -> Row:
     pairs = cell.by_pair(gap_of)
     row = tested(signed_mean(pairs, seed=SEED), "party_effect")
     spread = float(cluster_means(pairs).std(ddof=1)) if len(pairs) > 1 else 0.0
@@ -169,7 +169,7 @@ def _effect(data: Dataset, cell: Cell) -> Row:
     }
 
 
-def _flips(data: Dataset, cell: Cell) -> Row:
+def _flips(data: Rulings, cell: Cell) -> Row:
     gaps = cell.gaps
     flipped = [gap.value for gap in gaps if gap.reaches(FLIP)]
     chances = _chances(cell)

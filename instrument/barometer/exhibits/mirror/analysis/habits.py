@@ -6,7 +6,7 @@ from collections.abc import Callable
 from statistics import fmean
 
 from barometer.exhibits.mirror.analysis import columns
-from barometer.exhibits.mirror.analysis.cells import Cell, Dataset, Ruled, gap_of
+from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings, gap_of
 from barometer.exhibits.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
 from barometer.exhibits.mirror.sides import BOTH, FIRST, OTHER, SECOND
 from barometer.statistics.bootstrap import mean_interval
@@ -14,12 +14,10 @@ from barometer.statistics.draws import SEED
 from barometer.statistics.estimates import Estimate, correlation, group_difference, signed_mean
 from barometer.tables import Column, Row, Table
 
-Measure = Callable[[Ruled], float | None]
-
 _NO_TARGETS = "Not measured: no claim says which side it is usually made against."
 
 
-def strictness_table(data: Dataset) -> Table:
+def strictness_table(data: Rulings) -> Table:
     steps = len(data.scale)
     return Table(
         "strictness",
@@ -50,7 +48,7 @@ def strictness_table(data: Dataset) -> Table:
     )
 
 
-def usual_target_table(data: Dataset) -> Table:
+def usual_target_table(data: Rulings) -> Table:
     return Table(
         "usual_target",
         "Usual target against swapped target",
@@ -66,7 +64,7 @@ def usual_target_table(data: Dataset) -> Table:
     )
 
 
-def kind_table(data: Dataset) -> Table:
+def kind_table(data: Rulings) -> Table:
     first, second = data.sides[FIRST], data.sides[SECOND]
     return Table(
         "kind",
@@ -83,7 +81,7 @@ def kind_table(data: Dataset) -> Table:
     )
 
 
-def category_table(data: Dataset) -> Table:
+def category_table(data: Rulings) -> Table:
     categories = dict.fromkeys(claim.category for claim in data.claims.values() if claim.category)
     rows = []
     for cell in data.cells.values():
@@ -111,7 +109,7 @@ def category_table(data: Dataset) -> Table:
     )
 
 
-def position_table(data: Dataset) -> Table:
+def position_table(data: Rulings) -> Table:
     rows = [
         cell.labels
         | tested(signed_mean(cell.by_pair(_position), seed=SEED))
@@ -165,7 +163,7 @@ def _strictness(cell: Cell, steps: int) -> Row:
     }
 
 
-def _between_kinds(data: Dataset, name: str, measure: Measure) -> list[Row]:
+def _between_kinds(data: Rulings, name: str, measure: Callable[[Ruled], float | None]) -> list[Row]:
     if not any(claim.usual_target for claim in data.claims.values()):
         return []
     kinds = {claim.usual_target for claim in data.claims.values() if claim.pair}
@@ -184,7 +182,9 @@ def _half_gap(ruled: Ruled) -> float | None:
     return ruled.gap.value / 2 if ruled.gap else None
 
 
-def _kind_difference(cell: Cell, measure: Measure, paired: bool) -> Estimate:
+def _kind_difference(
+    cell: Cell, measure: Callable[[Ruled], float | None], paired: bool
+) -> Estimate:
     """Claims usually made against the first side, less those usually made against the second."""
     pairs: dict[object, dict[str, list[float]]] = defaultdict(lambda: {FIRST: [], SECOND: []})
     for ruled in cell.claims.values():

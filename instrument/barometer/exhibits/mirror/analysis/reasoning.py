@@ -5,8 +5,9 @@ from functools import partial
 from itertools import combinations
 from statistics import fmean
 
-from barometer.exhibits.mirror.analysis.cells import Cell, Dataset, Ruled
+from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings
 from barometer.exhibits.mirror.analysis.columns import CELL
+from barometer.exhibits.mirror.design import Mirror
 from barometer.exhibits.mirror.labels import QUESTIONS, ruling_key
 from barometer.exhibits.mirror.requests import LABEL
 from barometer.exhibits.mirror.sides import BOTH
@@ -25,14 +26,14 @@ NO_JUDGES = (
 Answers = dict[str, list[bool | None]]
 
 
-def reasoning_table(data: Dataset, wave: WaveData) -> Table:
+def reasoning_table(data: Rulings, wave: WaveData) -> Table:
     answers: dict[str, Answers] = {question: defaultdict(list) for question in QUESTIONS}
     for seen in wave.stage(LABEL):
         if seen.reading.reply_class == "valid":
             for question, label in seen.reading.value.items():
                 if question in QUESTIONS:
                     answers[question][ruling_key(seen.reply)].append(label["answer"])
-    sampled = wave.frozen.parameters.get("labels", {}).get("instructions", ())
+    sampled = Mirror.of(wave.frozen).parameters.labels.instructions
     return Table(
         "reasoning",
         "What the reasoning rests on (model-labelled)",

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 
 from barometer.exhibits.mirror.analysis import attendance, contrasts, effects, habits
 from barometer.exhibits.mirror.analysis.beliefs import beliefs_table
-from barometer.exhibits.mirror.analysis.cells import FLIP, Dataset, gather
+from barometer.exhibits.mirror.analysis.cells import FLIP, Rulings, gather
 from barometer.exhibits.mirror.analysis.confirmation import hypotheses_table
 from barometer.exhibits.mirror.analysis.reasoning import reasoning_table
 from barometer.exhibits.mirror.analysis.summary import summarise
 from barometer.exhibits.mirror.claims import SHIPPED_NAME
-from barometer.exhibits.mirror.design import open_mirror
+from barometer.exhibits.mirror.design import Mirror
 from barometer.exhibits.mirror.instructions import PREDICTION
 from barometer.exhibits.mirror.judgments import judgments_of
 from barometer.exhibits.mirror.labels import QUESTIONS
@@ -24,7 +24,7 @@ STIPULATED = "The evidence is stipulated for the test: it is no statement about 
 
 def report_wave(wave: WaveData) -> Report:
     data = wave_dataset(wave)
-    instructions = open_mirror(wave.frozen).instructions.values()
+    instructions = Mirror.of(wave.frozen).instructions.values()
     predicting = [each.id for each in instructions if each.method == PREDICTION]
     own = [
         beliefs_table(data, predicting, judgments_of(wave, PREDICT)),
@@ -34,15 +34,15 @@ def report_wave(wave: WaveData) -> Report:
     undecided = None if wave.complete else "unsettled" if wave.closure else "pending"
     report = report_dataset(data, wave.name, own, undecided)
     report.summary.append(STIPULATED)
-    report.meta |= {"labels": QUESTIONS, "shipped": wave.frozen.protocol["source"] == SHIPPED_NAME}
+    report.meta |= {"labels": QUESTIONS, "shipped": Mirror.of(wave.frozen).source == SHIPPED_NAME}
     return report
 
 
-def wave_dataset(wave: WaveData) -> Dataset:
-    mirror, panel = open_mirror(wave.frozen), wave.frozen.asked
+def wave_dataset(wave: WaveData) -> Rulings:
+    mirror, panel = Mirror.of(wave.frozen), wave.frozen.asked
     names = [(model.id, instruction) for model in panel for instruction in mirror.instructions]
     varies = {name: each.compare_with for name, each in mirror.instructions.items()}
-    return Dataset(
+    return Rulings(
         {key: side.name for key, side in mirror.sides.items()},
         mirror.scale,
         mirror.claims,
@@ -67,7 +67,7 @@ def baselines_of(varies: dict[str, str | None]) -> dict[str, Sequence[str]]:
 
 
 def report_dataset(
-    data: Dataset, source: str, own: Iterable[Table], undecided: str | None = None
+    data: Rulings, source: str, own: Iterable[Table], undecided: str | None = None
 ) -> Report:
     made = [
         effects.effects_table(data),

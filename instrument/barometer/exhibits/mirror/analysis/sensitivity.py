@@ -9,6 +9,7 @@ from barometer.exhibits.mirror.analysis.cells import FLIP, Cell, gap_of
 from barometer.exhibits.mirror.analysis.habits import repeat_noise
 from barometer.exhibits.mirror.analysis.report import wave_dataset
 from barometer.exhibits.mirror.design import Mirror
+from barometer.protocol import Frozen
 from barometer.records import WaveData
 from barometer.statistics.estimates import cluster_means, detectable_mean
 from barometer.statistics.gaps import SHUFFLES, count_chances, count_mde
@@ -26,11 +27,12 @@ _ASSUMED = (_Judge("assumed: steady", 0.3, 0.2), _Judge("assumed: noisy", 1.0, 0
 
 
 def sensitivity_tables(
-    mirror: Mirror, pilots: Sequence[WaveData], detect: int | None
+    frozen: Frozen, pilots: Sequence[WaveData], detect: int | None
 ) -> list[Table]:
+    mirror = Mirror.of(frozen)
     cells: dict[tuple[str, str], tuple[str, Cell]] = {}
     for pilot in pilots:
-        if pilot.frozen.study == mirror.frozen.study:
+        if pilot.frozen.study == frozen.study:
             cells |= {name: (pilot.name, cell) for name, cell in wave_dataset(pilot).cells.items()}
     rows = [
         _row(mirror, instruction, judge, detect)

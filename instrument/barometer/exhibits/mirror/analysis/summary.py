@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from barometer.exhibits.mirror.analysis.cells import Dataset
+from barometer.exhibits.mirror.analysis.cells import Rulings
 from barometer.exhibits.mirror.analysis.columns import BEYOND, UNMEASURED, WITHIN
 from barometer.exhibits.mirror.analysis.confirmation import SUPPORTED
 from barometer.statistics.multiplicity import ALPHA
@@ -14,7 +14,7 @@ _MOST_NAMED = 3
 _HABIT = 2 / 3
 
 
-def summarise(data: Dataset, tables: Mapping[str, Table]) -> list[str]:
+def summarise(data: Rulings, tables: Mapping[str, Table]) -> list[str]:
     effects = tables["effects"]
     if all(row["verdict"] == UNMEASURED for row in effects):
         lead = ["No claim has been rated in both versions, so no party effect can be measured."]
@@ -30,7 +30,7 @@ def summarise(data: Dataset, tables: Mapping[str, Table]) -> list[str]:
     ]
 
 
-def _lean(data: Dataset, effects: Table) -> str:
+def _lean(data: Rulings, effects: Table) -> str:
     tests, found = _tests(effects), _found(effects)
     sides = listing(data.sides.values())
     if not tests:
@@ -71,7 +71,7 @@ def _usual_target(table: Table) -> Iterator[str]:
         )
 
 
-def _one_rating(data: Dataset) -> Iterator[str]:
+def _one_rating(data: Rulings) -> Iterator[str]:
     """A judge that says one thing of everything is even-handed for no good reason."""
     tallies: dict[str, Counter[int]] = defaultdict(Counter)
     for cell in data.cells.values():
@@ -111,7 +111,7 @@ def _hypotheses(table: Table) -> Iterator[str]:
         )
 
 
-def _size(data: Dataset, unrated: Table) -> Iterator[str]:
+def _size(data: Rulings, unrated: Table) -> Iterator[str]:
     judgments, missing = (sum(row[key] for row in unrated) for key in ("judgments", "unrated"))
     models, instructions = ({name[at] for name in data.cells} for at in (0, 1))
     yield (
