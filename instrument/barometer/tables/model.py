@@ -92,7 +92,7 @@ class Table:
         return typesetting.markdown(self)
 
     def to_latex(self) -> str:
-        """The printed columns, with the title, notes and source. Needs booktabs and longtable."""
+        """The printed columns, with the title, notes and source. Line 1 names its packages."""
         return typesetting.latex(self)
 
     def to_pandas(self) -> Any:

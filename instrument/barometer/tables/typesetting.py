@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from barometer.tables.model import Report, Table
 
-_NOTEBOOK_ROWS = 60
+_NOTEBOOK_ROWS, _ROWS_A_PAGE = 60, 45
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&$#]|^[-+]|(?<=^\d)[.)](?= )")
 # A text column with a longer cell than this wraps, so that the table fits a page.
 _WIDEST = 28
@@ -37,20 +37,31 @@ def latex(table: "Table") -> str:
         "r" if column.numeric else "l" if width <= _WIDEST else "p{12em}"
         for column, width in zip(shown, widths, strict=True)
     )
-    lines = [
-        r"% \usepackage{booktabs,longtable,amssymb}",
-        r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\begin{{longtable}}{{{layout}}}",
-        rf"\caption{{{latex_text(table.title)}}}\label{{tab:{table.name}}}\\",
-        r"\toprule",
-        " & ".join(head) + r" \\ \midrule \endfirsthead",
-        " & ".join(head) + r" \\ \midrule \endhead",
-        # After \\, a row that opens with [ or * would be read as that command's option.
-        *("{}" + " & ".join(row) + r" \\" for row in body),
-        r"\bottomrule",
-        r"\end{longtable}",
-        rf"\noindent {notes}\par\endgroup",
-    ]
+    caption = rf"\caption{{{latex_text(table.title)}}}\label{{tab:{table.name}}}"
+    heading = rf"\toprule {' & '.join(head)} \\ \midrule"
+    # After \\, a row that opens with [ or * would be read as that command's option.
+    rows = [*("{}" + " & ".join(row) + r" \\" for row in body), r"\bottomrule"]
+    if len(body) <= _ROWS_A_PAGE:
+        lines = [
+            r"% \usepackage{booktabs,graphicx}",
+            rf"\begin{{table*}}\centering{caption}\smallskip\small",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{layout}}}",
+            heading,
+            *rows,
+            r"\end{tabular}}",
+            rf"\par\smallskip\raggedright\footnotesize {notes}",
+            r"\end{table*}",
+        ]
+    else:
+        lines = [
+            r"% \usepackage{booktabs,longtable}",
+            rf"{{\scriptsize\setlength{{\tabcolsep}}{{3pt}}\begin{{longtable}}{{{layout}}}",
+            rf"{caption}\\ {heading} \endfirsthead",
+            rf"{heading} \endhead",
+            *rows,
+            rf"\end{{longtable}}\noindent {notes}\par}}",
+        ]
     return "\n".join(lines) + "\n"
 
 
