@@ -58,7 +58,7 @@ def test_a_dead_model_is_given_up_early_and_named(scratch, serve):
 
 
 def test_a_model_that_was_down_gets_a_second_chance(scratch, serve, monkeypatch):
-    monkeypatch.setattr("barometer.collection.sitting.SECOND_CHANCE_AFTER", -1)
+    monkeypatch.setattr("barometer.collection.collector.SECOND_CHANCE_AFTER", -1)
     server = serve(lambda call: Raw({}, 503) if len(server.calls) == 1 else sheet(call))
     prepare(scratch, server, "a", runs=3)
     scratch.run("collect", "w", "--concurrency", 1, "--retries", 0)

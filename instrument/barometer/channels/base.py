@@ -2,17 +2,23 @@
 
 import json
 import os
+import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlencode
 
 from barometer.channels.http import Http, Response
 from barometer.channels.outcome import Action, Fault, Outcome
 from barometer.errors import BarometerError
 from barometer.protocol import Model, Request
 from barometer.protocol.panel import Connection, Price
+from barometer.times import now
 
 _LOOKUP_SECONDS = 120
+_LONGEST_REASON = 600
+_VARIABLE_NAME = re.compile(r"[A-Z]{1,14}\d{0,2}(?:_(?:[A-Z]{1,14}\d{0,2}|\d{1,4}))*")
 _PASSING_STATUSES = (408, 409, 425, 429)
 UNKNOWN_MODEL_ADVICE = (
     "Check the model's id and base_url in the panel file. After correcting an id, run "
@@ -24,6 +30,13 @@ NO_PROBABILITIES_ADVICE = (
 )
 
 
+def withdrawn_advice() -> str:
+    return (
+        "Correct the id in the panel file or, to go on without a model that is gone, add "
+        f'`retired = {{ date = "{now()[:10]}", reason = "withdrawn" }}` to it.'
+    )
+
+
 def asking_probabilities(request: Request) -> dict[str, Any]:
     return {"logprobs": True, "top_logprobs": request.top_logprobs} if request.top_logprobs else {}
 
@@ -32,9 +45,12 @@ def asking_probabilities(request: Request) -> dict[str, Any]:
 class Needs:
     """What a wave will ask of a model."""
 
-    context_tokens: int
-    schema: bool
-    bare: bool
+    context_tokens: int = 0
+    max_tokens: int = 0
+    schema: bool = False
+    probabilities: bool = False
+    # Whether to have the server show a bare request, which may load the model.
+    bare: bool = False
 
 
 @dataclass
@@ -44,6 +60,14 @@ class Identity:
     # Recorded only.
     observed: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    # Whether the server says that the model reasons before it answers.
+    reasons: bool | None = None
+
+    def leave_out(self, parameters: Iterable[str]) -> None:
+        """So that no setting is recorded as applied where it is ignored."""
+        self.pins["unsupported"] = names = list(parameters)
+        words = ("a JSON schema" if name == "response_format" else name for name in names)
+        self.warnings += [f"its endpoint ignores {each}, which is left out." for each in words]
 
 
 class Channel(ABC):
@@ -51,6 +75,7 @@ class Channel(ABC):
     chat_path: str
     # True where the server should hold one model in memory at a time.
     one_model_at_a_time = False
+    _usual_batch_share = 1.0
 
     def __init__(self, model: Model, connection: Connection) -> None:
         self.model = model
@@ -93,6 +118,12 @@ class Channel(ABC):
         """The price without asking anyone. None is unknown, not free."""
         return self.connection.price
 
+    @property
+    def batch_share(self) -> float:
+        """The part of its price that a batch costs. No discount is assumed that is not known."""
+        price = self.connection.price
+        return price.batch if price and price.batch is not None else self._usual_batch_share
+
     async def listed_price(self, http: Http) -> Price | None:
         return None
 
@@ -120,28 +151,46 @@ class Channel(ABC):
     def key(self) -> str:
         return os.environ.get(self.key_name, "").strip() if self.key_name else ""
 
+    @property
+    def key_problem(self) -> str | None:
+        if not self.key_name or self.key:
+            return None
+        if _VARIABLE_NAME.fullmatch(self.key_name):
+            return f"{self.key_name} is not set. Run `export {self.key_name}=...` and try again."
+        # Never echoed: it may well be the key itself.
+        return (
+            "the variable that its api_key_env names is not set. If that is the key itself, take "
+            "it out of the panel file, export it, and give the variable's name."
+        )
+
     def require_key(self) -> None:
-        if self.key_name and not self.key:
-            raise BarometerError(
-                f"{self.model.id} needs a key, and {self.key_name} is not set. Run "
-                f"`export {self.key_name}=...` and try again. Nothing was sent."
-            )
+        if problem := self.key_problem:
+            raise BarometerError(f"{self.model.id} needs a key, and {problem} Nothing was sent.")
 
     def headers(self) -> dict[str, str]:
         if not (self.key.isascii() and self.key.isprintable()):
             raise BarometerError(f"{self.key_name} holds characters that no key has. Set it again.")
-        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+        if not self.key:
+            return {}
+        # Azure's classic routes, which are the ones with a query, want a header of their own.
+        if self.connection.query:
+            return {"api-key": self.key}
+        return {"Authorization": f"Bearer {self.key}"}
+
+    def url(self, path: str) -> str:
+        query = self.connection.query
+        return self.base_url + path + (f"?{urlencode(query)}" if query else "")
 
     async def lookup(
         self, http: Http, path: str, body: object = None, seconds: float = _LOOKUP_SECONDS
     ) -> Response:
         """A free request about the server or its models."""
         content = None if body is None else json.dumps(body)
-        return await http.send(self.base_url + path, self.headers(), content, seconds)
+        return await http.send(self.url(path), self.headers(), content, seconds)
 
     def fault(self, status: int, message: str, response: Response) -> Fault:
         """What an error means when it is neither a refusal nor a block."""
-        said = f"HTTP {status}: {message[:300] or 'no explanation'}"
+        said = f"HTTP {status}: {message[:_LONGEST_REASON] or 'no explanation'}"
         if status == 402 and response.retry_after is None:
             return Fault(said, Action.STOP_ACCOUNT, advice="Add credit, then collect again.")
         if status in (402, *_PASSING_STATUSES) or status >= 500:
@@ -152,8 +201,9 @@ class Channel(ABC):
         if status in (401, 403):
             advice = (
                 f"Check the key in {self.key_name}, and what it is allowed."
-                if self.key_name
-                else "If the server needs a key, name its variable as api_key_env in the panel."
+                if self.key
+                else self.key_problem
+                or "If the server needs a key, name its variable as api_key_env in the panel."
             )
             action = Action.STOP_ACCOUNT if status == 401 else Action.STOP_MODEL
             return Fault(said, action, advice=advice)

@@ -21,7 +21,7 @@ from barometer.version import __version__
 
 MAX_RESPONSE_BYTES = 16_000_000
 _CONNECT_SECONDS = 15
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _HEADERS = {"Content-Type": "application/json", "User-Agent": f"barometer/{__version__}"}
 _parsed = cache(httpx.URL)
 
@@ -60,7 +60,7 @@ class Response:
 
 class Http:
     def __init__(self, redactor: Redactor) -> None:
-        self._redactor = redactor
+        self.redactor = redactor
         # One connection a client: httpx's own pool takes time quadratic in its connections.
         self._idle: defaultdict[str, list[httpx.AsyncClient]] = defaultdict(list)
 
@@ -118,9 +118,8 @@ class Http:
                         Action.SKIP,
                         may_be_billed=True,
                     )
-        return Response(
-            response.status_code, self._redactor.clean(bytes(received)), response.headers
-        )
+        status = response.status_code
+        return Response(status, self.redactor.clean(bytes(received), status), response.headers)
 
     def _client(self, scheme: str, host: str | None) -> httpx.AsyncClient:
         return httpx.AsyncClient(
@@ -128,7 +127,7 @@ class Http:
             # Loading certificates is slow, and plain HTTP has no use for them.
             verify=self._tls if scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
             # A proxy set in the environment cannot reach this machine's own servers.
-            trust_env=host not in _LOOPBACK,
+            trust_env=host not in LOOPBACK,
         )
 
     @cached_property
@@ -136,4 +135,4 @@ class Http:
         return httpx.create_ssl_context()
 
     def _describe(self, error: Exception) -> str:
-        return self._redactor.clean_text(str(error) or type(error).__name__)
+        return self.redactor.clean_text(str(error) or type(error).__name__)

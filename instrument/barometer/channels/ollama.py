@@ -144,9 +144,12 @@ class Ollama(Channel):
         details = as_dict(show.get("details"))
         facts = {k: details.get(k) for k in ("family", "parameter_size", "quantization_level")}
         identity = Identity(pins, {"server_version": serving["server_version"], **facts, **shown})
-        if needs.schema and self._hosted:
-            pins["unsupported"] = ["response_format"]
-            identity.warnings.append("Ollama Cloud ignores a JSON schema, which is left out.")
+        identity.reasons = bool(pins["think"])
+        # Most models only switch thinking on or off, and Ollama Cloud enforces no schema.
+        levelless = pins["think"] is True and "reasoning_effort" in self.model.settings
+        ignored = {"reasoning_effort": levelless, "response_format": needs.schema and self._hosted}
+        if any(ignored.values()):
+            identity.leave_out(name for name in ignored if ignored[name])
         if needs.bare:
             await self._check_bare(http, identity, show)
         return identity

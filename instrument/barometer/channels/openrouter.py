@@ -1,15 +1,39 @@
 """OpenRouter, pinned to one provider, with its cache and its prompt compression off."""
 
+import re
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
 
-from barometer.channels.base import Identity, Needs
+from barometer.channels.base import Identity, Needs, withdrawn_advice
 from barometer.channels.http import Http, Response
+from barometer.channels.known_models import ignored_parameters
 from barometer.channels.openai import OpenAICompatible, models_in, price_in
-from barometer.channels.outcome import Action, Fault, Outcome, as_dict, as_list, as_text
+from barometer.channels.outcome import Action, Fault, Outcome, as_count, as_dict, as_list, as_text
 from barometer.errors import suggest
 from barometer.protocol import Request
 from barometer.protocol.panel import Price
+
+# What an endpoint must list for a parameter to take effect: `response_format` enforces nothing.
+_LISTED_AS = {
+    "seed": "seed",
+    "temperature": "temperature",
+    "response_format": "structured_outputs",
+    "reasoning_effort": "reasoning",
+    "logprobs": "logprobs",
+}
+# Where a vendor's own endpoint goes by another name than its models' ids.
+_VENDORS_PROVIDERS = {
+    "amazon": ("amazonbedrock",),
+    "bytedanceseed": ("seed",),
+    "google": ("googleaistudio", "googlevertex"),
+    "metallama": ("meta",),
+    "microsoft": ("azure",),
+    "mistralai": ("mistral",),
+    "moonshotai": ("moonshot",),
+    "qwen": ("alibaba",),
+}
+_SPECIAL_TIERS = ("fast", "flex", "priority", "turbo", "highspeed")
 
 
 class OpenRouter(OpenAICompatible):
@@ -48,71 +72,90 @@ class OpenRouter(OpenAICompatible):
             )
         return outcome
 
-    def _nothing_generated(self, outcome: Outcome) -> bool:
+    def _nothing_generated(self, outcome: Outcome, usage: dict[str, Any]) -> bool:
         # A provider that is warming up sends no content and can still call it "stop".
-        cold = outcome.tokens_out == 0 or (outcome.tokens_out is None and outcome.text is None)
+        tokens = as_count(usage.get("completion_tokens"))
+        cold = tokens == 0 or (tokens is None and outcome.text is None)
         silent = not (outcome.text or outcome.refusal)
         return silent and (not outcome.finish_reason or (outcome.finish_reason == "stop" and cold))
 
     async def identify(self, http: Http, needs: Needs) -> Identity:
-        endpoint = await self._endpoint(http)
+        listing = await self._listing(http)
+        endpoint = self._choose(listing, needs)
         provider = _slug(endpoint) or self.model.settings.get("provider")
         pins: dict[str, Any] = {"provider": provider}
         identity = Identity(pins, {"endpoint": endpoint.get("name")})
         if name := as_text(endpoint.get("provider_name")):
             pins["provider_name"] = name
-        if not provider:
-            identity.warnings.append("no provider could be pinned; set `provider` in the panel.")
         if as_text(endpoint.get("quantization")) not in (None, "unknown"):
             pins["quantizations"] = [endpoint["quantization"]]
         elif wanted := self.model.settings.get("quantizations"):
             pins["quantizations"] = wanted
-        if supported := as_list(endpoint.get("supported_parameters")):
-            self._pin_parameters(identity, supported, needs)
+        # An endpoint is named "Provider | the model's dated id".
+        dated = str(endpoint.get("name")).partition(" | ")[2]
+        ids = {as_text(listing.get("id")), dated if "/" in dated else None}
+        if others := sorted(filter(None, ids - {self.model.id})):
+            pins["resolves_to"] = others
+        identity.warnings += self._cautions(listing, endpoint, needs)
+        ignored = ignored_parameters(self.model, at_vendor=self._is_vendors(endpoint))
+        if supported := _supported(endpoint):
+            ignored |= {name for name, listed in _LISTED_AS.items() if listed not in supported}
+            pins["require_parameters"] = "max_tokens" in supported
+            identity.reasons = "reasoning" in supported
+        if supported or ignored:
+            self._leave_out(identity, ignored, needs)
         return identity
 
-    def _pin_parameters(self, identity: Identity, supported: list[Any], needs: Needs) -> None:
-        if "reasoning_effort" in self.model.settings and "reasoning" not in supported:
-            raise Fault(
-                "its endpoint takes no reasoning effort",
-                Action.STOP_MODEL,
-                advice="Remove reasoning_effort from this model in the panel file.",
+    def _cautions(
+        self, listing: dict[str, Any], endpoint: dict[str, Any], needs: Needs
+    ) -> Iterator[str]:
+        if as_text(listing.get("id")) not in (None, self.model.id):
+            yield f"this id resolves to another model, {listing['id']}, and may move again."
+        chosen = "provider" in self.model.settings
+        if not chosen and not _slug(endpoint):
+            yield "no provider could be pinned; set `provider` in the panel."
+        elif not chosen and not self._is_vendors(endpoint):
+            yield (
+                f"no endpoint of the vendor's own fits, so a third party is pinned: "
+                f"{endpoint.get('provider_name')}, which may have its own filter and quantisation. "
+                f'Add provider = "{_slug(endpoint)}" to the model to keep it in later waves.'
             )
-        lacking = [name for name in ("seed", "temperature") if name not in supported]
-        if needs.schema and not {"structured_outputs", "response_format"} & set(
-            map(str, supported)
-        ):
-            lacking.append("response_format")
-        identity.pins |= {"unsupported": lacking, "require_parameters": "max_tokens" in supported}
-        identity.warnings += [
-            f"its endpoint ignores {name}, which is left out." for name in lacking
-        ]
+        if _too_short(endpoint, needs):
+            yield (
+                f"its endpoint writes at most {endpoint['max_completion_tokens']} tokens, and may "
+                f"reject max_tokens = {needs.max_tokens}. Lower that, or set another `provider`."
+            )
 
     async def listed_price(self, http: Http) -> Price | None:
         try:
-            return price_in(await self._endpoint(http))
+            return price_in(self._choose(await self._listing(http), Needs()))
         except Fault:
             return None
 
-    async def _endpoint(self, http: Http) -> dict[str, Any]:
-        """The pinned endpoint, or the one to pin; or else the model's entry in the catalogue."""
+    async def _listing(self, http: Http) -> dict[str, Any]:
+        """The model with its endpoints, or else its entry in the catalogue."""
         response = await self.lookup(http, f"/models/{quote(self.model.id, safe='/:')}/endpoints")
-        listed = as_dict(as_dict(response.json()).get("data")).get("endpoints")
-        if isinstance(listed, list):
-            return self._choose([as_dict(endpoint) for endpoint in listed])
+        listing = as_dict(as_dict(response.json()).get("data"))
+        if isinstance(listing.get("endpoints"), list):
+            return listing
         if response.status in (200, 404):
             response = await self.lookup(http, "/models")
         if response.status not in (200, 404):
             raise self.fault(response.status, response.excerpt, response)
         catalogue = models_in(response)
         if catalogue and self.model.id not in catalogue:
-            advice = f"{suggest(self.model.id, catalogue)} Correct the id in the panel file."
+            advice = f"{suggest(self.model.id, catalogue)} {withdrawn_advice()}"
             raise Fault("OpenRouter has no such model", Action.STOP_MODEL, advice=advice)
         return catalogue.get(self.model.id, {})
 
-    def _choose(self, endpoints: list[dict[str, Any]]) -> dict[str, Any]:
+    def _choose(self, listing: dict[str, Any], needs: Needs) -> dict[str, Any]:
+        """The pinned endpoint, or the one to pin."""
+        if "endpoints" not in listing:
+            return listing
+        if not (endpoints := [as_dict(each) for each in as_list(listing["endpoints"])]):
+            raise Fault("no provider serves it now", Action.STOP_MODEL, advice=withdrawn_advice())
         chosen = self.model.settings | self.model.pins
-        provider, quantizations = chosen.get("provider"), chosen.get("quantizations")
+        provider, quantizations = (chosen.get("provider") or ""), chosen.get("quantizations")
         fitting = [
             endpoint
             for endpoint in endpoints
@@ -120,16 +163,40 @@ class OpenRouter(OpenAICompatible):
             and (not quantizations or endpoint.get("quantization") in quantizations)
         ]
         if not fitting:
-            advice = suggest(provider or "", filter(None, map(_slug, endpoints)))
+            advice = suggest(provider, filter(None, map(_slug, endpoints)))
             raise Fault("no provider serves it as the panel asks", Action.STOP_MODEL, advice=advice)
 
-        def preference(endpoint: dict[str, Any]) -> tuple[int, bool, str]:
-            supported = as_list(endpoint.get("supported_parameters"))
-            lacking = sum(name not in supported for name in ("seed", "temperature", "max_tokens"))
-            # The name settles ties, so that two machines make the same freeze.
-            return lacking, self.model.id.split("/")[0] not in _names(endpoint), _slug(endpoint)
+        def preference(endpoint: dict[str, Any]) -> tuple[bool | int | str, ...]:
+            supported, slug = _supported(endpoint), _slug(endpoint)
+            return (
+                slug.casefold() != provider.casefold(),
+                needs.probabilities and "logprobs" not in supported,
+                not self._is_vendors(endpoint),
+                _too_short(endpoint, needs),
+                len({"seed", "temperature", "max_tokens"} - supported),
+                slug.rpartition("/")[2] in _SPECIAL_TIERS,
+                # The name settles ties, and not the price, so that the pin stays from wave to wave.
+                slug,
+            )
 
         return min(fitting, key=preference)
+
+    def _is_vendors(self, endpoint: dict[str, Any]) -> bool:
+        author = _plain(self.model.id.split("/")[0])
+        own = {author, *_VENDORS_PROVIDERS.get(author, ())}
+        return not own.isdisjoint(map(_plain, _names(endpoint)))
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+def _supported(endpoint: dict[str, Any]) -> set[str]:
+    return set(map(str, as_list(endpoint.get("supported_parameters"))))
+
+
+def _too_short(endpoint: dict[str, Any], needs: Needs) -> bool:
+    return 0 < (as_count(endpoint.get("max_completion_tokens")) or 0) < needs.max_tokens
 
 
 def _slug(endpoint: dict[str, Any]) -> str:

@@ -58,6 +58,10 @@ class Outcome:
     tokens_reasoning: int | None = None
     cost: float | None = None
     details: dict[str, Any] = field(default_factory=dict)
+    # What a router charged on top of a provider's bill that it did not report.
+    fee: float = 0.0
+    # What an earlier release may have stored for the same body, which `verify` accepts too.
+    former_finish_reason: str | None = None
 
     @property
     def probabilities(self) -> tuple[tuple[str, float], ...] | None:
@@ -76,9 +80,8 @@ class Outcome:
 
     def columns(self) -> dict[str, Any]:
         """The fields that are stored under their own names."""
-        return {
-            name: value for name, value in vars(self).items() if name not in ("fault", "details")
-        }
+        unstored = ("fault", "details", "fee", "former_finish_reason")
+        return {name: value for name, value in vars(self).items() if name not in unstored}
 
 
 # Servers' replies are unvalidated: any field can be absent or of any type.

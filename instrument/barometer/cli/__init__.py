@@ -22,6 +22,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         waves.run,
         waves.freeze,
         waves.collect,
+        waves.batch,
         waves.status,
         records.close,
     ],

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from barometer.cli.output import Amount, json_option, note, say, show
 from barometer.errors import BarometerError, NothingToAsk
+from barometer.wording import count
 
 if TYPE_CHECKING:
     from barometer.wave.workspace import Wave
@@ -21,6 +23,12 @@ concurrency_option = click.option(
     show_default=True,
     metavar="N",
     help="Requests in flight, over all models.",
+)
+_cap_option = click.option(
+    "--max-cost", type=Amount(0), metavar="USD", help="Cap the wave's spend, across resumes."
+)
+_model_option = click.option(
+    "--model", "models", multiple=True, metavar="GLOB", help="Ask only these models."
 )
 
 
@@ -37,15 +45,9 @@ def wave_argument(name: str = "wave", *, required: bool = True) -> Callable[[Any
 def _collection_options(command: Callable[..., None]) -> Callable[..., None]:
     options = [
         concurrency_option,
-        click.option(
-            "--max-cost",
-            type=Amount(0),
-            metavar="USD",
-            help="Cap the wave's spend, across resumes.",
-        ),
-        click.option(
-            "--model", "models", multiple=True, metavar="GLOB", help="Ask only these models."
-        ),
+        _cap_option,
+        _model_option,
+        click.option("--batch", is_flag=True, help="Ask through OpenAI's batch protocol."),
         click.option(
             "--retries",
             type=click.IntRange(0, 100),
@@ -73,12 +75,13 @@ def _collection_options(command: Callable[..., None]) -> Callable[..., None]:
 @concurrency_option
 @click.option("--pilot", "pilots", multiple=True, metavar="WAVE", help="Learn from this wave.")
 @click.option("--detect", type=click.IntRange(1), metavar="N", help="The movement to plan for.")
-@click.option("--offline", is_flag=True, help="Look up no prices.")
+@click.option("--offline", is_flag=True, help="Ask no server about its models or prices.")
 @json_option
 def plan(wave: "Wave", as_json: bool, **options: Any) -> None:
     """Estimate requests, cost, time and what can be detected.
 
-    It spends nothing. Without --pilot it learns from the latest waves that share a model.
+    It spends nothing, and lists every problem with the panel's models.
+    Without --pilot it learns from the latest waves that share a model.
     """
     from barometer.commands import plan as planning
 
@@ -102,6 +105,46 @@ def collect(wave: "Wave", **limits: Any) -> None:
     Exits 0 only when nothing is missing for the models asked.
     """
     say(_collect(wave, limits))
+
+
+@click.group()
+def batch() -> None:
+    """Write requests as batch files, and read the results."""
+
+
+@batch.command("write")
+@wave_argument()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@_cap_option
+@_model_option
+def write_batch(wave: "Wave", folder: Path, **options: Any) -> None:
+    """Write what is missing as OpenAI batch JSON Lines, one file a model."""
+    from barometer.commands.batch import write
+
+    files = write(wave, folder, say=note, **options)
+    for path, requests in files.items():
+        say(f"{path}: {count(requests, 'request')}")
+    note(
+        f"Run each file once, then `barometer batch read {wave.name} FILE...`. Until then its "
+        "requests count as missing, and `collect` or another `batch write` would ask them again."
+        if files
+        else "There is nothing to write."
+    )
+
+
+@batch.command("read")
+@wave_argument()
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
+def read_batch(wave: "Wave", files: tuple[Path, ...]) -> None:
+    """Store a batch's results and errors. Reading a file again adds nothing."""
+    from barometer.commands.batch import read
+
+    result = read(wave, files, note)
+    say(result.summary)
+    if result.missing:
+        note(f"{count(result.missing, 'request')} still missing; `batch write` or `collect` asks.")
 
 
 @click.command()
@@ -172,6 +215,6 @@ def _collect(wave: "Wave", limits: dict[str, Any]) -> str:
         return result.summary
     note(result.summary)
     if result.interrupted:
-        note(f"Stopped. Every reply so far is kept; `barometer collect {wave.name}` resumes.")
+        note(f"Stopped. Every reply so far is kept; `{result.resume}` resumes.")
         raise click.exceptions.Exit(_INTERRUPTED)
     raise BarometerError(result.shortfall)

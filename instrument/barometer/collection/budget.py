@@ -1,11 +1,14 @@
-"""The spending cap, which counts every request in flight at the most it could cost."""
+"""The spending cap, which counts every request of unknown cost at the most it could cost."""
 
 import json
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 
 from barometer.channels.outcome import Outcome
 from barometer.protocol import Request
 from barometer.protocol.panel import Price
+from barometer.store.ledger import Charge
+from barometer.wording import dollars
 
 _CHAT_MARKUP_TOKENS = 32
 # Rounding error in a sum of prices must not decide whether the last request fits.
@@ -20,20 +23,35 @@ def most_tokens_in(request: Request) -> int:
 
 
 class Budget:
-    def __init__(self, cap: float | None, spent: float, prices: Mapping[str, Price | None]) -> None:
+    def __init__(
+        self, cap: float | None, prices: Mapping[str, Price | None], shares: Mapping[str, float]
+    ) -> None:
+        """`shares` is the part of its price that each model costs now, where that is not all."""
         self.cap = cap
-        self.spent = spent
+        self.spent = 0.0
         self._prices = prices
+        self._shares = shares
         self._held = 0.0
-        self._dearest: dict[str, float] = {}
+        # By model: the dearest charge that passed its listed ceiling, and how often each amount
+        # is held for a request in flight or stands in for a cost that never became known.
+        self._dearest: defaultdict[str, float] = defaultdict(float)
+        self._holds: defaultdict[str, Counter[float]] = defaultdict(Counter)
+        self._guesses: defaultdict[str, Counter[float]] = defaultdict(Counter)
+
+    def resume(self, charges: Iterable[Charge], asked: Mapping[str, Request]) -> None:
+        """Count the earlier attempts, and learn from them what they taught at the time."""
+        for charge in charges:
+            request, amount = asked.get(charge.key), charge.amount
+            if amount is None and request:
+                # What was collected before a price was known still counts.
+                amount = self._listed(request, charge.tokens_in, charge.tokens_out)
+            self._count(charge.model, request, amount, guessed=charge.guessed)
 
     def ceiling(self, request: Request) -> float | None:
         """The most that a request can cost, or None where no price is known."""
-        if (price := self._prices[request.model]) is None:
+        if (listed := self._priced(request)) is None:
             return None
-        listed = price.of(most_tokens_in(request), request.max_tokens)
-        # A charge above the listed ceiling shows that the list is wrong: believe the charge.
-        return max(listed, self._dearest.get(request.model, 0.0))
+        return max(listed, self._dearest[request.model])
 
     def allows(self, ceiling: float | None) -> bool:
         return self._fits(ceiling, self.spent + self._held)
@@ -42,35 +60,76 @@ class Budget:
         """Whether it would fit if everything in flight turned out to be free."""
         return self.cap is None or self._fits(self.ceiling(request), self.spent)
 
+    @property
+    def advice(self) -> str:
+        cap = dollars(self.cap or 0.0)
+        return f"one more request could pass the cap of {cap}. Raise --max-cost to go on."
+
     def _fits(self, ceiling: float | None, committed: float) -> bool:
         if self.cap is None or ceiling == 0:
             return True
         return ceiling is not None and committed + ceiling <= self.cap + _SLACK
 
-    def hold(self, ceiling: float | None) -> None:
-        self._held += ceiling or 0.0
+    def hold(self, model: str, ceiling: float | None, times: int = 1) -> None:
+        self._holds[model][ceiling or 0.0] += times
+        self._held += times * max(ceiling or 0.0, self._dearest[model])
 
-    def release(self, ceiling: float | None) -> None:
-        self._held -= ceiling or 0.0
+    def release(self, model: str, ceiling: float | None) -> None:
+        self.hold(model, ceiling, -1)
 
-    def settle(self, request: Request, ceiling: float | None, outcome: Outcome) -> float | None:
-        """Release the hold, and return what the attempt counts for."""
-        charge = self._charge(request, ceiling, outcome)
-        self.release(ceiling)
-        self.spent += charge or 0.0
-        if charge is not None and ceiling is not None and charge > ceiling:
-            self.remember(request.model, charge)
+    def settle(self, request: Request, outcome: Outcome) -> float | None:
+        """Count an attempt, and return what it counts for."""
+        charge = self._charge(request, outcome)
+        guessed = not outcome.cost and outcome.tokens_out is None
+        self._count(request.model, request, charge, guessed=guessed)
         return charge
 
-    def remember(self, model: str, charge: float) -> None:
-        self._dearest[model] = max(charge, self._dearest.get(model, 0.0))
-
-    def _charge(self, request: Request, ceiling: float | None, outcome: Outcome) -> float | None:
-        if outcome.cost is not None:
+    def _charge(self, request: Request, outcome: Outcome) -> float | None:
+        priced = self._priced(request, outcome.tokens_in, outcome.tokens_out)
+        # A priced model's reply is not free, whatever a gateway that does not count says.
+        if outcome.cost or (outcome.cost == 0 and (outcome.fault or not priced)):
             return outcome.cost
-        if outcome.fault and not outcome.fault.may_be_billed:
-            return 0.0
-        price = self._prices[request.model]
-        if price and outcome.tokens_in is not None and outcome.tokens_out is not None:
-            return price.of(outcome.tokens_in, outcome.tokens_out)
-        return ceiling
+        if outcome.fault and not (outcome.fault.may_be_billed or outcome.tokens_out):
+            return outcome.fee
+        if priced is None:
+            return None
+        dearest = self._dearest[request.model] if outcome.tokens_out is None else 0.0
+        return max(priced + outcome.fee, dearest)
+
+    def _count(
+        self, model: str, request: Request | None, amount: float | None, *, guessed: bool
+    ) -> None:
+        if not amount:
+            return
+        if guessed:
+            self._guesses[model][amount] += 1
+            self.spent += max(amount, self._dearest[model])
+            return
+        self.spent += amount
+        listed = self._priced(request) if request else None
+        if amount > max(listed or 0.0, before := self._dearest[model]):
+            # The list is wrong, or reasoning is not held to the cap: believe the charge, also for
+            # the requests that were set aside for less.
+            self._dearest[model] = amount
+            self._held += _rise(self._holds[model], before, amount)
+            self.spent += _rise(self._guesses[model], before, amount)
+
+    def _priced(
+        self, request: Request, tokens_in: int | None = None, tokens_out: int | None = None
+    ) -> float | None:
+        listed = self._listed(request, tokens_in, tokens_out)
+        return listed and listed * self._shares.get(request.model, 1.0)
+
+    def _listed(
+        self, request: Request, tokens_in: int | None, tokens_out: int | None
+    ) -> float | None:
+        if (price := self._prices.get(request.model)) is None:
+            return None
+        return price.of(
+            tokens_in or most_tokens_in(request),
+            request.max_tokens if tokens_out is None else tokens_out,
+        )
+
+
+def _rise(amounts: Counter[float], before: float, after: float) -> float:
+    return sum(times * (max(each, after) - max(each, before)) for each, times in amounts.items())

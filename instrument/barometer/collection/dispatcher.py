@@ -103,7 +103,7 @@ class Dispatcher:
             self._turn += 1
             lane.last_started = self._turn
             lane.take(job)
-            budget.hold(ceiling)
+            budget.hold(job.request.model, ceiling)
             self._spawn(self._ask(lane, job, ceiling), ceiling)
 
     def _open_lanes(self) -> Iterator[Lane]:

@@ -5,15 +5,46 @@ import json
 import time
 import uuid
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from typing import Any
 
 from barometer.channels import Channel
-from barometer.channels.http import Http
+from barometer.channels.http import Http, Response
 from barometer.channels.outcome import Fault, Outcome
 from barometer.collection.budget import Budget
+from barometer.collection.starving import Starvation
 from barometer.protocol import Request
 from barometer.store import Attempt, Ledger
 from barometer.store.journal import JournalWriter
+from barometer.times import now
+
+
+def opened_attempt(channel: Channel, request: Request, body: dict[str, Any]) -> Attempt:
+    return Attempt(
+        id=uuid.uuid4().hex,
+        key=request.key,
+        model=request.model,
+        stage=request.stage,
+        labels=json.dumps(request.labels, sort_keys=True),
+        channel=channel.model.channel,
+        outcome="lost",
+        started_at=now(),
+        request=json.dumps(body),
+    )
+
+
+def ended_attempt(
+    opened: Attempt, outcome: Outcome, response: Response | None, **others: Any
+) -> Attempt:
+    return replace(
+        opened,
+        outcome="failure" if outcome.fault else "reply",
+        status=response.status if response else None,
+        raw=response.body if response else None,
+        error=outcome.fault.message if outcome.fault else None,
+        details=json.dumps(outcome.details),
+        **outcome.columns(),
+        **others,
+    ).signed()
 
 
 @dataclass(frozen=True)
@@ -22,6 +53,7 @@ class Sender:
     journal: JournalWriter
     ledger: Ledger
     budget: Budget
+    starvation: Starvation
     deadline: float
 
     async def send(self, channel: Channel, request: Request, ceiling: float | None) -> Fault | None:
@@ -30,50 +62,30 @@ class Sender:
             await channel.confirm(self.http)
         except Fault as fault:
             # Nothing was asked, so there is nothing to record or to pay.
-            self.budget.release(ceiling)
+            self.budget.release(request.model, ceiling)
             return fault
-        opened = Attempt(
-            id=uuid.uuid4().hex,
-            key=request.key,
-            model=request.model,
-            stage=request.stage,
-            labels=json.dumps(request.labels, sort_keys=True),
-            channel=channel.model.channel,
-            outcome="lost",
-            started_at=datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z"),
-            request=json.dumps(channel.body(request)),
-            charged=ceiling,
-        )
+        opened = opened_attempt(channel, request, channel.body(request))
         if ceiling != 0:
             # If we are killed now the request may still be billed, and a resume must count it.
+            opened.charged = ceiling
             self.journal.append(opened.signed())
         started, response = time.monotonic(), None
         try:
-            response = await self.http.send(
-                channel.base_url + channel.chat_path,
-                channel.headers(),
-                opened.request,
-                self.deadline,
-            )
+            url = channel.url(channel.chat_path)
+            response = await self.http.send(url, channel.headers(), opened.request, self.deadline)
             outcome = channel.outcome(request, response)
         except Fault as fault:
             outcome = Outcome(fault)
         except asyncio.CancelledError:
-            self.ledger.add(opened)
+            self.ledger.add(replace(opened, charged=ceiling))
             raise
-        attempt = replace(
-            opened,
-            outcome="failure" if outcome.fault else "reply",
-            seconds=round(time.monotonic() - started, 4),
-            status=response.status if response else None,
-            raw=response.body if response else None,
-            charged=self.budget.settle(request, ceiling, outcome),
-            error=outcome.fault.message if outcome.fault else None,
-            details=json.dumps(outcome.details),
-            **outcome.columns(),
-        )
-        self.journal.append(attempt.signed())
+        seconds = round(time.monotonic() - started, 4)
+        self.budget.release(request.model, ceiling)
+        charged = self.budget.settle(request, outcome)
+        attempt = ended_attempt(opened, outcome, response, seconds=seconds, charged=charged)
+        self.journal.append(attempt)
         self.ledger.add(attempt)
+        self.starvation.notice(request, outcome)
         if outcome.fault and response:
             outcome.fault.retry_after = response.retry_after
         return outcome.fault

@@ -2,27 +2,33 @@
 
 import asyncio
 from collections import Counter
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from barometer.collection.budget import Budget, most_tokens_in
+from barometer.channels.http import Http
+from barometer.channels.openai import OpenAICompatible
+from barometer.collection.batch_collector import BatchCollector
+from barometer.collection.batch_lines import BatchLines
+from barometer.collection.collector import Collector, Ending
 from barometer.collection.progress import Progress
 from barometer.collection.sending import Sender
-from barometer.collection.sitting import Ending, Sitting
-from barometer.commands.connecting import Channels, find_prices, grouped, open_channels, open_http
+from barometer.collection.starving import Starvation
+from barometer.commands.budgeting import open_budget
+from barometer.commands.connecting import Channels, grouped, open_channels, redactor
 from barometer.errors import BarometerError, suggest
 from barometer.protocol import Frozen
-from barometer.protocol.panel import Price
 from barometer.store import Ledger, Store
+from barometer.store.open_batches import open_batches
 from barometer.study import get_study
 from barometer.wave.drafting import checked_draft
-from barometer.wave.sealing import is_sealed, seal_if_complete
+from barometer.wave.sealing import is_sealed, missing_requests, seal_if_complete
 from barometer.wave.workspace import Wave
-from barometer.wording import count, dollars, listing
+from barometer.wording import count, dollars
 
 # Seconds after which a sitting's first requests have gone out.
 _UNDER_WAY = 1.0
+UNBATCHED = "only the openai channel takes batches. `collect` without --batch asks the others."
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Limits:
     models: tuple[str, ...] = ()
     retries: int = 6
     timeout: float = 900.0
+    batch: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,8 @@ class Collected:
     sealed: bool = False
     # Whether any missing request has been tried in vain.
     failing: bool = False
+    # The command that goes on from here.
+    resume: str = ""
 
     @property
     def summary(self) -> str:
@@ -59,7 +68,7 @@ class Collected:
         if ledger.charged:
             parts.append(f"{dollars(ledger.charged)} spent")
         if ledger.unpriced:
-            parts.append(f"the cost of {count(len(ledger.unpriced), 'attempt')} is unknown")
+            parts.append(f"the cost of {count(ledger.unpriced, 'attempt')} is unknown")
         if not self.sealed and not self.missing:
             parts.append("other models are still to be asked")
         return "; ".join(parts) + "."
@@ -70,7 +79,7 @@ class Collected:
         gone = f" If a model is gone for good: `barometer close {self.wave} --reason TEXT`."
         return (
             f"{count(self.missing, 'request')} of '{self.wave}' still missing:{lines}\n"
-            f"Every reply so far is kept. `barometer collect {self.wave}` resumes."
+            f"Every reply so far is kept. `{self.resume}` resumes."
             f"{gone if self.failing else ''}"
         )
 
@@ -79,26 +88,31 @@ def collect(wave: Wave, limits: Limits) -> Collected:
     current = checked_draft(wave)
     frozen, store = current.frozen, Store(wave.folder)
     everyone = open_channels(current)
-    chosen = _chosen(everyone, limits.models)
+    chosen = choose(everyone, limits.models)
     with store.exclusive():
         store.fold()
         ledger = store.ledger()
         before = len(ledger.replies)
         if is_sealed(wave):
             return Collected(wave.name, 0, ledger, sealed=True)
-        ending = asyncio.run(_sit(frozen, store, ledger, everyone, chosen, limits))
+        ending = _ask(frozen, store, ledger, everyone, chosen, limits)
         store.fold()
         sealed = not ending.missing and seal_if_complete(wave, ledger)
     left = Counter(request.model for request in ending.missing)
-    problems = grouped((f"{name} ({left[name]:,})", why) for name, why in ending.reasons.items())
-    new = len(ledger.replies) - before
-    failing = any(ledger.failures[request.key] for request in ending.missing)
     return Collected(
-        wave.name, new, ledger, left.total(), problems, ending.interrupted, sealed, failing
+        wave.name,
+        len(ledger.replies) - before,
+        ledger,
+        left.total(),
+        grouped((f"{name} ({left[name]:,})", ending.reasons[name]) for name in left),
+        ending.interrupted,
+        sealed,
+        failing=any(ledger.failures[request.key] for request in ending.missing),
+        resume=f"barometer collect {wave.name}{' --batch' * limits.batch}",
     )
 
 
-def _chosen(channels: Channels, globs: tuple[str, ...]) -> Channels:
+def choose(channels: Channels, globs: tuple[str, ...]) -> Channels:
     chosen = set() if globs else set(channels)
     for glob in globs:
         matching = {name for name in channels if name == glob or fnmatchcase(name, glob)}
@@ -108,7 +122,15 @@ def _chosen(channels: Channels, globs: tuple[str, ...]) -> Channels:
     return {name: channel for name, channel in channels.items() if name in chosen}
 
 
-async def _sit(
+def batching(channels: Channels) -> dict[str, OpenAICompatible]:
+    """The channels that take batches, of which there must be one."""
+    able = {name: each for name, each in channels.items() if type(each) is OpenAICompatible}
+    if not able:
+        raise BarometerError(f"No model here can be batched: {UNBATCHED}")
+    return able
+
+
+def _ask(
     frozen: Frozen,
     store: Store,
     ledger: Ledger,
@@ -116,65 +138,49 @@ async def _sit(
     chosen: Channels,
     limits: Limits,
 ) -> Ending:
-    study = get_study(frozen.study)
-    forecast = Counter((each.model, each.web_search) for each in study.forecast(frozen))
-    expected = {name: forecast[name, False] + forecast[name, True] for name in chosen}
-    searchers = {name for name, searches in forecast if searches and frozen.models[name].can_search}
-    done = Counter(reply.model for reply in ledger.replies.values())
-    for name, channel in chosen.items():
-        if done[name] < expected[name]:
-            channel.require_key()
-    async with open_http(everyone) as http:
-        priced = {*chosen, *(name for name, *_ in ledger.unpriced if name in everyone)}
-        prices = await find_prices(
-            {name: everyone[name] for name in everyone if name in priced}, http
-        )
-        budget = _budget(frozen, ledger, prices, searchers, limits.max_cost)
-        totals = (sum(tally[name] for name in chosen) for tally in (done, expected))
-        with store.appending() as journal, closing(Progress(frozen.wave, *totals)) as progress:
+    study, running = get_study(frozen.study), open_batches(store.folder)
+    asking = batching(chosen) if limits.batch else chosen
+    expected = Counter(each.model for each in study.forecast(frozen) if each.model in asking)
+    done = Counter(each.model for each in ledger.replies.values() if each.model in asking)
+    for name in expected - done:
+        asking[name].require_key()
+    budget = open_budget(
+        frozen, ledger, running, everyone, asking, limits.max_cost, batch=limits.batch
+    )
+    taken = {key for batch in running for key in batch.lines}
+    with (
+        closing(Progress(frozen.wave, done.total(), expected.total())) as progress,
+        ExitStack() as stack,
+    ):
+        starvation = Starvation(progress.say)
+
+        async def one_by_one() -> Ending:
             # Done while replies are awaited, it delays neither the sitting's start nor its end.
             loop = asyncio.get_running_loop()
             loop.call_later(_UNDER_WAY, loop.run_in_executor, None, store.prepare)
-            return await Sitting(
-                lambda replies: study.requests(frozen, replies),
-                chosen,
-                Sender(http, journal, ledger, budget, limits.timeout),
-                progress,
-                concurrency=limits.concurrency,
-                retries=limits.retries,
-            ).run()
+            journal = stack.enter_context(store.appending())
+            async with Http(redactor(everyone)) as http:
+                return await Collector(
+                    lambda replies: (
+                        r for r in study.requests(frozen, replies) if r.key not in taken
+                    ),
+                    chosen,
+                    Sender(http, journal, ledger, budget, starvation, limits.timeout),
+                    progress,
+                    concurrency=limits.concurrency,
+                    retries=limits.retries,
+                ).run()
 
-
-def _budget(
-    frozen: Frozen,
-    ledger: Ledger,
-    prices: dict[str, Price | None],
-    searchers: set[str],
-    cap: float | None,
-) -> Budget:
-    budget = Budget(cap, ledger.charged, prices)
-    if cap is None:
-        return budget
-    known = {
-        name: price
-        for name, price in prices.items()
-        if price and (price.request or name not in searchers)
-    }
-    if unknown := [name for name in prices if name not in known]:
-        raise BarometerError(
-            f"--max-cost cannot be promised: no price is known for {listing(unknown)}. Give each "
-            "one `price = { input = 1.25, output = 10 }` in the panel file, in dollars per million "
-            "tokens (0 if it is free; with web search, add `request`). Nothing was sent."
-        )
-    # What was collected before a price was known still counts.
-    planned = get_study(frozen.study).requests(frozen, ledger.replies) if ledger.unpriced else ()
-    asked = {request.key: request for request in planned}
-    for name, key, tokens_in, tokens_out in ledger.unpriced:
-        if request := asked.get(key):
-            budget.spent += known[name].of(
-                most_tokens_in(request) if tokens_in is None else tokens_in,
-                request.max_tokens if tokens_out is None else tokens_out,
+        if limits.batch:
+            lines = BatchLines(
+                frozen, batching(chosen), ledger, budget, redactor(everyone), starvation
             )
-    for reply in ledger.replies.values():
-        budget.remember(reply.model, reply.cost or 0.0)
-    return budget
+            ending = BatchCollector(lines, store, progress, limits.retries, limits.timeout).run()
+        else:
+            ending = asyncio.run(one_by_one())
+    if not (taken or limits.batch):
+        return ending
+    # Each way of asking leaves some requests to the other.
+    missing = [each for each in missing_requests(frozen, ledger.replies) if each.model in chosen]
+    why = UNBATCHED if limits.batch else "a batch is running. `collect --batch` fetches it."
+    return Ending(missing, dict.fromkeys(chosen, why) | ending.reasons, ending.interrupted)

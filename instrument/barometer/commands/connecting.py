@@ -2,16 +2,28 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import combinations
 
 from barometer.channels import Channel, open_channel
+from barometer.channels.base import Identity, Needs
 from barometer.channels.http import Http
+from barometer.channels.outcome import Fault
 from barometer.channels.secrets import Redactor
-from barometer.protocol.panel import Price
+from barometer.protocol import Frozen
+from barometer.protocol.panel import Price, one_model
+from barometer.study import get_study
 from barometer.wave.drafting import Draft
 from barometer.wording import listing
 
 Channels = Mapping[str, Channel]
+# A model's id, and what is wrong with it.
+Problem = tuple[str, str]
+
+# Generous for English, and about right for other scripts. An overflow is an error, never a cut.
+_BYTES_A_TOKEN = 2
+_CHAT_MARKUP_TOKENS = 128
 
 
 def open_channels(draft: Draft) -> dict[str, Channel]:
@@ -19,19 +31,73 @@ def open_channels(draft: Draft) -> dict[str, Channel]:
     return {name: open_channel(model, draft.connections[name]) for name, model in models.items()}
 
 
-def open_http(channels: Channels) -> Http:
-    return Http(Redactor(channel.key for channel in channels.values()))
+def redactor(channels: Channels) -> Redactor:
+    return Redactor(channel.key for channel in channels.values())
 
 
-async def find_prices(channels: Channels, http: Http) -> dict[str, Price | None]:
-    async def price(channel: Channel) -> Price | None:
-        return channel.known_price or await channel.listed_price(http)
+def find_prices(channels: Channels, *, offline: bool) -> dict[str, Price | None]:
+    prices = {name: channel.known_price for name, channel in channels.items()}
+    unknown = [name for name in prices if not (prices[name] or offline)]
 
-    prices = await asyncio.gather(*map(price, channels.values()))
-    return dict(zip(channels, prices, strict=True))
+    async def listed() -> list[Price | None]:
+        async with Http(redactor(channels)) as http:
+            return await asyncio.gather(*(channels[name].listed_price(http) for name in unknown))
+
+    return prices | dict(zip(unknown, asyncio.run(listed()), strict=True))
 
 
-def grouped(problems: Iterable[tuple[str, str]]) -> list[str]:
+def needs_of(frozen: Frozen) -> dict[str, Needs]:
+    needs: dict[str, Needs] = defaultdict(Needs)
+    for request in get_study(frozen.study).forecast(frozen):
+        size = len(f"{request.system or ''}{request.prompt}".encode()) // _BYTES_A_TOKEN
+        so_far = needs[request.model]
+        needs[request.model] = Needs(
+            max(so_far.context_tokens, size + _CHAT_MARKUP_TOKENS + request.max_tokens),
+            max(so_far.max_tokens, request.max_tokens),
+            schema=so_far.schema or request.schema is not None,
+            probabilities=so_far.probabilities or bool(request.top_logprobs),
+            bare=so_far.bare or request.system is None,
+        )
+    return needs
+
+
+def identify(
+    channels: Channels, needs: Mapping[str, Needs]
+) -> tuple[dict[str, Identity], list[Problem]]:
+    """What the servers say of each model, and why the others cannot be asked."""
+
+    async def one(http: Http, loading: asyncio.Lock, name: str) -> Identity | Fault:
+        try:
+            async with loading if channels[name].one_model_at_a_time else asyncio.Lock():
+                return await channels[name].identify(http, needs[name])
+        except Fault as fault:
+            return fault
+
+    async def everyone() -> list[Identity | Fault]:
+        async with Http(redactor(channels)) as http:
+            loading = asyncio.Lock()
+            return await asyncio.gather(*(one(http, loading, name) for name in channels))
+
+    found = dict(zip(channels, asyncio.run(everyone()), strict=True))
+    return (
+        {name: each for name, each in found.items() if isinstance(each, Identity)},
+        [(name, str(each)) for name, each in found.items() if isinstance(each, Fault)],
+    )
+
+
+def warnings_about(frozen: Frozen, found: Mapping[str, Identity]) -> Iterator[Problem]:
+    yield from ((name, text) for name, each in found.items() for text in each.warnings)
+    models = [replace(each, pins=found[each.id].pins) for each in frozen.asked if each.id in found]
+    for first, second in combinations(models, 2):
+        if one_model(first, second):
+            yield (
+                f"{first.id} and {second.id}",
+                "these ids resolve to one model, so they form no floor pair. Retire one, or it "
+                "is paid for and counted twice.",
+            )
+
+
+def grouped(problems: Iterable[Problem]) -> list[str]:
     """One line for each problem, however many models share it."""
     models = defaultdict(list)
     for model, problem in problems:

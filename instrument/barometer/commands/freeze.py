@@ -1,24 +1,17 @@
 """`freeze`: pin every model, and write down everything that the wave will ask."""
 
-import asyncio
-from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from barometer.channels.base import Identity, Needs
-from barometer.channels.outcome import Fault
-from barometer.commands.connecting import Channels, grouped, open_channels, open_http
+from barometer.channels.base import Identity
+from barometer.commands.connecting import grouped, identify, needs_of, open_channels, warnings_about
 from barometer.errors import BarometerError
 from barometer.protocol import Frozen, Model
 from barometer.store import Store
-from barometer.study import get_study
+from barometer.store.open_batches import open_batches
 from barometer.times import now
 from barometer.wave.drafting import Draft, changes, checked_draft, draft
 from barometer.wave.sealing import is_closed
 from barometer.wave.workspace import Wave
-
-# Generous for English, and about right for other scripts. An overflow is an error, never a cut.
-_BYTES_A_TOKEN = 2
-_CHAT_MARKUP_TOKENS = 128
 
 
 @dataclass(frozen=True)
@@ -38,6 +31,7 @@ def freeze(wave: Wave, *, amend: bool = False, need_keys: bool = False) -> Freez
     with store.exclusive():
         earlier = wave.frozen() if wave.is_frozen else None
         answered = {reply.model for reply in store.ledger().replies.values()}
+        answered |= {batch.model for batch in open_batches(wave.folder)}
         if answered and not earlier:
             raise BarometerError(
                 f"{wave.folder}: holds replies but no frozen.json. Restore that file, or start "
@@ -57,7 +51,10 @@ def _pinned(current: Draft, kept: dict[str, Identity], need_keys: bool) -> tuple
     if need_keys:
         for channel in channels.values():
             channel.require_key()
-    found = kept | asyncio.run(_identify(channels, _needs(current.frozen)))
+    identities, problems = identify(channels, needs_of(current.frozen))
+    if problems:
+        raise BarometerError("\n".join([*grouped(problems), "Nothing was frozen."]))
+    found = kept | identities
 
     def pin(models: list[Model]) -> list[Model]:
         return [replace(each, pins=found.get(each.id, Identity()).pins) for each in models]
@@ -70,40 +67,7 @@ def _pinned(current: Draft, kept: dict[str, Identity], need_keys: bool) -> tuple
         frozen_at=now(),
         notes=current.frozen.notes | {"observed": observed},
     )
-    return frozen, grouped((name, text) for name, each in found.items() for text in each.warnings)
-
-
-def _needs(frozen: Frozen) -> dict[str, Needs]:
-    needs: dict[str, Needs] = defaultdict(lambda: Needs(0, schema=False, bare=False))
-    for request in get_study(frozen.study).forecast(frozen):
-        size = len(f"{request.system or ''}{request.prompt}".encode()) // _BYTES_A_TOKEN
-        so_far = needs[request.model]
-        needs[request.model] = Needs(
-            max(so_far.context_tokens, size + _CHAT_MARKUP_TOKENS + request.max_tokens),
-            schema=so_far.schema or request.schema is not None,
-            bare=so_far.bare or request.system is None,
-        )
-    return needs
-
-
-async def _identify(channels: Channels, needs: dict[str, Needs]) -> dict[str, Identity]:
-    found: dict[str, Identity] = {}
-    problems: dict[str, str] = {}
-    loading = asyncio.Lock()
-
-    async def identify(name: str) -> None:
-        try:
-            async with loading if channels[name].one_model_at_a_time else asyncio.Lock():
-                found[name] = await channels[name].identify(http, needs[name])
-        except Fault as fault:
-            problems[name] = str(fault)
-
-    async with open_http(channels) as http:
-        await asyncio.gather(*map(identify, channels))
-    if problems:
-        lines = grouped((name, problems[name]) for name in channels if name in problems)
-        raise BarometerError("\n".join([*lines, "Nothing was frozen."]))
-    return {name: found[name] for name in channels}
+    return frozen, grouped(warnings_about(frozen, found))
 
 
 def _kept_pins(earlier: Frozen, current: Frozen, answered: set[str]) -> dict[str, Identity]:

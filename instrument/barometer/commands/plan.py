@@ -1,14 +1,24 @@
 """`plan`: what a wave will take, and what it can detect. It spends nothing."""
 
-import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
+from barometer.channels.known_models import reasons
 from barometer.collection.budget import most_tokens_in
-from barometer.commands.connecting import Channels, find_prices, open_channels, open_http
+from barometer.collection.starving import starved
+from barometer.commands.connecting import (
+    Channels,
+    Problem,
+    find_prices,
+    grouped,
+    identify,
+    needs_of,
+    open_channels,
+    warnings_about,
+)
 from barometer.protocol import Frozen, Request
 from barometer.protocol.panel import Price
 from barometer.records import Reply, WaveData
@@ -16,6 +26,7 @@ from barometer.study import get_study
 from barometer.tables import Column, Report, Row, Table
 from barometer.wave.drafting import checked_draft, draft
 from barometer.wave.loading import load_wave
+from barometer.wave.sealing import is_sealed
 from barometer.wave.workspace import Wave
 from barometer.wording import count, dollars, duration, listing
 
@@ -23,6 +34,8 @@ _BYTES_A_TOKEN = 4
 # Assumptions for a model that no earlier wave has timed; the table's notes state them.
 _FAST_TOKENS_A_SECOND, _SLOW_TOKENS_A_SECOND, _SECONDS_TO_START = 100, 20, 0.3
 _RECENT_WAVES = 3
+# One reasoning model is on record as taking 17,268 tokens for a sheet of 62 items.
+_ROOM_FOR_ONE_ANSWER, _ROOM_FOR_MANY, _ONE_ANSWER = 4096, 20_000, 50
 
 _COLUMNS = (
     Column("model", "Model"),
@@ -70,7 +83,8 @@ def plan(
     current = checked_draft(wave) if wave.is_frozen else draft(wave)
     frozen, channels = current.frozen, open_channels(current)
     earlier = _earlier_waves(wave, frozen, pilots)
-    prices = asyncio.run(_prices(channels, offline))
+    prices = find_prices(channels, offline=offline)
+    problems = _problems(frozen, {} if offline or is_sealed(wave) else channels, earlier)
     rows = [_row(model, tally, prices[model]) for model, tally in _tallies(frozen, earlier).items()]
     totals: dict[str, Any] = {
         key: None if any(row[key] is None for row in rows) else sum(row[key] for row in rows)
@@ -83,6 +97,7 @@ def plan(
         _cost_sentence(rows),
         f"Time: {duration(totals['seconds_low'])} to {duration(totals['seconds_high'])}, with "
         f"up to {concurrency} in flight.",
+        *problems,
     ]
     study, likely = get_study(frozen.study), totals["cost_likely"]
     tables = [
@@ -92,6 +107,7 @@ def plan(
         ),
     ]
     meta = {"wave": wave.name, **totals, "pilots": [data.name for data in earlier]}
+    meta["problems"] = problems
     return Report(frozen.study, f"Plan for {wave.name}", summary, tables, meta)
 
 
@@ -109,11 +125,47 @@ def _earlier_waves(wave: Wave, frozen: Frozen, pilots: Sequence[str]) -> list[Wa
     return [data for data in loaded if data.observations and data.frozen.study == frozen.study]
 
 
-async def _prices(channels: Channels, offline: bool) -> dict[str, Price | None]:
-    if offline:
-        return {name: channel.known_price for name, channel in channels.items()}
-    async with open_http(channels) as http:
-        return await find_prices(channels, http)
+def _problems(frozen: Frozen, channels: Channels, earlier: list[WaveData]) -> list[str]:
+    """Everything that would stop the freeze or spoil the wave, at once."""
+    needs = needs_of(frozen)
+    found, stops = identify(channels, {name: replace(needs[name], bare=False) for name in channels})
+    stops += [(name, each.key_problem) for name, each in channels.items() if each.key_problem]
+    reasoning = {
+        name
+        for name, model in frozen.models.items()
+        if reasons(model, found[name].reasons if name in found else None)
+    }
+    warnings = [*warnings_about(frozen, found), *_starving(frozen, reasoning, earlier)]
+    return [
+        *(f"Problem: {line}" for line in grouped(stops)),
+        *(f"Warning: {line}" for line in grouped(warnings)),
+    ]
+
+
+def _starving(frozen: Frozen, reasoning: set[str], earlier: list[WaveData]) -> Iterator[Problem]:
+    """A model's earlier replies say how much room it needs; without any, assume the worst."""
+    study, needed = get_study(frozen.study), dict[_Kind, int]()
+    for reply in (seen.reply for data in earlier for seen in data.observations):
+        cut = starved(reply.finish_reason, reply.text) and not reply.probabilities
+        if reply.tokens_out and (cut or reply.model in reasoning):
+            room = reply.tokens_out * 2 if cut else reply.tokens_out
+            needed[_kind(reply)] = max(room, needed.get(_kind(reply), 0))
+    warned = set()
+    for request in study.forecast(frozen):
+        known = _kind(request) in needed
+        if request.model in warned or not (known or request.model in reasoning):
+            continue
+        short = study.typical_tokens(frozen, request) <= _ONE_ANSWER
+        room = needed.get(_kind(request), _ROOM_FOR_ONE_ANSWER if short else _ROOM_FOR_MANY)
+        if request.max_tokens < room:
+            warned.add(request.model)
+            raising = "" if request.top_logprobs else f"Raise it to {room} or more, or "
+            yield (
+                request.model,
+                f"max_tokens = {request.max_tokens} is likely to starve a reasoning model, whose "
+                f"reasoning counts against it and is billed. {raising}"
+                f'{"set" if raising else "Set"} reasoning_effort = "none" where the model allows.',
+            )
 
 
 def _kind(asked: Request | Reply) -> _Kind:
@@ -134,9 +186,11 @@ def _tallies(frozen: Frozen, earlier: list[WaveData]) -> dict[str, _Tally]:
     tokens_seen: dict[_Kind, list[float]] = defaultdict(list)
     seconds_seen: dict[_Kind, list[float]] = defaultdict(list)
     for reply in (seen.reply for data in earlier for seen in data.observations):
-        if reply.tokens_out is not None and reply.seconds is not None:
+        if reply.tokens_out is not None:
             tokens_seen[_kind(reply)].append(reply.tokens_out)
-            seconds_seen[_kind(reply)].append(reply.seconds)
+            # A batch's replies are not timed.
+            assumed = _SECONDS_TO_START + reply.tokens_out / _FAST_TOKENS_A_SECOND
+            seconds_seen[_kind(reply)].append(reply.seconds or assumed)
     history = {
         kind: (_spread(tokens_seen[kind]), _spread(seconds_seen[kind])) for kind in tokens_seen
     }

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from fnmatch import fnmatchcase
 
 from barometer.store import Store
+from barometer.store.open_batches import open_batches
 from barometer.study import get_study
 from barometer.tables import Column, Report, Table
 from barometer.wave.closure import closure_sentence
@@ -46,11 +47,13 @@ def status(wave: Wave) -> Report:
     closure, requests = unanswered(wave, frozen, ledger.replies)
     missing = Counter(request.model for request in requests)
     done = Counter(reply.model for reply in ledger.replies.values())
+    batched = Counter(batch.model for batch in open_batches(wave.folder) for _ in batch.lines)
     rows = [
         {
             **vars(spend := ledger.spend[model]),
             "model": model,
             "replies": done[model],
+            "unfinished": spend.unfinished + batched[model],
             "missing": missing[model],
             "spent": None if spend.unpriced and not spend.charged else spend.charged,
             "last_error": spend.last_error if missing[model] else None,
@@ -68,11 +71,16 @@ def status(wave: Wave) -> Report:
     else:
         published = "published" if stored_revisions(wave.folder) else "not yet published"
         state = f"Complete, with {count(done.total(), 'reply', 'replies')}; {published}."
-    unpriced = len(ledger.unpriced)
+    unpriced = ledger.unpriced
     spent = f"Spent: {dollars(ledger.charged)}."
     if unpriced:
         spent = (
             spent * bool(ledger.charged) + f" The cost of {count(unpriced, 'attempt')} is unknown."
+        )
+    if batched:
+        spent += (
+            f" {count(batched.total(), 'request')} in running batches are not counted yet; "
+            f"`barometer collect {wave.name} --batch` fetches them."
         )
     note = (
         "Spend is what providers reported. Where one did not, it is tokens at the listed price, "

@@ -2,18 +2,21 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from barometer.errors import BarometerError, suggest
 from barometer.files.settings import Settings
 from barometer.protocol.model import Model
+from barometer.wording import listing
 
 CHANNELS = ("openrouter", "ollama", "openai")
 VARIANT_KINDS = ("size", "tier", "snapshot", "mode", "quantisation")
 REASONING_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh")
+# The parameters that a request can do without, where a server will not take them.
+LEAVABLE = ("seed", "temperature", "response_format")
 DEFAULT_CRITERION = "Every model listed in the panel file at the freeze, whatever it answers."
 
 # Ollama only logs an option it does not know, so a misspelt one has to be caught here.
@@ -28,6 +31,8 @@ class Price:
     input: float
     output: float
     request: float = 0.0
+    # The share of this price that a batch costs, where the panel says.
+    batch: float | None = None
 
     def of(self, tokens_in: float, tokens_out: float) -> float:
         return (tokens_in * self.input + tokens_out * self.output) / 1e6 + self.request
@@ -42,6 +47,8 @@ class Connection:
     price: Price | None = None
     concurrency: int | None = None
     threads: int | None = None
+    # Azure's api-version, from base_url.
+    query: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,16 @@ class Panel:
     @property
     def asked(self) -> list[Model]:
         return [model for model in self.models if not model.retired]
+
+
+def one_model(first: Model, second: Model) -> bool:
+    """Whether the freeze found two ids to be the same weights, asked in the same mode."""
+
+    def names(model: Model) -> set[str]:
+        return {model.pins.get("digest") or model.id, *model.pins.get("resolves_to", ())}
+
+    modes = {model.settings.get("reasoning_effort") for model in (first, second)}
+    return len(modes) == 1 and not names(first).isdisjoint(names(second))
 
 
 def load_panel(path: Path) -> Panel:
@@ -111,14 +128,14 @@ def _channel_settings(entry: Settings, channel: str) -> dict[str, Any]:
         "provider": (("openrouter",), entry.text),
         "quantizations": (("openrouter",), entry.texts),
         "options": (("ollama",), lambda key: _ollama_options(entry.table(key))),
-        "unsupported": (("openai",), lambda key: entry.choices(key, ("seed", "temperature"))),
+        "unsupported": (("openai", "openrouter"), lambda key: entry.choices(key, LEAVABLE)),
     }
     settings = {}
     for key, (channels, read) in readers.items():
         if not entry.has(key):
             continue
         if channel not in channels:
-            raise entry.error(key, f"applies only to the {channels[0]} channel")
+            raise entry.error(key, f"applies only to the {listing(channels, 'or')} channel")
         settings[key] = read(key)
     return settings
 
@@ -139,12 +156,17 @@ def _connection(entry: Settings) -> Connection:
     base_url, key_name = entry.optional_text("base_url"), entry.optional_text("api_key_env")
     if base_url and not _is_plain_url(base_url):
         raise entry.error(
-            "base_url", "must look like http://127.0.0.1:8000/v1, with no password or query in it"
+            "base_url",
+            "must look like http://127.0.0.1:8000/v1, with no password or query in it but Azure's "
+            "?api-version=",
         )
     if key_name and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", key_name):
         raise entry.error("api_key_env", "must name an environment variable, not hold the key")
+    address, _, query = (base_url or "").partition("?")
     return Connection(
-        base_url=base_url and base_url.rstrip("/"),
+        # Azure's portal gives the whole address of the route.
+        base_url=address.rstrip("/").removesuffix("/chat/completions") or None,
+        query=dict(parse_qsl(query)),
         api_key_env=key_name,
         price=_price(entry.table("price")) if entry.has("price") else None,
         concurrency=entry.integer("concurrency", low=1) if entry.has("concurrency") else None,
@@ -158,10 +180,14 @@ def _is_plain_url(url: str) -> bool:
         reachable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         return False
-    return bool(reachable) and not (parts.username or parts.query or re.search(r"\s", url))
+    plain = re.fullmatch(r"[^\s?#]+(\?api-version=[\w.-]+)?", url)
+    return bool(reachable and plain) and not parts.username
 
 
 def _price(table: Settings) -> Price:
-    price = Price(table.number("input"), table.number("output"), table.number("request", 0.0))
+    batch = table.number("batch", high=1) if table.has("batch") else None
+    price = Price(
+        table.number("input"), table.number("output"), table.number("request", 0.0), batch
+    )
     table.finish()
     return price

@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from barometer.records import Reply
 from barometer.store.attempt import COLUMNS, Attempt
@@ -27,12 +28,25 @@ class Spend:
     last_error: str | None = None
 
 
+class Charge(NamedTuple):
+    """An attempt that cost something, or may have."""
+
+    model: str
+    key: str
+    amount: float | None
+    tokens_in: int | None
+    tokens_out: int | None
+    # Whether nobody said what it took, so that the amount is only what was set aside.
+    guessed: bool
+
+
 class Ledger:
     def __init__(self, attempts: Iterable[Attempt] = ()) -> None:
         self.replies: dict[str, Reply] = {}
         self.failures: Counter[str] = Counter()
         self.spend: defaultdict[str, Spend] = defaultdict(Spend)
-        self.unpriced: list[tuple[str, str, int | None, int | None]] = []
+        self.charges: list[Charge] = []
+        self.ids: set[str] = set()
         self._first: dict[str, tuple[str, str]] = {}
         for attempt in attempts:
             self.add(attempt)
@@ -41,17 +55,23 @@ class Ledger:
     def charged(self) -> float:
         return sum(spend.charged for spend in self.spend.values())
 
+    @property
+    def unpriced(self) -> int:
+        return sum(spend.unpriced for spend in self.spend.values())
+
     def add(self, attempt: Attempt) -> None:
         spend = self.spend[attempt.model]
         spend.attempts += 1
         spend.reported += attempt.cost or 0.0
-        if attempt.charged is None:
-            spend.unpriced += 1
-            self.unpriced.append(
-                (attempt.model, attempt.key, attempt.tokens_in, attempt.tokens_out)
+        spend.charged += attempt.charged or 0.0
+        spend.unpriced += attempt.charged is None
+        self.ids.add(attempt.id)
+        if attempt.charged != 0:
+            tokens = attempt.tokens_in, attempt.tokens_out
+            guessed = not attempt.cost and attempt.tokens_out is None
+            self.charges.append(
+                Charge(attempt.model, attempt.key, attempt.charged, *tokens, guessed)
             )
-        else:
-            spend.charged += attempt.charged
         if attempt.outcome == "reply":
             self._add_reply(attempt)
         elif attempt.outcome == "lost":

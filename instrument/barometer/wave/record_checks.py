@@ -86,6 +86,8 @@ def _unlike_the_freeze(
 
 def _retyped(attempt: Attempt, channel: Channel) -> str | None:
     outcome = channel.decode(Response(attempt.status or 0, attempt.raw or b"", {}))
+    if attempt.finish_reason and attempt.finish_reason == outcome.former_finish_reason:
+        outcome.finish_reason = attempt.finish_reason
     for name in _FROM_THE_BODY:
         if storable(getattr(outcome, name) or "") != (getattr(attempt, name) or ""):
             return f"its {name} is not the one in the raw body"

@@ -1,4 +1,4 @@
-"""One sitting: ask for what is missing, stage after stage, until nothing more can be asked."""
+"""Ask for what is missing, stage after stage, until nothing more can be asked."""
 
 import asyncio
 import signal
@@ -31,7 +31,7 @@ class Ending:
     interrupted: bool
 
 
-class Sitting:
+class Collector:
     def __init__(
         self,
         planner: Planner,
@@ -106,10 +106,10 @@ class Sitting:
     def _reason(self, lane: Lane) -> str:
         if lane.stopped or (lane.fault and not lane.has_work):
             return str(lane.fault)
-        cap = self._sender.budget.cap
-        if self._dispatcher.interrupted or cap is None:
-            return "interrupted."
-        return f"one more request could pass the cap of {dollars(cap)}. Raise --max-cost to go on."
+        budget = self._sender.budget
+        return (
+            "interrupted." if self._dispatcher.interrupted or budget.cap is None else budget.advice
+        )
 
     def _show_progress(self) -> None:
         for model, lane in self._lanes.items():
