@@ -97,7 +97,7 @@ class ModelServer:
         self.calls, self.lookups = [], []
         self.in_flight = self.most_in_flight = 0
         # What the free endpoints say: OpenRouter's by model id, then Ollama's.
-        self.endpoints, self.listed = {}, []
+        self.endpoints, self.aliases, self.listed = {}, {}, []
         self.digests, self.show, self.rendered = {}, {}, None
         self.lock = threading.Lock()
         self._http = _Server(("127.0.0.1", 0), _Handler)
@@ -114,9 +114,8 @@ class ModelServer:
         self._http.server_close()
 
     def respond(self, call):
-        if not call.path.endswith(("/chat/completions", "/api/chat")) or call.body.get(
-            "_debug_render_only"
-        ):
+        chat = call.path.partition("?")[0].endswith(("/chat/completions", "/api/chat"))
+        if not chat or call.body.get("_debug_render_only"):
             self.lookups.append(call)
             return self._look_up(call)
         with self.lock:
@@ -140,7 +139,8 @@ class ModelServer:
     def _look_up(self, call):
         model = unquote(call.path).removeprefix("/v1/models/").removesuffix("/endpoints")
         if model in self.endpoints:
-            return Raw({"data": {"endpoints": self.endpoints[model]}})
+            resolved = self.aliases.get(model, model)
+            return Raw({"data": {"id": resolved, "endpoints": self.endpoints[model]}})
         bare = self.rendered or "<|im_start|>system\n<|im_end|><|im_start|>user\nbarometer-probe"
         known = {
             "/v1/models": {"data": [{"id": id} for id in self.endpoints] + self.listed},
@@ -169,7 +169,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        raw = self.server.owner.respond(Call(self.path, headers, json.loads(sent or "{}")))
+        given = sent if "multipart" in headers.get("content-type", "") else json.loads(sent or "{}")
+        raw = self.server.owner.respond(Call(self.path, headers, given))
         if raw.body is None:
             self.close_connection = True
             return
