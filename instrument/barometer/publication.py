@@ -38,6 +38,20 @@ class Publication:
 
 
 @dataclass(frozen=True)
+class Reanalysis:
+    """Another team's answers, put through the instrument."""
+
+    name: str
+    question: str
+    # Its first sentence answers the question.
+    report: Report
+    credit: str
+    licence: str
+    url: str = ""
+    commit: str = ""
+
+
+@dataclass(frozen=True)
 class SiteSettings:
     title: str = "Barometer"
     # With a closing slash. Only the feed and the citation need it: links are relative.
@@ -61,3 +75,4 @@ class SiteContent:
     series: dict[str, Report] = field(default_factory=dict)
     # Why each wave that could not be read was left out. Its pages stay as they are.
     broken: dict[str, str] = field(default_factory=dict)
+    reanalyses: list[Reanalysis] = field(default_factory=list)

@@ -14,6 +14,7 @@ Links = Mapping[str, Callable[[Row], str | None] | Mapping[object, str]]
 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _LONG_TEXT = 40
+_RIGHT_TO_LEFT = {"ar", "ckb", "dv", "fa", "he", "ps", "sd", "ug", "ur", "yi"}
 
 
 def visible(text: str) -> str:
@@ -25,13 +26,33 @@ def link(text: str, path: str | None) -> str:
     return f'<a href="{url(path)}">{escape(text)}</a>' if path else escape(text)
 
 
-def highlight(text: str, spans: Iterable[Sequence[int] | None] | None = ()) -> Markup:
-    """Mark each [start, end) span. Overlapping spans merge."""
+def language_attributes(language: str | None) -> Markup:
+    """For an element that holds a questionnaire's or a model's words."""
+    if not language:
+        return Markup(' dir="auto"')
+    direction = "rtl" if re.split("[-_]", language.lower())[0] in _RIGHT_TO_LEFT else "ltr"
+    return Markup(f' lang="{escape(language)}" dir="{direction}"')
+
+
+def spoken(text: str, language: str | None) -> Markup:
+    """Words that may not be in the page's own language."""
+    if language == "en" or (not language and text.isascii()):
+        return Markup(escape(text))
+    return Markup(f"<span{language_attributes(language)}>{escape(text)}</span>")
+
+
+def highlight(
+    text: str,
+    spans: Iterable[Sequence[int] | None] | None = (),
+    attributes: Callable[[int], str] = lambda at: "",
+) -> Markup:
+    """Mark each [start, end) span. Overlapping spans merge. `attributes` go by a span's index."""
     parts, at = [], 0
-    for start, end in sorted((span[0], span[1]) for span in spans or () if span):
+    for start, end, index in sorted((s[0], s[1], i) for i, s in enumerate(spans or ()) if s):
         start = max(start, at)
         if start < min(end, len(text)):
-            parts.append(f"{escape(text[at:start])}<mark>{escape(text[start:end])}</mark>")
+            marked = f"<mark{attributes(index)}>{escape(text[start:end])}</mark>"
+            parts.append(escape(text[at:start]) + marked)
             at = end
     return Markup("".join(parts) + escape(text[at:]))
 

@@ -12,8 +12,9 @@ _WORTH_PACKING = 2000
 
 
 def packable(html: str, always: bool = False) -> Markup:
-    """Mark a part as one to compress in a large wave, or `always`. Parts do not nest."""
-    return Markup(f"<pack{' always' * always}>{html}</pack>")
+    """Mark a part as one to compress in a large wave, or `always`. The outermost mark counts."""
+    inner = _MARKED.sub(r"\2", html)
+    return Markup(f"<pack{' always' * always}>{inner}</pack>")
 
 
 def packed(html: str, *, large: bool) -> str:

@@ -21,7 +21,7 @@ from barometer.site.charts import Chart, Figure
 from barometer.site.glossary import glossary
 from barometer.site.packing import packable, packed
 from barometer.site.paths import relative_links, slug, url
-from barometer.site.views import Page, SiteView
+from barometer.site.views import Page, SiteView, headline, rows_of
 from barometer.tables import Table
 
 
@@ -70,6 +70,10 @@ class Renderer:
             charts=charts,
             chart_file=self._chart_file,
             glossary=glossary,
+            headline=headline,
+            rows_of=rows_of,
+            spoken=markup.spoken,
+            language_of=markup.language_attributes,
             count=wording.count,
             table_rows=markup.table_rows,
             lean_columns=markup.lean_columns,

@@ -14,8 +14,9 @@ from barometer.site.charts import Figure
 from barometer.site.downloads import table_files
 from barometer.site.packing import gzipped
 from barometer.site.paths import folder_names, slug
-from barometer.study import MAIN_STUDY, STUDIES
+from barometer.study import MAIN_STUDY, STUDIES, get_study
 from barometer.tables import Report, Row, Table
+from barometer.tables.citing import bibtex
 
 REPLIES_PER_PAGE = 400
 # Past either, a wave's long lists are compressed, which needs JavaScript to undo.
@@ -42,6 +43,12 @@ class File:
 Output = Iterable[Page | File]
 
 
+def headline(report: Report) -> list[str]:
+    """The summary's first sentences, but for the one that calls a wave incomplete."""
+    status = int(bool(report.meta.get("missing")))
+    return report.summary[status : report.meta.get("headline_sentences", status + 1)]
+
+
 @dataclass(frozen=True)
 class StudyPages:
     """A study's pages. Its `pages` module sets `PAGES` to one of these."""
@@ -63,6 +70,8 @@ class StudyPages:
     top_pages: Callable[["SiteView"], Output] = lambda site: ()
     # The charts that a report alone is enough for, with the main one first.
     figures: Callable[[Report], Iterable[Figure]] = lambda report: ()
+    # A wave's finding and its cautions, for its page, its cards and the feed.
+    headline: Callable[[Report], list[str]] = headline
 
 
 @dataclass(frozen=True)
@@ -98,8 +107,7 @@ class _Section:
 
     @property
     def headline(self) -> list[str]:
-        """The report's own first sentences: its finding, with any caution."""
-        return self.report.summary[: self.report.meta.get("headline_sentences", 1)]
+        return headline(self.report)
 
     @property
     def is_compact(self) -> bool:
@@ -175,6 +183,30 @@ class WaveView(_Section):
         stem, name = self.folder.rpartition("/")[2], super().saved_name(path)
         stem += f"-r{self.revision}" * bool(self.revision)
         return f"{stem}.zip" if path == self.archive else f"{stem}-{name}"
+
+    @property
+    def headline(self) -> list[str]:
+        return self.study.headline(self.report)
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper."""
+        if self.frozen.study not in STUDIES:
+            return ""
+        edition = {"revision": self.revision, "revised": self.updated} if self.revision else {}
+        report = replace(self.report, meta=self.report.meta | edition)
+        return get_study(self.frozen.study).methods(report)
+
+    @property
+    def bibtex(self) -> str:
+        settings = self.site.settings
+        return bibtex(
+            self.report,
+            publisher=settings.title,
+            url=settings.base_url and settings.base_url + self.index,
+            date=self.updated,
+            revision=self.revision,
+        )
 
     @cached_property
     def is_large(self) -> bool:
@@ -271,6 +303,7 @@ class SiteView:
     def __init__(self, content: SiteContent) -> None:
         self.settings = content.settings
         self.broken = content.broken
+        self.reanalyses = content.reanalyses
         folders = folder_names(each.wave.name for each in content.publications)
         # Oldest first.
         self.waves = [
