@@ -1,24 +1,82 @@
-"""Writes that leave either the old file or the new one, never half of each."""
+"""Writes that happen whole or not at all, however the process ends."""
 
 import json
 import os
+import re
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from barometer.errors import BarometerError
+
+# Within a folder: changes that are decided, and not yet all in place.
+_PENDING = ".barometer-pending"
+_REMOVED = ".barometer-removed"
+# The time given to copies, by which those that were not written again are known.
+_LONG_AGO = 1_000_000_000
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` if the block succeeds."""
+    """Yield a scratch path, for a file or a new folder, that becomes `path` if the block ends."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    _sweep(path)
     scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:
         yield scratch
-        with scratch.open("r+b") as file:
-            os.fsync(file.fileno())
+        if scratch.is_file():
+            with scratch.open("r+b") as file:
+                os.fsync(file.fileno())
         scratch.replace(path)
     finally:
-        scratch.unlink(missing_ok=True)
+        _remove(scratch)
+
+
+@contextmanager
+def changing(folder: Path) -> Iterator[Path]:
+    """Yield a copy of a folder, which need not exist. Its changes are made all together or never.
+
+    One rename decides them. If the process dies after that, `settle` puts the rest in place.
+    Hidden files are not copied. The caller keeps other writers out.
+    """
+    is_new = not folder.exists()
+    settle(folder)
+    with replacing(folder if is_new else folder / _PENDING) as copy:
+        copy.mkdir()
+        before = _files(folder)
+        for name in before:
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            os.utime(shutil.copyfile(folder / name, copy / name), (_LONG_AGO, _LONG_AGO))
+        try:
+            yield copy
+        except BarometerError as error:
+            raise type(error)(str(error).replace(str(copy), str(folder))) from error
+        for name in before:
+            if not (copy / name).exists():
+                (copy / name).parent.mkdir(parents=True, exist_ok=True)
+                (copy / f"{name}{_REMOVED}").touch()
+            elif (copy / name).stat().st_mtime == _LONG_AGO:
+                (copy / name).unlink()
+    settle(folder)
+
+
+def settle(folder: Path) -> None:
+    """Finish the changes that `changing` decided, in the order in which they were written."""
+    pending = folder / _PENDING
+    if not pending.exists():
+        return
+    # Another reader may be doing the same.
+    with suppress(FileNotFoundError):
+        for name in sorted(_files(pending), key=lambda name: (pending / name).stat().st_mtime_ns):
+            if name.endswith(_REMOVED):
+                (folder / name.removesuffix(_REMOVED)).unlink(missing_ok=True)
+                (pending / name).unlink()
+            else:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (pending / name).replace(folder / name)
+        _remove(pending)
+    settle(folder)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -28,3 +86,37 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, value: object) -> None:
     write_text(path, json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def copy_within(path: Path, source: Path, target: Path) -> Path:
+    """Copy a file to the same place under `target` as it has under `source`."""
+    copy = target / path.relative_to(source)
+    with replacing(copy) as scratch:
+        shutil.copyfile(path, scratch)
+    return copy
+
+
+def _files(folder: Path) -> list[str]:
+    names = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "."]
+        names += [os.path.relpath(Path(parent, name), folder) for name in files if name[0] != "."]
+    return names
+
+
+def _sweep(path: Path) -> None:
+    """Remove the scratch that killed processes left for this path."""
+    pattern = re.compile(rf"\.{re.escape(path.name)}\.(\d+)\.tmp(\.wal)?")
+    for other in path.parent.glob(".*.tmp*"):
+        if found := pattern.fullmatch(other.name):
+            import psutil
+
+            if int(found[1]) == os.getpid() or not psutil.pid_exists(int(found[1])):
+                _remove(other)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
