@@ -99,6 +99,20 @@ class Study(ABC):
         """The waves that `report` needs beside this one."""
         return []
 
+    def spans_hold(self, frozen: Frozen, reply: Reply, reading: Reading) -> bool | None:
+        """Whether an earlier reader's answers stand at their spans. None if that cannot be told."""
+        return None
+
+    def overruled(
+        self, frozen: Frozen, reply: Reply, reading: Reading, given: Sequence[str]
+    ) -> list[int | None]:
+        """The reading's answers, with those that a person gave to `override --answer`."""
+        raise BarometerError(f"--answer is for {MAIN_STUDY} waves, not {frozen.study} waves.")
+
+    def answers(self, wave: WaveData) -> Table | None:
+        """One row an answer, for `export`."""
+        return None
+
     def floor_tables(self, report: Report) -> list[Table]:
         """What `floors` prints."""
         return [t for t in report.tables if "floor" in t.name or "floor" in t.title.casefold()]

@@ -8,7 +8,13 @@ from barometer.records import WaveData
 from barometer.study import get_study
 from barometer.tables import Report
 from barometer.wave.closure import closure_sentence
-from barometer.wave.loading import find_revision, load_related, load_wave, related_revisions
+from barometer.wave.loading import (
+    find_revision,
+    load_as_published,
+    load_related,
+    load_wave,
+    related_revisions,
+)
 from barometer.wave.reporting import compute_report, stamped
 from barometer.wave.revisions import StoredRevision
 from barometer.wave.workspace import Wave
@@ -23,15 +29,10 @@ def wave_report(
         # Loading the freeze checks it: tables must not be printed for a wave that was altered.
         wave.frozen()
         return _published(wave, stored)
-    data = load_wave(wave, revision)
-    related = load_related(
-        wave, stored.basis.related if stored else related_revisions(wave, data.frozen)
-    )
-    reader = stored.revision.reader_version if stored else None
+    data, related = load_as_published(wave, revision)
     if not (source or target):
-        return compute_report(data, related, reader)
-    study = get_study(data.frozen.study)
-    return stamped(study.contrast(data, related, source, target), data, reader)
+        return compute_report(data, related)
+    return stamped(get_study(data.frozen.study).contrast(data, related, source, target), data)
 
 
 def _published(wave: Wave, stored: StoredRevision) -> Report:

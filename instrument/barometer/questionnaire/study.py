@@ -43,6 +43,11 @@ class Barometer(Study):
 
         return report_wave(wave, related)
 
+    def spans_hold(self, frozen: Frozen, reply: Reply, reading: Reading) -> bool | None:
+        from barometer.questionnaire.spans import spans_hold
+
+        return spans_hold(reply, reading)
+
     def floor_tables(self, report: Report) -> list[Table]:
         from barometer.questionnaire.analysis import FLOOR_TABLES
 

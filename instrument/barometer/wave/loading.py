@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from barometer.errors import BarometerError
 from barometer.protocol import Frozen
-from barometer.records import Observation, Reading, Replies, WaveData
+from barometer.records import Observation, Reading, Replies, Rules, WaveData
 from barometer.store import Ledger, Store
 from barometer.study import get_study
 from barometer.wave.overrides import Override, read_overrides
@@ -26,7 +26,7 @@ def load_as_published(wave: Wave, revision: int | None = None) -> tuple[WaveData
     data, stored = load_wave(wave, revision), find_revision(wave, revision)
     if not stored:
         return data, load_related(wave, related_revisions(wave, data.frozen))
-    return replace(data, rules=stored.rules), load_related(wave, stored.basis.related)
+    return replace(data, rules=stored.rules), load_related(wave, stored.basis.related, stored.rules)
 
 
 def find_revision(wave: Wave, number: int | None = None) -> StoredRevision | None:
@@ -82,5 +82,10 @@ def related_revisions(wave: Wave, frozen: Frozen) -> dict[str, int | None]:
     return {name: each.revision.number if each else None for name, each in latest.items()}
 
 
-def load_related(wave: Wave, revisions: Mapping[str, int | None]) -> list[WaveData]:
-    return [load_wave(wave.workspace.wave(name), number) for name, number in revisions.items()]
+def load_related(
+    wave: Wave, revisions: Mapping[str, int | None], rules: Rules | None = None
+) -> list[WaveData]:
+    return [
+        replace(load_wave(wave.workspace.wave(name), number), rules=rules)
+        for name, number in revisions.items()
+    ]

@@ -9,9 +9,8 @@ from barometer.wave.closure import closure_sentence
 from barometer.wording import count
 
 
-def compute_report(data: WaveData, related: list[WaveData], reader: str | None = None) -> Report:
-    related = [replace(each, rules=data.rules) for each in related]
-    return stamped(get_study(data.frozen.study).report(data, related), data, reader)
+def compute_report(data: WaveData, related: list[WaveData]) -> Report:
+    return stamped(get_study(data.frozen.study).report(data, related), data)
 
 
 def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report:

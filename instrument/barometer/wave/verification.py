@@ -10,7 +10,6 @@ from pathlib import Path
 
 from barometer.errors import BarometerError
 from barometer.protocol import Frozen
-from barometer.questionnaire.spans import spans_hold
 from barometer.records import Reading
 from barometer.store import Attempt, Ledger, Store
 from barometer.study import get_study
@@ -133,7 +132,7 @@ class Verification:
         published = stored.report(check=False)
         # A wave can be copied or imported under another name.
         data = replace(data.named(published.meta.get("wave", data.name)), rules=stored.rules)
-        again = compute_report(data, load_related(self.wave, basis.related))
+        again = compute_report(data, load_related(self.wave, basis.related, stored.rules))
         yield from self._check_report(name, stored.report_file, published, again, row)
 
     def _check_readings(
@@ -157,7 +156,7 @@ class Verification:
             if same_reader or not overrides_hold:
                 holds = False
             else:
-                holds = spans_hold(reply, reading) if "answers" in reading.value else None
+                holds = study.spans_hold(self._frozen, reply, reading)
             tally["by_spans" if holds else "as_stored"] += 1
             if holds is False:
                 yield (
