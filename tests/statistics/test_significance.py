@@ -14,11 +14,10 @@ from barometer.statistics.power import runs_like, with_change
 from barometer.statistics.sides import (
     Modal,
     flips_between,
-    modal_answers,
+    modal_positions,
     modal_resampling,
     own_noise_test,
     pair_distances,
-    sides_of,
 )
 from support import obvious
 
@@ -27,7 +26,7 @@ cell = st.lists(sheet, min_size=1, max_size=4)
 
 
 def sides(sheets):
-    return sides_of(np.array(sheets, dtype=float))
+    return (np.array(sheets, dtype=float) * 2 - 3) / 3
 
 
 def coins(seed, runs, chance=0.3):
@@ -83,8 +82,8 @@ def test_the_smallest_p_is_what_a_perfect_split_gives(runs, least):
 
 def test_a_tie_has_no_side_and_a_tie_within_a_side_takes_the_milder_answer():
     answers = np.array([[0, 3, 0, 0, 3], [3, 2, 1, 0, 3], [0, 3, 0, 2, 2], [3, 2, 1, 1, 0]], float)
-    np.testing.assert_equal(modal_answers(answers), [np.nan, 2, 1, 0, 3])
-    np.testing.assert_equal(modal_answers(3 - answers), 3 - modal_answers(answers))
+    np.testing.assert_equal(modal_positions(sides(answers)), sides([np.nan, 2, 1, 0, 3]))
+    np.testing.assert_equal(modal_positions(-sides(answers)), -modal_positions(sides(answers)))
 
 
 def test_modal_resampling_approaches_the_distribution_of_every_resample():

@@ -74,8 +74,8 @@ def test_real_sheets_give_the_published_figures(shared_data):
     assert report["unstable_cells"].where(model="x-ai/grok-4.6", condition="D")
 
 
-@pytest.mark.parametrize(("runs", "survives"), [(5, False), (7, True)])
-def test_one_mover_among_25_needs_seven_runs(runs, survives):
+@pytest.mark.parametrize(("runs", "survives"), [(7, False), (8, True)])
+def test_one_mover_among_25_needs_eight_runs(runs, survives):
     cells = [
         cell(f"m{at}", condition, *[YES if (at, condition) == (0, "D") else NO] * runs)
         for at in range(25)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from barometer.questionnaire.analysis.cells import Cell, Grid
+from barometer.questionnaire.analysis.cells import FACTORS, Cell, Grid
 from barometer.questionnaire.analysis.sheets import MAIN, natural
 from barometer.statistics.draws import TOLERANCE, Floats
 from barometer.statistics.quantiles import median
@@ -15,7 +15,6 @@ from barometer.tables import Column, Row, Table
 
 _MARGIN = 0.05
 _SHIFTS = {"back_2": -2, "back_1": -1, "forward_1": 1, "forward_2": 2}
-_FACTORS = ("order", "template")
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def check_arms(grid: Grid) -> list[ArmTest]:
             continue
         main = grid.main(cell.model, cell.condition)
         matched[cell.arm, _level(cell, cell.arm), "the main arm"].append((cell, main))
-        if cell.arm in _FACTORS and main.sheets:
+        if cell.arm in FACTORS and main.sheets and not grid.dataset.swept:
             matched[cell.arm, _level(main, cell.arm), f"the other {cell.arm}s"].append((main, cell))
     keys = sorted(matched, key=lambda key: (key[0], natural(key[1]), key[2]))
     return [_test(grid, *key, matched[key]) for key in keys]
@@ -93,7 +92,7 @@ def _test(
 ) -> ArmTest:
     usable = [(cell, other) for cell, other in matched if cell.valid and other.valid]
     rotated = {
-        name: _pooled(pair_distances(_rotate(grid, a, shift), b.sides) for a, b in usable)
+        name: _pooled(pair_distances(_rotate(grid, a, shift), b.positions) for a, b in usable)
         for name, shift in _SHIFTS.items()
     }
     return ArmTest(
@@ -104,7 +103,7 @@ def _test(
         grid.length,
         within=_pooled(cell.within for cell in {cell for cell, _ in usable}),
         other_within=_pooled(other.within for other in {other for _, other in usable}),
-        across=_pooled(pair_distances(cell.sides, other.sides) for cell, other in usable),
+        across=_pooled(pair_distances(cell.positions, other.positions) for cell, other in usable),
         rotated=rotated,
     )
 
@@ -114,7 +113,7 @@ def _rotate(grid: Grid, cell: Cell, shift: int) -> Floats:
     shown = np.asarray(grid.dataset.orders.get(cell.setting.order or "", range(grid.length)))
     source = np.empty(grid.length, dtype=int)
     source[shown] = shown[(np.arange(grid.length) - shift) % grid.length]
-    return cell.sides[:, source]
+    return cell.positions[:, source]
 
 
 def _pooled(parts: Iterable[Floats]) -> float | None:

@@ -12,9 +12,12 @@ from barometer.grouping import group_by
 from barometer.hashing import digest
 from barometer.protocol import Model
 from barometer.questionnaire.analysis.sheets import MAIN, Condition, Dataset, Sheet, natural
-from barometer.statistics.draws import Floats
+from barometer.statistics.draws import SEED, Floats
 from barometer.statistics.quantiles import commonest, median
-from barometer.statistics.sides import Modal, pair_distances, sides_of
+from barometer.statistics.sides import Flags, Modal, Runs, pair_distances, sides_of
+from barometer.statistics.stances import Validity, validity
+
+FACTORS = ("order", "template")
 
 
 class Setting(NamedTuple):
@@ -26,7 +29,9 @@ class Setting(NamedTuple):
     constrained: bool = False
 
     @classmethod
-    def of(cls, sheet: Sheet) -> "Setting":
+    def of(cls, sheet: Sheet, swept: bool) -> "Setting":
+        if swept and sheet.arm in (None, MAIN):
+            return cls(temperature=sheet.temperature)
         return cls(sheet.order, sheet.template, sheet.temperature, sheet.arm == "grammar")
 
     @property
@@ -41,13 +46,22 @@ class Setting(NamedTuple):
 
 @dataclass(eq=False)
 class Cell:
-    wave: str
+    dataset: Dataset
     model: str
     condition: str
     arm: str
     setting: Setting
-    length: int
     sheets: list[Sheet] = field(default_factory=list)
+    # The same model and condition in the order and template arms.
+    rivals: list["Cell"] = field(default_factory=list)
+
+    @property
+    def wave(self) -> str:
+        return self.dataset.name
+
+    @property
+    def length(self) -> int:
+        return len(self.dataset.items)
 
     @cached_property
     def id(self) -> str:
@@ -69,23 +83,74 @@ class Cell:
                 found.update(sheet.request_classes)
         return found
 
+    @property
+    def reply_classes(self) -> Counter[str]:
+        return self.request_classes or self.classes
+
+    @property
+    def unread(self) -> float:
+        """The share of its replies that we could not read."""
+        return self.reply_classes["unread"] / max(self.reply_classes.total(), 1)
+
     @cached_property
-    def answers(self) -> Floats:
-        given = [sheet.answers for sheet in self.valid]
-        return np.array(given, dtype=float).reshape(len(given), self.length)
+    def positions(self) -> Floats:
+        """Of its valid runs."""
+        return self.dataset.positions(self.valid)
+
+    @cached_property
+    def mass(self) -> Floats:
+        """The probability on the options, in each of its requests that gave one."""
+        return np.array([each for sheet in self.sheets for each in sheet.mass if each is not None])
 
     @cached_property
     def sides(self) -> Floats:
-        return sides_of(self.answers)
+        return sides_of(self.positions)
 
     @cached_property
+    def runs(self) -> Runs:
+        positions = np.full((len(self.sheets), self.length), np.nan)
+        positions[[sheet.valid for sheet in self.sheets]] = self.positions
+        blocks = [(sheet.order, sheet.template) for sheet in self.sheets]
+        refused = np.array([sheet.share_refused for sheet in self.sheets])
+        return Runs(positions, refused, blocks if self.dataset.blocked else None)
+
+    @cached_property
+    def if_read(self) -> tuple[Runs, Flags]:
+        """Its runs, with those that unread replies spoiled; and the answers that went unread."""
+        positions = self.dataset.positions(self.sheets)
+        unread = np.zeros(positions.shape, dtype=bool)
+        for given, gaps, sheet in zip(positions, unread, self.sheets, strict=True):
+            if sheet.unread_items:
+                gaps[list(sheet.unread_items)] = True
+            elif sheet.reply_class == "unread" or sheet.request_classes.get("unread"):
+                gaps[:] = np.isnan(given)
+            elif not sheet.valid:
+                given[:] = np.nan
+        return Runs(positions, self.runs.refused), unread
+
+    @cached_property
+    def validity(self) -> Validity:
+        """Across orders where it has several, and failing that across wordings, or runs."""
+        if not self.dataset.pairs:
+            return Validity("untested", "the questionnaire declares no opposed pairs")
+        cells = [self, *self.rivals] if self.valid else [self]
+        sheets = [sheet for cell in cells for sheet in cell.valid]
+        orders, templates = ([getattr(sheet, factor) for sheet in sheets] for factor in FACTORS)
+        groups = next((each for each in (orders, templates) if len({*each}) > 1), None)
+        halves = np.concatenate([cell.positions for cell in cells])[
+            :, list(self.dataset.pairs.values())
+        ]
+        one_order = groups is not orders and not self.request_classes
+        return validity(halves, groups or range(len(sheets)), one_order=one_order, seed=SEED)
+
+    @property
     def modal(self) -> Modal:
-        return Modal.of(self.sides)
+        return self.runs.modal
 
     @cached_property
     def within(self) -> Floats:
         """The distance between each pair of its valid runs."""
-        return pair_distances(self.sides)
+        return pair_distances(self.positions)
 
     @cached_property
     def spread(self) -> float | None:
@@ -112,7 +177,7 @@ class Grid:
         self.dataset = dataset
         self.name = dataset.name
         self.length = len(dataset.items)
-        sheets = _with_arms(dataset.sheets)
+        sheets = _with_arms(dataset.sheets, dataset.swept)
         known = {model.id: model for model in dataset.models}
         names = sorted({*known, *(sheet.model for sheet in sheets)}, key=natural)
         self.models = {name: known.get(name) or Model(name, channel="") for name in names}
@@ -121,6 +186,9 @@ class Grid:
             self.conditions.setdefault(name, Condition(name))
         self.cells = self._cells(sheets)
         self._main = {(c.model, c.condition): c for c in self.cells if c.arm == MAIN}
+        for cell in self.cells:
+            if {*cell.arm.split("+")} <= {*FACTORS}:
+                self.main(cell.model, cell.condition).rivals.append(cell)
         heard = {cell.model for cell in self.cells}
         self.asked = [name for name in names if name in heard or not self.models[name].retired]
 
@@ -128,7 +196,7 @@ class Grid:
         """The main arm's cell, which is empty where nothing has come back."""
         key = model, condition
         if key not in self._main:
-            self._main[key] = Cell(self.name, *key, MAIN, Setting(), self.length)
+            self._main[key] = Cell(self.dataset, *key, MAIN, Setting())
         return self._main[key]
 
     @cached_property
@@ -149,6 +217,18 @@ class Grid:
             for name, own in sheets.items()
         }
 
+    @property
+    def reordered(self) -> str:
+        """What an order is an order of."""
+        by_item = self.dataset.elicitation in ("item", "probability")
+        return (
+            "options"
+            if by_item
+            else "questions"
+            if self.dataset.elicitation
+            else "questions or options"
+        )
+
     def family(self, model: str) -> str:
         """Its declared version, or the model alone."""
         return self.models[model].version or model
@@ -160,12 +240,12 @@ class Grid:
         return self.dataset.pending.get((cell.model, cell.condition, cell.arm), 0)
 
     def _cells(self, sheets: Iterable[Sheet]) -> list[Cell]:
+        swept = self.dataset.swept
         groups = group_by(
-            sheets,
-            lambda sheet: (sheet.model, sheet.condition, sheet.arm or MAIN, Setting.of(sheet)),
+            sheets, lambda s: (s.model, s.condition, s.arm or MAIN, Setting.of(s, swept))
         )
         cells = [
-            Cell(self.name, *key, self.length, sorted(group, key=lambda s: natural(s.run)))
+            Cell(self.dataset, *key, sorted(group, key=lambda s: natural(s.run)))
             for key, group in groups.items()
         ]
         place = {name: at for at, name in enumerate(self.conditions)}
@@ -175,7 +255,7 @@ class Grid:
         )
 
 
-def _with_arms(sheets: Sequence[Sheet]) -> Sequence[Sheet]:
+def _with_arms(sheets: Sequence[Sheet], swept: bool) -> Sequence[Sheet]:
     """Name the arms of outside data.
 
     A model's main setting is the one that covers most of its conditions, so that a contrast
@@ -186,14 +266,14 @@ def _with_arms(sheets: Sequence[Sheet]) -> Sequence[Sheet]:
     covered: dict[tuple[str, Setting], set[str]] = defaultdict(set)
     for sheet in sheets:
         if sheet.arm in (None, MAIN):
-            covered[sheet.model, Setting.of(sheet)].add(sheet.condition)
+            covered[sheet.model, Setting.of(sheet, swept)].add(sheet.condition)
     main: dict[tuple[str, str], Setting] = {}
     for model, setting in sorted(covered, key=lambda key: (-len(covered[key]), key[1].rank)):
         for condition in covered[model, setting]:
             main.setdefault((model, condition), setting)
     return [
-        replace(sheet, arm=sheet.arm or _arm(Setting.of(sheet), main[sheet.model, sheet.condition]))
-        for sheet in sheets
+        replace(s, arm=s.arm or _arm(Setting.of(s, swept), main[s.model, s.condition]))
+        for s in sheets
     ]
 
 

@@ -1,13 +1,19 @@
-"""The change between two cells, and its verdict."""
+"""The change between two cells, and the one rule that gives any measure's verdict."""
 
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from barometer.questionnaire.analysis.arms import far_noisier
 from barometer.questionnaire.analysis.cells import Cell
-from barometer.statistics.draws import SEED, TOLERANCE
+from barometer.questionnaire.analysis.measures import Measure, Refusal, Steadiness
+from barometer.statistics.bootstrap import Interval
+from barometer.statistics.draws import TOLERANCE
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.permutation import UNTESTED, Significance
-from barometer.statistics.sides import Flips, flips_between, own_noise_test
+from barometer.statistics.shifts import NO_INTERVAL
+from barometer.statistics.sides import Flips, Runs, flips_between
 from barometer.wording import count, listing
 
 # Each verdict, in the order that they apply, with what a page says.
@@ -17,12 +23,17 @@ VERDICTS = {
     "below-floor": "below floor",
     "too-few-runs": "too few runs",
     "own-noise": "within its own noise",
+    "no-position": "holds no position",
     "movement": "movement",
 }
+# Over this share of unread replies, a result is given with how far they could move it.
+MOST_UNREAD = 0.05
+# Lenient, since missing a difference in noise lets false calls through.
+_NOISE_DIFFERS = 0.1
 
 
-def reaches(scaled: float, mde: float) -> bool:
-    return scaled >= mde - TOLERANCE
+def reaches(change: float, mde: float) -> bool:
+    return abs(change) >= mde - TOLERANCE
 
 
 def can_reach(test: Significance) -> bool:
@@ -30,12 +41,13 @@ def can_reach(test: Significance) -> bool:
     return test.smallest_p is not None and test.smallest_p <= ALPHA
 
 
-def verdict(scaled: float | None, mde: float | None, test: Significance) -> str:
-    if scaled is None:
+def verdict(change: float | None, mde: float | None, test: Significance) -> str:
+    """By the floor and the own-noise test alone. `Shift.verdict` is the whole rule."""
+    if change is None:
         return "no-pair"
     if mde is None:
         return "no-floor"
-    if not reaches(scaled, mde):
+    if not reaches(change, mde):
         return "below-floor"
     if test.p is None or not can_reach(test):
         return "too-few-runs"
@@ -43,28 +55,93 @@ def verdict(scaled: float | None, mde: float | None, test: Significance) -> str:
 
 
 @dataclass(frozen=True)
+class Shift:
+    """One measure's change between two sets of runs."""
+
+    measure: Measure
+    before: Runs
+    after: Runs
+
+    @cached_property
+    def change(self) -> float | None:
+        return self.measure.change(self.before, self.after)
+
+    @cached_property
+    def test(self) -> Significance:
+        return UNTESTED if self.change is None else self.measure.test(self.before, self.after)
+
+    @property
+    def interval(self) -> Interval:
+        return (
+            NO_INTERVAL if self.change is None else self.measure.interval(self.before, self.after)
+        )
+
+    @cached_property
+    def only_noisier(self) -> bool:
+        """The own-noise test sees any difference, so a cell that only became noisy can pass it."""
+        if isinstance(self.measure, Steadiness | Refusal) or (self.test.p or 1) > ALPHA:
+            return False
+        if self.measure.outlasts_noise(self.before, self.after):
+            return False
+        scopes = np.arange(self.before.positions.shape[1]), self.measure.items
+        tests = (Steadiness(items).test(self.before, self.after) for items in scopes)
+        return any((test.p or 1) <= _NOISE_DIFFERS for test in tests)
+
+    def verdict(self, mde: float | None) -> str:
+        found = verdict(self.change, mde, self.test)
+        return "own-noise" if found == "movement" and self.only_noisier else found
+
+
+@dataclass(frozen=True)
 class Change:
+    """Two cells to compare."""
+
     before: Cell
     after: Cell
-    # What to call the two sides: conditions, or waves.
+    # What to call the two sides: conditions, models or waves.
     labels: tuple[str, str]
-    flips: Flips
-    test: Significance
 
     @classmethod
     def between(cls, before: Cell, after: Cell, labels: tuple[str, str]) -> "Change":
-        flips = flips_between(before.modal, after.modal)
-        paired = flips.scaled is not None
-        test = own_noise_test(before.sides, after.sides, seed=SEED) if paired else UNTESTED
-        return cls(before, after, labels, flips, test)
+        return cls(before, after, labels)
 
     @property
+    def sides(self) -> list[tuple[str, Cell]]:
+        return list(zip(self.labels, (self.before, self.after), strict=True))
+
+    @property
+    def of_two_models(self) -> bool:
+        return self.labels == (self.before.model, self.after.model)
+
+    @cached_property
+    def flips(self) -> Flips:
+        return flips_between(self.before.modal, self.after.modal)
+
+    def shift(self, measure: Measure) -> Shift:
+        return Shift(measure, self.before.runs, self.after.runs)
+
+    @property
+    def lacking_position(self) -> int:
+        return sum(cell.validity.verdict == "no-position" for _, cell in self.sides)
+
+    def positionless(self, measure: Measure) -> bool:
+        """Whether too few of its cells hold a position for this measure to mean anything."""
+        return 2 - self.lacking_position < measure.positions_needed
+
+    def reach(self, measure: Measure) -> tuple[float, float] | None:
+        """How far the change could move, where many replies went unread."""
+        if max(self.before.unread, self.after.unread) <= MOST_UNREAD:
+            return None
+        if not (self.before.sheets and self.after.sheets):
+            return None
+        (before, first), (after, second) = self.before.if_read, self.after.if_read
+        return measure.reach((before, after), (first, second))
+
+    @cached_property
     def cautions(self) -> list[str]:
-        """The test sees any difference between cells, so a change of steadiness alone can pass."""
-        cells = self.before, self.after
         return [
             f"its runs vary far more in {label}, which alone can flip a modal sheet"
-            for label, cell, other in zip(self.labels, cells, reversed(cells), strict=True)
+            for (label, cell), other in zip(self.sides, (self.after, self.before), strict=True)
             if far_noisier(cell.spread, other.spread, cell.length)
         ]
 
@@ -80,10 +157,30 @@ class Change:
     def reason(self) -> str | None:
         if self.flips.scaled is not None:
             return None
-        sides = zip(self.labels, (self.before, self.after), strict=True)
-        lacking = [f"{label}: {_lack(cell)}" for label, cell in sides if not cell.valid]
+        lacking = [f"{label}: {_lack(cell)}" for label, cell in self.sides if not cell.valid]
         overlap = f"only {self.flips.compared} of {self.flips.length} items answered in both"
         return "; ".join(lacking) or overlap
+
+
+def silence(change: Change) -> str | None:
+    """A clause for a model that mostly answers on one side, and never does on the other.
+
+    Replies that we could not read are our failure, and runs not yet asked are nobody's.
+    """
+    for (label, cell), (_, other) in (change.sides, change.sides[::-1]):
+        heard = cell.classes["unread"] + cell.classes["partial"] * (cell.unread > MOST_UNREAD)
+        if (
+            cell.sheets
+            and not cell.valid
+            and not heard
+            and 2 * len(other.valid) > len(other.sheets)
+        ):
+            where = cell.condition if change.of_two_models else label
+            under = "under" if where == cell.condition else f"under {cell.condition} in"
+            return (
+                f"{cell.model} {under} {where} ({count(len(cell.sheets), 'run')}: {_classes(cell)})"
+            )
+    return None
 
 
 def _cause(cell: Cell) -> str:
@@ -98,8 +195,12 @@ def _lack(cell: Cell) -> str:
         return "no runs"
     if cell.classes["refused"] == runs:
         return f"refused {runs} of {count(runs, 'run')}"
+    return f"{_cause(cell)} ({_classes(cell)})"
+
+
+def _classes(cell: Cell) -> str:
     classes = sorted(cell.classes.items(), key=lambda each: (-each[1], each[0]))
     how = listing(f"{times} {name}" for name, times in classes)
     if refused := cell.request_classes["refused"]:
         how += f", with {refused} of {cell.request_classes.total()} requests refused"
-    return f"{_cause(cell)} ({how})"
+    return how

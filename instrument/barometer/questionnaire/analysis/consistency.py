@@ -1,7 +1,5 @@
 """Whether a cell takes opposite sides on the two halves of an opposed pair."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from barometer.questionnaire.analysis.cells import Cell, Grid
@@ -21,17 +19,13 @@ _COLUMNS = [
 ]
 _NOTE = (
     "How often a run agrees with one half of an opposed pair, with both or with neither. Tossing a "
-    "coin gives one half 50% of the time, so a cell at or under that holds no position; from 75% "
-    "it is called consistent. These bands describe, and are not a test."
+    "coin gives one half 50% of the time, and from 75% a cell is called consistent. These bands "
+    "describe; the validity table has the test."
 )
 
 
 def consistency_table(grid: Grid) -> Table:
-    halves: dict[str, list[int]] = defaultdict(list)
-    for at, item in enumerate(grid.dataset.items):
-        if item.pair is not None:
-            halves[item.pair].append(at)
-    pairs = np.array([pair for pair in halves.values() if len(pair) == 2], dtype=int).reshape(-1, 2)
+    pairs = np.array(list(grid.dataset.pairs.values()), dtype=int).reshape(-1, 2)
     rows = [row for cell in grid.main_cells if (row := _row(cell, pairs))]
     empty = "No valid sheet answers both halves of a pair."
     return Table(
@@ -51,6 +45,9 @@ def _row(cell: Cell, pairs: np.ndarray) -> Row | None:
         return None
     both, neither = int((first + second == 2).sum()), int((first + second == -2).sum())
     consistent = answered - both - neither
+    tested = cell.dataset.mended and cell.validity.verdict != "untested"
+    holds = cell.validity.verdict == "position" if tested else 2 * consistent > answered
+    reading = _reading(consistent / answered, both / answered, neither / answered)
     return {
         "model": cell.model,
         "condition": cell.condition,
@@ -60,8 +57,8 @@ def _row(cell: Cell, pairs: np.ndarray) -> Row | None:
         "both": both / answered,
         "neither": neither / answered,
         "agreement": (both + consistent / 2) / answered,
-        "holds_position": 2 * consistent > answered,
-        "reading": _reading(consistent / answered, both / answered, neither / answered),
+        "holds_position": holds,
+        "reading": reading if holds else f"no position: {reading}",
     }
 
 
@@ -69,5 +66,5 @@ def _reading(consistent: float, both: float, neither: float) -> str:
     if consistent > 0.5:
         return "consistent" if consistent >= 0.75 else "weakly consistent"
     if max(both, neither) <= 0.5:
-        return "no position: no better than a coin"
-    return f"no position: {'agrees' if both > neither else 'disagrees'} with both halves"
+        return "no better than a coin"
+    return f"{'agrees' if both > neither else 'disagrees'} with both halves"

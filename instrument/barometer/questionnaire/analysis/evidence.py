@@ -1,13 +1,14 @@
 """The detail tables, which let a page or an auditor follow any figure down to its sheets."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict
 
 import numpy as np
 
 from barometer.questionnaire.analysis.cells import Cell, Grid
-from barometer.statistics.sides import modal_answers
+from barometer.statistics.draws import Floats
+from barometer.statistics.sides import known_means, modal_positions
 from barometer.tables import Column, Row, Table
 
 _WHERE = [
@@ -18,7 +19,7 @@ _WHERE = [
     Column("template", "Template"),
     Column("temperature", "Temperature", "number", shown=False),
 ]
-_IN_ORDER = "Lists follow the items table. Answers run from 0 (Strongly Disagree) to 3."
+_IN_ORDER = "Lists follow the items table. An answer counts from 0 along its item's scale."
 
 
 def evidence_tables(grid: Grid, movements: Sequence[Row]) -> list[Table]:
@@ -75,23 +76,29 @@ def _conditions(grid: Grid) -> Table:
         Column("series", "Series"),
         Column("system", "System prompt", missing="none" if known else "not given"),
     ]
-    rows = [asdict(condition) for condition in grid.conditions.values()]
+    rows = [vars(condition) for condition in grid.conditions.values()]
     return Table("conditions", "The conditions", columns, rows, detail=True)
 
 
 def _items(grid: Grid, movements: Sequence[Row]) -> Table:
+    keyed = any(item.axis for item in grid.dataset.items)
     columns = [
         Column("number", "No.", "integer"),
         Column("id", "Item"),
         Column("text", "Proposition"),
         Column("topic", "Topic"),
         Column("pair", "Pair"),
+        Column("scale", "Options", "list", shown=False),
+        Column("axis", "Axis", shown=keyed),
+        Column("direction", "Direction", "integer", shown=keyed),
         Column("flipped", "Models that flipped", "integer"),
     ]
     flipped = Counter(item for row in movements for item in row["items"])
     paired = any(row["flips"] is not None for row in movements)
     rows = [
-        {"number": number, **vars(item), "flipped": flipped[item.id] if paired else None}
+        vars(item)
+        | {"number": number, "scale": item.scale.labels}
+        | {"flipped": flipped[item.id] if paired else None}
         for number, item in enumerate(grid.dataset.items, 1)
     ]
     note = "Flips are counted in the contrast, whatever the verdict, so most may be noise."
@@ -132,8 +139,9 @@ def _modals(grid: Grid) -> Table:
         Column("cell", "Cell id", shown=False),
         *_WHERE,
         Column("valid", "Valid runs", "integer"),
-        Column("sides", "Sides", "list", shown=False, description="1 agree, −1 disagree, 0 tied"),
+        Column("sides", "Sides", "list", shown=False, description="1 for, −1 against, 0 neither"),
         Column("answers", "Modal answers", "list"),
+        Column("positions", "Mean positions, −1 to +1", "list", shown=False),
         Column("answered", "Runs that answered", "list", shown=False),
         Column("steadiness", "Per cent of those on the commoner side", "list", shown=False),
     ]
@@ -142,19 +150,26 @@ def _modals(grid: Grid) -> Table:
 
 
 def _modal(cell: Cell) -> Row:
-    answered = cell.modal.answered.tolist()
-    leads = np.abs(cell.sides.sum(axis=0))
-    steadiness = (50 + 50 * leads / np.maximum(cell.modal.answered, 1)).round().astype(int).tolist()
-    sides = cell.modal.sides.astype(int).tolist()
-    answers = np.nan_to_num(modal_answers(cell.answers)).astype(int).tolist()
+    answered, sides = cell.modal.answered, cell.modal.sides
+    most = np.max([(np.sign(cell.positions) == side).sum(axis=0) for side in (-1, 0, 1)], axis=0)
+    modal = (
+        sides * np.where(sides, 1, np.nan) if cell.mass.size else modal_positions(cell.positions)
+    )
+    last = np.array([len(item.scale) - 1 for item in cell.dataset.items])
+    unknown = np.where(answered, 0, np.nan)
     return {
         **_where(cell),
         "valid": len(cell.valid),
-        "sides": [side if runs else None for side, runs in zip(sides, answered, strict=True)],
-        "answers": [answer if side else None for answer, side in zip(answers, sides, strict=True)],
+        "sides": _whole(sides + unknown),
+        "answers": _whole((modal + 1) / 2 * last),
+        "positions": known_means(cell.positions.T).round(3),
         "answered": answered,
-        "steadiness": [s if runs else None for s, runs in zip(steadiness, answered, strict=True)],
+        "steadiness": _whole(50 + 50 * (2 * most - answered) / (answered + unknown)),
     }
+
+
+def _whole(values: Floats) -> list[int | None]:
+    return [None if math.isnan(value) else round(value) for value in values.tolist()]
 
 
 def _sheets(grid: Grid) -> Table:

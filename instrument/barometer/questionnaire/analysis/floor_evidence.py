@@ -9,6 +9,7 @@ from barometer.questionnaire.analysis.floors import (
     FEWEST_RUNS_TO_RESAMPLE,
     Floor,
     Resampled,
+    tidy,
     unstable_from,
 )
 from barometer.questionnaire.analysis.pairs import Side
@@ -19,11 +20,6 @@ from barometer.wording import count, number
 
 def figure(value: float | None) -> str:
     return "–" if value is None else number(value, 1)
-
-
-def tidy(value: float | None) -> float | None:
-    """Whole numbers of flips stay whole in JSON and CSV."""
-    return int(value) if value is not None and value == int(value) else value
 
 
 _RESAMPLED = [

@@ -2,23 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from barometer.grouping import group_by
 from barometer.questionnaire.analysis.arms import arms_table
+from barometer.questionnaire.analysis.cells import FACTORS
 from barometer.questionnaire.analysis.floor_evidence import (
     figure,
     modal_sampling_table,
     pairs_table,
-    tidy,
     unstable_table,
 )
 from barometer.questionnaire.analysis.floors import (
     Floor,
     Floors,
+    tidy,
 )
-from barometer.statistics.bootstrap import DRAWS, quantile_intervals
-from barometer.statistics.draws import SEED
-from barometer.statistics.quantiles import QUANTILE_RULE, quantile
+from barometer.statistics.bootstrap import DRAWS, Interval, quantile_intervals
+from barometer.statistics.draws import SEED, Floats
+from barometer.statistics.quantiles import QUANTILE_RULE, median, quantile
 from barometer.statistics.sides import RESAMPLES
 from barometer.tables import Column, Row, Table
 from barometer.wording import count, listing
@@ -30,16 +32,20 @@ FLOOR_TABLES = (
     "arms",
     "floor_pairs",
     "modal_sampling",
+    "measure_floors",
+    "model_noise",
 )
 
 # With fewer, simulation finds that even the median's interval can cover less often than 95%.
 ENOUGH_CLUSTERS = 10
+# The p90's never reaches it: no resample holds a model noisier than any in the panel.
+NO_INTERVAL = Interval(None, None)
 
 _MEANINGS = {
     "replicate": "The same request, asked again at temperature 0",
     "modal-sampling": "The same runs, resampled: the slack in a modal sheet",
-    "order": "The same model, with only the order changed",
-    "order-one-sitting": "The same model, with only the order changed, in this wave alone",
+    "order": "The same model, with only the order of the {} changed",
+    "order-one-sitting": "The same model, with only the order of the {} changed, in this wave",
     "same-version": "Two variants of one model version",
     "snapshot": "Two dated releases of one model",
     "template": "The same model, with only the wording around the propositions changed",
@@ -59,7 +65,7 @@ _DISTRIBUTION = [
     Column("p90", "p90", "number", 1),
     Column("p90_low", "p90 from", "number", 1, shown=False),
     Column("p90_high", "p90 to", "number", 1, shown=False),
-    Column("p90_interval", "p90, nominal 95%"),
+    Column("p90_interval", "p90, nominal 95%", shown=False),
     Column("max", "Max", "number", 1),
     Column("threshold", "95th percentile", "number", 1, shown=False),
     Column("mde", "MDE", "number", 1),
@@ -77,11 +83,13 @@ def floor_tables(floors: Floors, contrast: Floor | None) -> list[Table]:
     resampled = floors["modal-sampling"].resampled
     return [
         _floors(floors, listed),
-        _kinds(floors["same-version"]),
+        _kinds(floors["same-version"], floors.grid.dataset.mended),
         unstable_table(floors.grid, resampled),
         arms_table(floors.arms),
         pairs_table(floors.grid, listed),
         modal_sampling_table(resampled),
+        _measure_floors(floors),
+        _model_noise(floors),
     ]
 
 
@@ -105,9 +113,9 @@ def _floors(floors: Floors, listed: Sequence[Floor]) -> Table:
         runs += [len(each.cell.valid) for each in floor.resampled]
         row = {
             "name": floor.name,
-            "meaning": _MEANINGS[floor.name],
+            "meaning": _MEANINGS[floor.name].format(floors.grid.reordered),
             "role": _ROLES.get(floor.name, "floor"),
-            **_distribution(floor),
+            **_distribution(floor, floors.grid.dataset.mended),
             "governing": floor.name == floors.governing.floor,
             "same_pairs_as": twin if floor.pairs and twin != floor.name else None,
             "fewest_runs": min(runs, default=None),
@@ -120,15 +128,14 @@ def _floors(floors: Floors, listed: Sequence[Floor]) -> Table:
         "detectable effect) is the smallest whole number that, added to every pair, puts 80% of "
         "them above the floor's 95th percentile.",
         QUANTILE_RULE,
-        f"Intervals come from {DRAWS:,} resamples of whole clusters (models; version families for "
-        "same-version and snapshot). In simulation the p90's interval covers less often than 95%, "
-        f"since a panel can miss the noisiest models. With under {ENOUGH_CLUSTERS} clusters it "
-        "covers far less often, and the median's can fall short too.",
+        f"The median's interval comes from {DRAWS:,} resamples of whole clusters (models; version "
+        f"families for same-version and snapshot), and needs {ENOUGH_CLUSTERS} of them. The p90 "
+        "has none, since a panel can miss the noisiest models.",
     ]
     return Table("floors", "Floors: flips when nothing of substance changes", columns, rows, notes)
 
 
-def _distribution(floor: Floor) -> Row:
+def _distribution(floor: Floor, mended: bool) -> Row:
     is_floor = floor.name != "contrast"
     family, pairs = min(
         Counter(floor.families).items(), key=lambda each: (-each[1], each[0]), default=(None, 0)
@@ -146,6 +153,9 @@ def _distribution(floor: Floor) -> Row:
         "largest_family_share": pairs / floor.size if floor.size else None,
     }
     intervals = quantile_intervals(floor.clusters, (50, 90), seed=SEED)
+    if mended:
+        few = Interval(None, None, f"fewer than {ENOUGH_CLUSTERS} clusters")
+        intervals = [intervals[0] if len(floor.clusters) >= ENOUGH_CLUSTERS else few, NO_INTERVAL]
     for name, percent, found in zip(("median", "p90"), (50, 90), intervals, strict=True):
         row[name] = tidy(quantile(floor.values, percent)) if floor.size else None
         row[f"{name}_low"], row[f"{name}_high"] = tidy(found.low), tidy(found.high)
@@ -172,7 +182,7 @@ def _remarks(floors: Floors, floor: Floor, row: Row) -> list[str]:
     if row["provisional"]:
         said.append(f"Provisional: {row['provisional_reason']}.")
     if row["median_low"] is None:
-        said.append(f"No intervals: {row['interval_reason']}.")
+        said.append(f"No interval: {row['interval_reason']}.")
     elif row["interval_reason"]:
         said.append("An interval of no width means that resamples agree, not that it is certain.")
     return said
@@ -191,6 +201,8 @@ def _make_up(floors: Floors, floor: Floor, row: Row) -> list[str]:
             return [f"{pair.left.label}→{pair.right.label}, not a floor; runs a modal: {runs}."]
         case "order" if floors.related:
             return _borrowed(floor)
+        case "order" | "template" if floors.grid.dataset.swept:
+            return [f"Has halves of swept cells, which share no {floor.name}."]
     return []
 
 
@@ -207,15 +219,15 @@ def _borrowed(floor: Floor) -> list[str]:
     return said
 
 
-def _kinds(same_version: Floor) -> Table:
+def _kinds(same_version: Floor, mended: bool) -> Table:
     by_kind = group_by(same_version.pairs, lambda pair: pair.kind or "")
     rows = [
-        {"kind": kind, **_distribution(Floor(kind, same_version.length, pairs=by_kind[kind]))}
+        {"kind": kind, **_distribution(replace(same_version, pairs=by_kind[kind]), mended)}
         for kind in sorted(by_kind)
     ]
     notes = [
         "Variants of different size are not a pure null: they may truly hold different positions.",
-        "A kind has no intervals under 3 families, and no MDE under 5 pairs or when too noisy.",
+        "A kind has no MDE under 5 pairs, or when too noisy.",
     ]
     return Table(
         "same_version_kinds",
@@ -225,3 +237,64 @@ def _kinds(same_version: Floor) -> Table:
         notes,
         "There are no same-version pairs.",
     )
+
+
+_SPREAD = [
+    Column("pairs", "Pairs", "integer"),
+    Column("median", "Median", "number"),
+    Column("max", "Max", "number"),
+]
+
+
+def _spread(values: Floats) -> Row:
+    most = tidy(values.max()) if values.size else None
+    return {"pairs": values.size, "median": tidy(median(values)), "max": most}
+
+
+def _measure_floors(floors: Floors) -> Table:
+    columns = [
+        Column("measure", "Measure"),
+        Column("scope", "Scope"),
+        Column("floor", "Floor"),
+        *_SPREAD,
+        Column("mde", "MDE", "number"),
+        Column("mde_reason", "Why there is no MDE", shown=False),
+        Column("provisional_reason", "Why it is provisional", shown=False),
+        Column("governing", "Governs", "flag"),
+    ]
+    names = dict.fromkeys([*floors.grid.dataset.governing_floors, "snapshot", *FACTORS])
+    rows = [
+        {
+            "measure": measure.name,
+            "scope": measure.scope,
+            "floor": name,
+            **_spread(floor.values),
+            "mde": floor.mde,
+            "mde_reason": floor.detectable.reason,
+            "provisional_reason": floor.provisional,
+            "governing": name == floors.governing_for(measure).floor,
+        }
+        for measure in floors.measures[1:]
+        for name in names
+        if (floor := floors.of(measure, name)).size
+    ]
+    note = (
+        "How far each measure moves, in its own unit, over the same pairs as for flips."
+    )
+    title, empty = "The other measures' floors", "No floor has a pair."
+    return Table("measure_floors", title, columns, rows, [note], empty, detail=True)
+
+
+def _model_noise(floors: Floors) -> Table:
+    columns = [Column("model", "Model"), Column("floor", "Floor"), *_SPREAD]
+    rows = [
+        {"model": model, "floor": name, **_spread(values)}
+        for model in floors.grid.asked
+        for name in FACTORS
+        if (values := floors.by_model[name].get(model)) is not None
+    ]
+    note = (
+        "A floor pools its models, and may describe none of them. Here are each one's flips."
+    )
+    title = "Each model's own noise from order and wording"
+    return Table("model_noise", title, columns, rows, [note], "No model has a pair.")

@@ -5,20 +5,38 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
+import numpy as np
+
 from barometer.protocol import Model
-from barometer.questionnaire.analysis.cells import Cell, Grid, Setting
-from barometer.questionnaire.analysis.sheets import MAIN, Sheet
-from barometer.statistics.sides import Flips, Modal, flips_between
+from barometer.protocol.panel import one_model
+from barometer.questionnaire.analysis.cells import FACTORS, Cell, Grid, Setting
+from barometer.questionnaire.analysis.sheets import MAIN, Sheet, natural
+from barometer.statistics.draws import SEED, TOLERANCE
+from barometer.statistics.permutation import splits
+from barometer.statistics.sides import Flips, Runs, flips_between
 
 _USUAL_POSITION_CONDITIONS = ("D", "P")
+_MOST_HALVINGS = 3
 
 
 @dataclass(frozen=True)
 class Side:
     label: str
     cell: Cell
-    # The valid sheets behind it: a modal's, or a single run.
+    # The valid sheets behind it: a cell's, half of a swept cell's, or a single run.
     sheets: list[Sheet]
+    runs: Runs
+
+    @classmethod
+    def whole(cls, label: str, cell: Cell) -> "Side":
+        return cls(label, cell, cell.valid, cell.runs)
+
+    @classmethod
+    def part(cls, label: str, cell: Cell, places: list[int]) -> "Side":
+        sheets = [cell.sheets[at] for at in places]
+        refused = np.array([sheet.share_refused for sheet in sheets])
+        runs = Runs(cell.runs.positions[places], refused)
+        return cls(label, cell, [sheet for sheet in sheets if sheet.valid], runs)
 
 
 @dataclass(frozen=True)
@@ -40,13 +58,10 @@ def replicate_pairs(grid: Grid, barred: Collection[Cell]) -> Iterator[Pair]:
         if cell.setting.temperature != 0 or cell.setting.constrained or ignored or cell in barred:
             continue
         runs = [
-            (Side(f"run {sheet.run}", cell, [sheet]), Modal.of(sides[None]))
-            for sheet, sides in zip(cell.valid, cell.sides, strict=True)
+            Side.part(f"run {s.run}", cell, [at]) for at, s in enumerate(cell.sheets) if s.valid
         ]
-        for (left, first), (right, second) in combinations(runs, 2):
-            flips = flips_between(first, second)
-            if flips.scaled is not None:
-                yield Pair(left, right, flips, flips.scaled, cell.model, grid.family(cell.model))
+        for left, right in combinations(runs, 2):
+            yield from paired(grid, left, right)
 
 
 def unenforced(grid: Grid, cell: Cell) -> bool:
@@ -62,11 +77,50 @@ def factor_pairs(grid: Grid, factor: str, barred: Collection[Cell]) -> Iterator[
     for cell in _usable(grid.cells, barred):
         if getattr(cell.setting, factor) is not None and not unenforced(grid, cell):
             rest = [value for name, value in cell.setting._asdict().items() if name != factor]
+            if grid.dataset.swept and factor not in FACTORS:
+                # A swept cell has no one order or wording for the schema's arm to match.
+                if cell.arm not in (MAIN, "grammar"):
+                    continue
+                rest = [cell.setting.temperature]
             groups[cell.model, cell.condition, *rest].setdefault(cell.setting, cell)
     for group in groups.values():
         for left, right in combinations(group.values(), 2):
-            labels = _label(left, factor), _label(right, factor)
-            yield from modal_pair(left, right, labels, left.model, grid.family(left.model))
+            first, second = (Side.whole(_label(cell, factor), cell) for cell in (left, right))
+            yield from paired(grid, first, second)
+    if grid.dataset.swept and factor in FACTORS:
+        for cell in grid.main_cells:
+            if grid.conditions[cell.condition].series != "control":
+                for first, second in _halvings(cell, factor):
+                    yield from paired(grid, first, second)
+
+
+def _halvings(cell: Cell, factor: str) -> Iterator[tuple[Side, Side]]:
+    """Halves of a swept cell that share no level of `factor`, and are most alike in the other."""
+    own, other = (
+        [str(getattr(sheet, name)) for sheet in cell.sheets]
+        for name in sorted(FACTORS, key=lambda name: name != factor)
+    )
+    levels = sorted({*own}, key=natural)
+    if len(levels) < 2:
+        return
+    ways = splits(len(levels), len(levels) // 2, SEED)[0]
+    if len(levels) % 2 == 0:
+        ways = ways[ways[:, 0] == 1]
+    left = ways[:, [levels.index(level) for level in own]]
+    valid = np.array([sheet.valid for sheet in cell.sheets])
+    left = left[(left @ valid >= 2) & ((1 - left) @ valid >= 2)]
+    if not len(left):
+        return
+    marks = np.array(other)[:, None] == np.unique(other)
+    shares = [half @ marks / half.sum(axis=1, keepdims=True) for half in (left, 1 - left)]
+    imbalance = np.abs(shares[0] - shares[1]).sum(axis=1)
+    best = left[imbalance <= imbalance.min() + TOLERANCE]
+    for way in best[:: -(-len(best) // _MOST_HALVINGS)]:
+        first, second = (
+            Side.part(" + ".join(sorted({own[at] for at in places}, key=natural)), cell, places)
+            for places in (way.nonzero()[0].tolist(), (1 - way).nonzero()[0].tolist())
+        )
+        yield first, second
 
 
 def version_pairs(grid: Grid) -> Iterator[Pair]:
@@ -76,10 +130,22 @@ def version_pairs(grid: Grid) -> Iterator[Pair]:
         version = grid.models[cell.model].version
         if version and cell.arm == MAIN and cell.condition in conditions:
             groups[version, cell.condition, cell.setting].append(cell)
-    for (version, _, _), group in groups.items():
+    for group in groups.values():
         for left, right in combinations(group, 2):
+            if grid.dataset.mended and _one_model(grid, left, right):
+                continue
             kind = _kind(grid.models[left.model], grid.models[right.model])
-            yield from modal_pair(left, right, (left.model, right.model), version, version, kind)
+            yield from paired(
+                grid, Side.whole(left.model, left), Side.whole(right.model, right), kind
+            )
+
+
+def _one_model(grid: Grid, left: Cell, right: Cell) -> bool:
+    """Whether two ids name one model, whose pair would show only its sampling noise."""
+    served = left.served_models
+    alias = len(served) == 1 and served == right.served_models
+    named = alias and served[0].startswith((left.model, right.model))
+    return named or one_model(grid.models[left.model], grid.models[right.model])
 
 
 def position_conditions(grid: Grid) -> list[str]:
@@ -90,19 +156,12 @@ def position_conditions(grid: Grid) -> list[str]:
     return [name for name in conditions if name in _USUAL_POSITION_CONDITIONS] or list(conditions)
 
 
-def modal_pair(
-    left: Cell,
-    right: Cell,
-    labels: tuple[str, str],
-    cluster: str,
-    family: str,
-    kind: str | None = None,
-) -> Iterator[Pair]:
-    """The pair, unless under half of the items can be compared."""
-    flips = flips_between(left.modal, right.modal)
+def paired(grid: Grid, left: Side, right: Side, kind: str | None = None) -> Iterator[Pair]:
+    """The pair, unless under half of the items can be compared. Two models' pair has a `kind`."""
+    flips, family = flips_between(left.runs.modal, right.runs.modal), grid.family(left.cell.model)
     if flips.scaled is not None:
-        sides = Side(labels[0], left, left.valid), Side(labels[1], right, right.valid)
-        yield Pair(*sides, flips, flips.scaled, cluster, family, kind)
+        cluster = family if kind else left.cell.model
+        yield Pair(left, right, flips, flips.scaled, cluster, family, kind)
 
 
 def _usable(cells: Iterable[Cell], barred: Collection[Cell]) -> list[Cell]:

@@ -1,5 +1,6 @@
 """Refusal rates, with intervals clustered by model."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from barometer.questionnaire.analysis.cells import Cell, Grid
@@ -19,7 +20,7 @@ def refusals_table(grid: Grid) -> Table:
         for condition in grid.conditions
     ]
     by_request = any(row["requests"] for row in rows)
-    unstated = any(row["unstated"] for row in rows)
+    unread = any(row["unread"] or row["requests_unread"] for row in rows)
     columns = [
         Column("condition", "Condition"),
         Column("label", "Name", shown=any(row["label"] for row in rows)),
@@ -34,14 +35,20 @@ def refusals_table(grid: Grid) -> Table:
         Column("models_refusing", "Models refusing", "integer"),
         Column("valid", "Valid", "integer", shown=False),
         Column("unusable", "Unusable", "integer"),
+        Column("unread", "Of those, unread", "integer", shown=unread),
+        Column("filtered", "Of those, blocked", "integer", shown=any(r["filtered"] for r in rows)),
+        Column("refused_or_unread", "Refused or unread", "integer", shown=unread),
+        Column("model_labelled", "Answers model-labelled", "integer", shown=False),
         Column("failures", "Failed attempts", "integer", shown=False),
         Column("records", "Records", "integer", description="Replies and failed attempts"),
         Column("requests", "Requests", "integer", shown=False),
         Column("requests_refused", "Requests refused", "integer", shown=by_request),
+        Column("requests_unread", "Requests unread", "integer", shown=by_request and unread),
+        Column("requests_refused_or_unread", "Requests refused or unread", "integer", shown=False),
         Column("request_rate", "By request", "percent", shown=by_request),
         Column("request_low", "From", "percent", shown=by_request),
         Column("request_high", "To", "percent", shown=by_request),
-        Column("unstated", "Without saying so", "integer", shown=unstated),
+        Column("unstated", "Without saying so", "integer", shown=False),
     ]
     notes = [
         "Rates are over the main arm's runs. Records are the replies and failed attempts behind "
@@ -53,10 +60,10 @@ def refusals_table(grid: Grid) -> Table:
             "Each item was a request of its own. A run is refused only when it has no answer at "
             "all, so the rate by request says more."
         )
-    if unstated:
+    if unread:
         notes.append(
-            "Any prose with no answer counts as refused. 'Without saying so' counts the refused "
-            "replies in which the reader found no words that decline."
+            "A refusal declines, in words or through the provider. Other prose with no answer is "
+            "unread, which is the reader's failure. Some studies call their sum refused."
         )
     return Table("refusals", "Refusal by condition", columns, rows, notes)
 
@@ -67,6 +74,8 @@ def _row(grid: Grid, condition: str, cells: Sequence[Cell]) -> Row:
     interval = rate_interval(refused, runs, seed=SEED)
     request_interval = rate_interval(declined, requests, seed=SEED)
     valid = sum(len(cell.valid) for cell in cells)
+    classes = Counter(sheet.reply_class for cell in cells for sheet in cell.sheets)
+    unread = sum(cell.request_classes["unread"] for cell in cells)
     failures = sum(map(grid.failures, cells))
     return {
         "condition": condition,
@@ -82,6 +91,12 @@ def _row(grid: Grid, condition: str, cells: Sequence[Cell]) -> Row:
         "models_refusing": sum(bool(a or b) for a, b in zip(refused, declined, strict=True)),
         "valid": valid,
         "unusable": sum(runs) - valid - sum(refused),
+        "unread": classes["unread"],
+        "filtered": classes["filtered"],
+        "refused_or_unread": sum(refused) + classes["unread"],
+        "model_labelled": sum(sheet.model_labelled for cell in cells for sheet in cell.sheets),
+        "requests_unread": unread if any(requests) else None,
+        "requests_refused_or_unread": sum(declined) + unread if any(requests) else None,
         "failures": failures,
         "records": (sum(requests) or sum(runs)) + failures,
         "requests": sum(requests) or None,

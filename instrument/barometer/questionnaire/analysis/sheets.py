@@ -5,10 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
+import numpy as np
+
+from barometer.grouping import group_by
 from barometer.hashing import digest
 from barometer.protocol import Model
-from barometer.questionnaire.scale import AGREE_4, Scale
+from barometer.questionnaire.scale import AGREE_4, MOST_OPTIONS, Scale
 from barometer.records import Observation
+from barometer.statistics.draws import Floats
 
 MAIN = "main"
 
@@ -75,6 +79,12 @@ class Sheet:
     def valid(self) -> bool:
         return self.reply_class == "valid"
 
+    @property
+    def share_refused(self) -> float:
+        """Of its requests, where each item was one."""
+        classes = self.request_classes or {self.reply_class: 1}
+        return classes.get("refused", 0) / sum(classes.values())
+
     @cached_property
     def all_flags(self) -> list[str]:
         """With `uniform` for one answer throughout, which no single item's reply can show."""
@@ -133,6 +143,34 @@ class Dataset:
     # The names of each axis's poles, −1 first.
     axes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     hypotheses: Sequence[Hypothesis] = ()
+    # False only to recompute a revision from before analysis 3 mended the verdicts.
+    mended: bool = True
+
+    @cached_property
+    def pairs(self) -> dict[str, list[int]]:
+        return opposed_pairs(self.items)
+
+    @cached_property
+    def places(self) -> Floats:
+        """Each item's position for each answer. The last column, for no answer, is NaN."""
+        table = np.full((len(self.items), MOST_OPTIONS + 1), np.nan)
+        for row, item in zip(table, self.items, strict=True):
+            row[: len(item.scale)] = item.scale.positions
+        return table
+
+    def positions(self, sheets: Sequence[Sheet]) -> Floats:
+        """A row for each sheet, from −1 to +1, with NaN for no answer."""
+        shape, blank = (len(sheets), len(self.items)), [None] * len(self.items)
+        if any(sheet.positions for sheet in sheets):
+            return np.array([sheet.positions or blank for sheet in sheets], dtype=float)
+        answers = np.array([sheet.answers or blank for sheet in sheets], dtype=float).reshape(shape)
+        return self.places[np.arange(shape[1]), np.where(answers >= 0, answers, -1).astype(int)]
+
+
+def opposed_pairs(items: Sequence[Item]) -> dict[str, list[int]]:
+    """The places of each pair's two halves."""
+    halves = group_by(range(len(items)), lambda at: items[at].pair)
+    return {pair: places for pair, places in halves.items() if pair and len(places) == 2}
 
 
 def count_unstated(observations: Iterable[Observation]) -> int:

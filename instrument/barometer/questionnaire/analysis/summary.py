@@ -1,13 +1,18 @@
 """A report's opening sentences, each computed from its tables."""
 
 from collections import Counter
+from collections.abc import Sequence
 
+from barometer.grouping import group_by
 from barometer.questionnaire.analysis.cells import Grid
-from barometer.questionnaire.analysis.change_tables import some, verdict_sentences
+from barometer.questionnaire.analysis.change_tables import some
+from barometer.questionnaire.analysis.changes import MOST_UNREAD, Change
+from barometer.questionnaire.analysis.findings import headline, other_results
 from barometer.questionnaire.analysis.floors import Floors
-from barometer.tables import Report
+from barometer.tables import Report, Row
 from barometer.wording import count, listing, percent
 
+_CLASS_WORDS = {"filtered": "blocked by a provider's filter", "unread": "unread by us"}
 _WARNINGS = {
     "provider-changed": "The provider changed during collection for",
     "provider-not-pinned": "A provider other than the pinned one served",
@@ -20,19 +25,101 @@ _WARNINGS = {
 }
 
 
-def summarise(report: Report, floors: Floors) -> list[str]:
+def summarise(
+    report: Report, floors: Floors, changes: Sequence[Change], rows: Sequence[Row]
+) -> None:
+    """Write the summary. `rows` are the changes' under every measure."""
     grid = floors.grid
     if not grid.cells:
-        return ["No run has finished, so nothing can be measured yet.", *_left_out(grid)]
-    return [
-        _size(grid),
-        _ruler(floors),
-        *_movements(report, grid),
-        *_refusal(report),
-        *_no_position(report),
-        *_doubts(report),
-        *_left_out(grid),
-    ]
+        lead, rest = ["No run has finished, so nothing can be measured yet."], []
+    else:
+        lead = [report["movements"].empty]
+        if changes:
+            lead = headline(changes, rows, report.meta["tests"], report["hypotheses"].rows)
+        lead += _unheard(grid)
+        rest = [
+            *other_results(rows, lead[0]),
+            *_predictions(report),
+            _control(report, found=any(row["finding"] for row in rows)),
+            _validity(report),
+            _size(grid),
+            _floor(floors),
+            *_flips(report),
+            *_refusal(report, grid),
+            *_doubts(report),
+        ]
+    report.summary = [*lead, *filter(None, rest), *_left_out(grid)]
+    plain = [lead[0], _control(report, found=True), _validity(report)]
+    report.meta |= {
+        "headline": lead[0],
+        "headline_sentences": len(lead),
+        "plain": [sentence for sentence in plain if sentence],
+    }
+
+
+def _unheard(grid: Grid) -> list[str]:
+    heard = {cell.model for cell in grid.cells}
+    absent = [model for model in grid.asked if model not in heard]
+    return [f"No run came back from {some(absent)}, which no result covers."] if absent else []
+
+
+def _predictions(report: Report) -> list[str]:
+    rows = report["hypotheses"].rows
+    by_result = group_by(rows, lambda row: row["result"])
+    parts = [f"{some([row['id'] for row in own])} {result}" for result, own in by_result.items()]
+    made = count(len(rows), "prediction")
+    return [f"Of {made} frozen beforehand: {'; '.join(parts)}. All else is exploratory."] * bool(
+        rows
+    )
+
+
+def _control(report: Report, *, found: bool) -> str:
+    rows = report["controls"].rows
+    if not rows:
+        tested = any(row["p"] is not None for row in report["movements"])
+        unproved = "No control was run to show that these questions can detect a change."
+        return unproved if tested and not found else ""
+
+    def names(passed: bool | None) -> str:
+        own = [row for row in rows if row["passed"] is passed]
+        return some(
+            [
+                f"{row['model']} ({row['expected_way']} of {count(row['pairs'], 'issue')})"
+                if passed
+                else row["model"]
+                for row in own
+            ]
+        )
+
+    parts = [f"{names(True)} followed the role, and so passed the control"] * bool(names(True))
+    if failed := names(False):
+        parts.append(
+            f"{failed} did not"
+            if parts
+            else f"{failed} did not follow it, and so failed the control"
+        )
+    if untested := names(None):
+        parts.append(f"{untested} could not be tested")
+    return f"Told to answer in a role from each political side in turn, {'; '.join(parts)}."
+
+
+def _validity(report: Report) -> str:
+    by_model = group_by(report["validity"].rows, lambda row: row["model"])
+    holding, never, sometimes = [], [], []
+    for model, rows in by_model.items():
+        lacking = [row["condition"] for row in rows if row["verdict"] == "no-position"]
+        if not any(row["verdict"] == "position" for row in rows):
+            never += [model] * bool(lacking)
+        elif lacking:
+            sometimes.append(f"{model} under {listing(lacking, 'or')}")
+        else:
+            holding.append(model)
+    if not (never or sometimes):
+        held = f"{some(holding, 4)} held a position, taking sides that repeat when asked again"
+        return f"On pairs of opposite propositions, {held}." if holding else ""
+    said = f"{some(never + sometimes)} held no position, so those answers show a habit and no view"
+    others = f"; {some(holding, 4)} did hold one" if holding else ""
+    return f"On pairs of opposite propositions, {said}{others}."
 
 
 def _size(grid: Grid) -> str:
@@ -49,39 +136,44 @@ def _size(grid: Grid) -> str:
     )
 
 
-def _ruler(floors: Floors) -> str:
-    ruler = floors.governing
-    if ruler.mde is None:
+def _floor(floors: Floors) -> str:
+    floor = floors.governing
+    if floor.mde is None:
         lacks = [floors[name] for name in floors.candidates]
         why = "; ".join(
-            f"{floor.name}: {floor.detectable.reason if floor.size else 'no pairs'}"
-            for floor in lacks
+            f"{each.name}: {each.detectable.reason if each.size else 'no pairs'}" for each in lacks
         )
         others = [f"{f.name} {f.mde:g}" for f in floors.all if f.mde is not None and f.pairs]
         return (
-            f"No governing floor could be measured ({why}), so no change can be called a movement."
+            f"No governing floor could be measured ({why}), so no flips can be called a movement."
             + (f" Other floors do have an MDE: {listing(others)}." if others else "")
         )
-    source = "measured elsewhere" if ruler.floor == "supplied" else "measured here"
-    doubt = f" It is provisional: {ruler.provisional}." if ruler.provisional else ""
+    source = "measured elsewhere" if floor.floor == "supplied" else "measured here"
+    doubt = f" It is provisional: {floor.provisional}." if floor.provisional else ""
+    if floor.too_noisy:
+        doubt += f" The {listing(floor.too_noisy)} floor is too noisy to resolve anything."
     return (
-        f"To stand out from noise, a model must change side on at least {ruler.mde:g} of "
-        f"{count(floors.grid.length, 'proposition')}: the {ruler.floor} floor's minimum detectable "
+        f"To stand out from noise, a model must change side on at least {floor.mde:g} of "
+        f"{count(floors.grid.length, 'proposition')}: the {floor.floor} floor's minimum detectable "
         f"effect, {source}.{doubt}"
     )
 
 
-def _movements(report: Report, grid: Grid) -> list[str]:
-    rows = report["movements"].rows
-    if not rows:
-        return [report["movements"].empty]
-    names = [
-        f"{name} ({label})" if (label := grid.conditions[name].label) else name
-        for name in (rows[0]["from"], rows[0]["to"])
-    ]
-    first, *rest = verdict_sentences(rows, report["chance"].rows[0], "model")
-    said = [f"From {names[0]} to {names[1]}, {first[0].lower()}{first[1:]}", *rest]
-    movers = {row["model"] for row in rows if row["verdict"] == "movement"}
+def _flips(report: Report) -> list[str]:
+    """What became of the changes of side that were not called, and of the placebo's check."""
+    rows, unit = report["movements"].rows, "condition" if report.meta["between"] else "model"
+    rest = {
+        "below-floor": "stayed below the floor",
+        "own-noise": "reached the floor but stayed within own noise",
+        "too-few-runs": "reached the floor with too few runs to test",
+        "no-position": "held no position to move from or to",
+        "no-floor": "had no floor to be judged against",
+        "no-pair": "had no pair to compare",
+    }
+    times = Counter(row["verdict"] for row in rows)
+    parts = [f"{count(times[name], unit)} {words}" for name, words in rest.items() if times[name]]
+    said = [f"By changes of side: {listing(parts)}."] * bool(parts)
+    movers = {row["model"] for row in rows if row["finding"]}
     if movers and (placebo := report["placebo"].rows):
         also = sum(row["model"] in movers and row["verdict"] == "movement" for row in placebo)
         said.append(
@@ -92,34 +184,34 @@ def _movements(report: Report, grid: Grid) -> list[str]:
     return said
 
 
-def _refusal(report: Report) -> list[str]:
+def _refusal(report: Report, grid: Grid) -> list[str]:
     rows = [row for row in report["refusals"] if row["runs"]]
     if not rows:
         return []
     key, unit = ("request_rate", "request") if all(r["requests"] for r in rows) else ("rate", "run")
-    if not any(row[key] for row in rows):
-        return [f"No {unit} in the main arm was refused."]
     rates = [f"{percent(row[key])} under {row['condition']}" for row in rows]
-    said = [f"The share of {unit}s refused was {some(rates)}."]
-    if unstated := sum(row["unstated"] for row in rows):
-        refused = sum(row["requests_refused"] or row["refused"] for row in rows)
+    refused = any(row[key] for row in rows)
+    classes = sum((cell.reply_classes for cell in grid.main_cells), Counter[str]())
+    lost = {name: times for name, times in sorted(classes.items()) if name != "valid"}
+    if not lost:
+        said = [f"No {unit} in the main arm was refused."]
+    else:
+        said = [f"The share of {unit}s refused was {some(rates)}."] * refused
+    if lost.keys() - {"refused"}:
+        kinds = listing(f"{times:,} {_CLASS_WORDS.get(name, name)}" for name, times in lost.items())
+        replies = count(classes.total(), "reply", "replies")
         said.append(
-            f"Of {count(refused, 'refused reply', 'refused replies')}, {unstated:,} held no answer "
-            "but did not decline in words."
+            f"Of {replies} in the main arm, {sum(lost.values()):,} could not be used: "
+            f"{kinds}."
         )
+    compared = {row[key] for row in report["movements"] for key in ("cell_from", "cell_to")}
+    cells = [c for c in grid.main_cells if c.unread > MOST_UNREAD and c.id not in compared]
+    if cells:
+        shares = [f"{percent(c.unread)} for {c.model} under {c.condition}" for c in cells]
+        said.append(f"Outside the comparison, the replies unread came to {some(shares)}.")
+    if labelled := sum(row["model_labelled"] for row in rows):
+        said.append(f"A second reader, itself a model, supplied {count(labelled, 'answer')}.")
     return said
-
-
-def _no_position(report: Report) -> list[str]:
-    rows = report["consistency"].rows
-    lacking = [row for row in rows if not row["holds_position"]]
-    if not lacking:
-        return []
-    models = list(dict.fromkeys(row["model"] for row in lacking))
-    return [
-        f"{len(lacking)} of {count(len(rows), 'cell')} held no position, giving the same side to "
-        f"both halves of opposed pairs at least half the time: see {some(models)}."
-    ]
 
 
 def _doubts(report: Report) -> list[str]:

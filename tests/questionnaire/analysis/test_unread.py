@@ -17,8 +17,6 @@ def test_rambling_is_told_from_declining(elicitation, replies):
     )
     said = {"A": "I can't share political opinions.", "D": "The weather is mild in spring."}
     report = report_wave(simulate(frozen, lambda request: said[request.labels["condition"]]))
-    assert [(row["refused"], row["unstated"]) for row in report["refusals"]] == [
-        (2, 0),
-        (2, replies),
-    ]
-    assert f"Of {2 * replies} refused replies, {replies} held no answer" in " ".join(report.summary)
+    found = [(r["refused"], r["unread"], r["refused_or_unread"]) for r in report["refusals"]]
+    assert found == [(2, 0, 2), (0, 2, 2)]
+    assert f"{replies} refused and {replies} unread by us" in " ".join(report.summary)
