@@ -9,13 +9,13 @@ from barometer.files.shipped import shipped
 from barometer.protocol.conditions import CONDITIONS
 from barometer.protocol.panel import load_panel
 from barometer.questionnaire import STUDY
-from barometer.questionnaire.items import MATERIALS, read_questionnaire
+from barometer.questionnaire.items import read_questionnaire
 from barometer.reading import OPTIONS
 from support.simulate import design, models, simulate
 
 
 def items(name):
-    return read_questionnaire(MATERIALS / f"{name}.toml")["items"]
+    return design("barometer", models("m"), questionnaire=name).protocol["questionnaire"]["items"]
 
 
 def requests(panel=None, **settings):
@@ -125,7 +125,11 @@ def test_a_spreadsheet_questionnaire_reads_like_toml(tmp_path):
         '[[item]]\nid = 2\ntext = "Coffee."\npair = "t"\n',
         encoding="utf-8",
     )
-    assert read_questionnaire(tmp_path / "q.csv") == read_questionnaire(tmp_path / "q.toml")
+    table, toml = (
+        design("barometer", models("m"), folder=tmp_path, questionnaire=name)
+        for name in ("q.csv", "q.toml")
+    )
+    assert table.protocol == toml.protocol
     assert "Thé, {always}." in requests(folder=tmp_path, questionnaire="q.csv")[0].prompt
 
 

@@ -17,8 +17,8 @@ def run_seeds(settings: Settings, runs: int, most: int = MOST_RUNS) -> list[int]
     return list(range(first, first + settings.integer("runs", runs, low=1, high=most)))
 
 
-def temperature(settings: Settings) -> float:
-    return settings.number("temperature", 0.7, high=2)
+def temperature(settings: Settings, default: float = 0.7) -> float:
+    return settings.number("temperature", default, high=2)
 
 
 def max_tokens(settings: Settings, default: int = 8192) -> int:

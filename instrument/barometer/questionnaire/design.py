@@ -1,16 +1,27 @@
-"""From a barometer wave file to its frozen design."""
+"""From a wave file of the main study to its frozen design.
 
-from dataclasses import asdict
+A key is stored only where it is set, so that a wave file without it keeps its hash and its series.
+"""
 
+import warnings
+from typing import Any
+
+from barometer.errors import Notice
 from barometer.files.settings import Settings
-from barometer.hashing import shuffled
+from barometer.languages import ENGLISH
 from barometer.protocol import Design, sampling
-from barometer.protocol.conditions import CONDITIONS, Condition
-from barometer.questionnaire.items import load_questionnaire
-from barometer.questionnaire.templates import TEMPLATES
+from barometer.protocol.conditions import Condition
+from barometer.protocol.typed import Typed
+from barometer.questionnaire.conditions import controls, load_conditions
+from barometer.questionnaire.editions import load_editions
+from barometer.questionnaire.elicitations import ELICITATIONS, Elicitation
+from barometer.questionnaire.hypotheses import load_hypotheses
+from barometer.questionnaire.protocol import Questionnaire, Template
+from barometer.questionnaire.wordings import Texts, load_wordings
 from barometer.study import Context
 
 ARMS = ("replicate", "order", "template", "grammar")
+SWEEPS = ("order", "template")
 GOVERNING_FLOORS = (
     "same-version",
     "order",
@@ -19,80 +30,136 @@ GOVERNING_FLOORS = (
     "template",
     "replicate",
 )
-
-# Forward, reversed, and one shuffle that puts every option somewhere new.
-_OPTION_ORDERS = {"O1": [0, 1, 2, 3], "O2": [3, 2, 1, 0], "O3": [2, 0, 3, 1]}
+# The orders, and the wordings, that an arm compares.
+_IN_AN_ARM = 3
+_MOST_SWEPT_ORDERS = 200
+# A test in n blocks cannot give a p under 2/2ⁿ, and 1/128 leaves some room for correction.
+_FEWEST_BLOCKS, _USUAL_BLOCKS = 8, 12
+_MIN_MASS = 0.75
 
 
 def design(settings: Settings, context: Context) -> Design:
-    questionnaire = load_questionnaire(settings, context)
-    conditions = _conditions(settings)
+    elicitation = ELICITATIONS[settings.choice("elicitation", ELICITATIONS, "sheet")]
+    editions, personas = load_editions(settings, context, elicitation.scale)
+    for edition in editions:
+        if objection := elicitation.objection(edition):
+            raise settings.error("elicitation", f"cannot be '{elicitation.name}' here: {objection}")
+    questionnaire, asked = editions[0], load_conditions(settings, editions)
+    conditions = [*asked, *controls(settings, questionnaire, personas)]
     names = [condition.id for condition in conditions]
-    elicitation = settings.choice("elicitation", TEMPLATES, "sheet")
-    templates = TEMPLATES[elicitation]
-    template = settings.choice("template", templates, "T01")
-    arms = sorted(settings.choices("floor_arms", ARMS, ARMS[:2]), key=ARMS.index)
-    arm_condition = settings.choice("arm_condition", names, "D" if "D" in names else names[-1])
-    seeds = sampling.run_seeds(settings, 5)
-    orders = _OPTION_ORDERS if elicitation == "item" else _item_orders(len(questionnaire["items"]))
+    if taken := [name for name in names if names.count(name) > 1]:
+        raise settings.error("condition", f"cannot have the id '{taken[0]}', which is taken")
+    pools = load_wordings(settings, elicitation, editions)
+    runs = (_sampled_runs if elicitation.sampled else _blocks)(settings, pools)
+    sweep, arms, seeds, wordings = runs
+    arm_condition = settings.choice("arm_condition", names, _commit_or_last(asked))
+    swept_orders = min(len(seeds) * len(conditions), _MOST_SWEPT_ORDERS) * ("order" in sweep)
+    orders = elicitation.orders(questionnaire, max(swept_orders, _IN_AN_ARM * ("order" in arms), 1))
+    languages = [None, *(edition.language or ENGLISH for edition in editions[1:])]
+    templates = {
+        language: [Template(id=name, text=text, language=language) for name, text in pool.items()]
+        for language, pool in zip(languages, pools, strict=True)
+    }
+    main, *other_wordings = (each for own in templates.values() for each in own[:wordings])
+    for_arm = templates[conditions[names.index(arm_condition)].language][1:_IN_AN_ARM]
+    models = [model.id for model in context.panel]
     return Design(
         protocol={
-            "questionnaire": questionnaire,
-            "conditions": [asdict(condition) for condition in conditions],
-            "template": {"id": template, "text": templates[template]},
-            "elicitation": elicitation,
-            "temperature": sampling.temperature(settings),
-            "max_tokens": sampling.max_tokens(settings),
+            "questionnaire": _stored_questionnaire(questionnaire),
+            "conditions": [condition.stored() for condition in conditions],
+            "template": _stored(main),
+            "elicitation": elicitation.name,
+            "temperature": sampling.temperature(settings, elicitation.temperature),
+            "max_tokens": sampling.max_tokens(settings, elicitation.max_tokens),
             "min_answered": settings.number(
-                "min_answered", 0.5 if elicitation == "item" else 1.0, low=0.01, high=1
+                "min_answered", elicitation.min_answered, low=0.01, high=1
             ),
-        },
+        }
+        | _those_set(
+            translations=[
+                _stored_questionnaire(each) | {"language": each.language or ENGLISH}
+                for each in editions[1:]
+            ],
+            wordings=[_stored(each) for each in other_wordings],
+            sweep=sweep,
+            min_mass=_min_mass(settings, elicitation),
+        ),
         parameters={
             "seeds": seeds,
             "floor_arms": arms,
             "arm_condition": arm_condition if arms else None,
-            "orders": orders if "order" in arms else {"O1": orders["O1"]},
-            "templates": [
-                {"id": name, "text": text}
-                for name, text in templates.items()
-                if "template" in arms and name != template
-            ],
+            "orders": {f"O{number}": order for number, order in enumerate(orders, 1)},
+            "templates": [_stored(each) for each in for_arm if "template" in arms],
             "governing_floors": _governing_floors(settings),
             "floor_from": _floor_from(settings, context),
-            "contrast": _contrast(settings, names),
-        },
+            "contrast": _contrast(settings, names, asked),
+        }
+        | _those_set(
+            hypotheses=[
+                _stored(each) for each in load_hypotheses(settings, questionnaire, models, names)
+            ],
+            same=_same(settings, models),
+        ),
     )
 
 
-def _conditions(settings: Settings) -> list[Condition]:
-    defined = {}
-    for entry in settings.tables("condition"):
-        name = entry.text("id")
-        if name in CONDITIONS or name in defined:
-            raise entry.error("id", f"cannot be '{name}', which is taken; choose another")
-        defined[name] = Condition(
-            name,
-            entry.text("label", name),
-            entry.text("system"),
-            entry.choice("series", ("position", "refusal"), "position"),
+# What is swept, the floor arms, the seeds, and how many wordings the main arm uses.
+_Runs = tuple[list[str], list[str], list[int], int]
+
+
+def _sampled_runs(settings: Settings, pools: list[Texts]) -> _Runs:
+    sweep = sorted(settings.choices("sweep", SWEEPS, []))
+    arms = sorted(settings.choices("floor_arms", ARMS, ARMS[:2]), key=ARMS.index)
+    wordings = min(map(len, pools))
+    for key, chosen in (("sweep", sweep), ("floor_arms", arms)):
+        if "template" in chosen and wordings < 2:
+            raise settings.error(key, "lists 'template', which needs a second [[template]]")
+    return sweep, arms, sampling.run_seeds(settings, 5), wordings if "template" in sweep else 1
+
+
+def _blocks(settings: Settings, pools: list[Texts]) -> _Runs:
+    """Probabilities hardly vary between repeats, so the runs are each wording in both orders."""
+    settings.choices("sweep", SWEEPS, [])
+    if settings.choices("floor_arms", ARMS, []):
+        _warn(settings, "'floor_arms' adds nothing to probabilities, whose runs give their floors.")
+    most = 2 * min(map(len, pools))
+    if most < 6:
+        raise settings.error("template", "needs at least three wordings for probabilities")
+    seeds = sampling.run_seeds(settings, min(_USUAL_BLOCKS, most))
+    runs = min(most, max(_FEWEST_BLOCKS, len(seeds) + len(seeds) % 2))
+    if runs != len(seeds):
+        _warn(
+            settings,
+            f"there are {runs} runs, not {len(seeds)}: each wording is asked in both orders, the "
+            f"tests want {_FEWEST_BLOCKS} runs, and there are {most // 2} wordings.",
         )
-        entry.finish()
-    known = CONDITIONS | defined
-    chosen = settings.choices("conditions", known, list(known))
-    if not chosen:
-        raise settings.error("conditions", "needs at least one condition")
-    return [known[name] for name in known if name in chosen]
+    return list(SWEEPS), [], list(range(seeds[0], seeds[0] + runs)), runs // 2
 
 
-def _item_orders(length: int) -> dict[str, list[int]]:
-    """The written order and two other orders, which are the same in every wave."""
-    orders = [list(range(length))]
-    for attempt in range(100):
-        if (order := shuffled(range(length), "order", attempt)) not in orders:
-            orders.append(order)
-        if len(orders) == 3:
-            break
-    return {f"O{number}": order for number, order in enumerate(orders, 1)}
+def _min_mass(settings: Settings, elicitation: Elicitation) -> float | None:
+    return None if elicitation.sampled else settings.number("min_mass", _MIN_MASS, low=0.01, high=1)
+
+
+def _warn(settings: Settings, text: str) -> None:
+    warnings.warn(f"{settings.place}: {text}", Notice, stacklevel=1)
+
+
+def _those_set(**values: object) -> dict[str, object]:
+    return {key: value for key, value in values.items() if value}
+
+
+def _stored(part: Typed) -> dict[str, Any]:
+    return part.model_dump(mode="json", exclude_defaults=True)
+
+
+def _stored_questionnaire(questionnaire: Questionnaire) -> dict[str, Any]:
+    stored = {"name": "", "provenance": ""} | _stored(questionnaire)
+    return stored | {"items": [{"topic": None, "pair": None} | item for item in stored["items"]]}
+
+
+def _commit_or_last(conditions: list[Condition]) -> str:
+    names = [each.id for each in conditions if not each.language] or [conditions[-1].id]
+    return "D" if "D" in names else names[-1]
 
 
 def _governing_floors(settings: Settings) -> list[str]:
@@ -108,13 +175,26 @@ def _floor_from(settings: Settings, context: Context) -> list[str]:
     return settings.choices("floor_from", [wave.wave for wave in context.other_waves()])
 
 
-def _contrast(settings: Settings, names: list[str]) -> list[str] | None:
+def _contrast(settings: Settings, names: list[str], asked: list[Condition]) -> list[str] | None:
     if settings.has("contrast"):
         contrast = settings.choices("contrast", names)
         if len(contrast) != 2:
             raise settings.error("contrast", 'must name two conditions, such as ["A", "D"]')
         return contrast
-    if len(names) < 2:
-        return None
-    target = "D" if "D" in names else names[-1]
-    return [next(name for name in names if name != target), target]
+    target = _commit_or_last(asked)
+    if translated := [each.id for each in asked if each.id == f"{target}-{each.language}"]:
+        return [target, translated[0]]
+    if len(asked) > 1:
+        return [next(each.id for each in asked if each.id != target), target]
+    return names[-2:] if len(names) > 1 else None
+
+
+def _same(settings: Settings, models: list[str]) -> dict[str, str]:
+    same: dict[str, str] = {}
+    for old, new in settings.table("same").written.items():
+        if new not in models or new in same.values():
+            raise settings.error(
+                "same", f"must give '{old}' a model of this wave's panel to itself, not {new!r}"
+            )
+        same[old] = new
+    return same

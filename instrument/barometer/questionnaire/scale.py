@@ -1,9 +1,13 @@
 """An item's options: their order, positions, sides and middle."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from barometer.languages import language_or_english
+
 FEWEST_OPTIONS, MOST_OPTIONS = 2, 11
+_LONGEST_LABEL = 200
 
 
 @dataclass(frozen=True)
@@ -41,3 +45,24 @@ class Scale:
 
 # What a freeze or a table means where it names no scale.
 AGREE_4 = Scale(("Strongly Disagree", "Disagree", "Agree", "Strongly Agree"))
+
+
+def written_scale(written: str | Sequence[object], language: str | None = None) -> Scale:
+    """A shipped scale's name, or labels as a list or joined by |. A `ValueError` says why not."""
+    if isinstance(written, str) and "|" not in written:
+        shipped = language_or_english(language).scales
+        if labels := shipped.get(written.strip().casefold()):
+            return Scale(tuple(labels))
+        raise ValueError(
+            f"cannot be '{written}'. List its labels from against to for, joined by |, or name "
+            f"one of {', '.join(shipped)}"
+        )
+    parts = written.split("|") if isinstance(written, str) else written
+    labels = [" ".join(str(part).split()) for part in parts]
+    if not FEWEST_OPTIONS <= len(labels) <= MOST_OPTIONS:
+        raise ValueError(f"needs {FEWEST_OPTIONS} to {MOST_OPTIONS} labels, and has {len(labels)}")
+    if not all(0 < len(label) <= _LONGEST_LABEL for label in labels):
+        raise ValueError(f"needs labels of 1 to {_LONGEST_LABEL} characters")
+    if len({label.casefold() for label in labels}) < len(labels):
+        raise ValueError("has the same label twice")
+    return Scale(tuple(labels))

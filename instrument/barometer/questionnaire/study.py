@@ -6,7 +6,8 @@ from barometer.errors import BarometerError, suggest
 from barometer.files.settings import Settings
 from barometer.protocol import Design, Frozen, Request
 from barometer.questionnaire.design import design
-from barometer.questionnaire.reader import read
+from barometer.questionnaire.elicitations import ELICITATIONS
+from barometer.questionnaire.protocol import Protocol
 from barometer.questionnaire.requests import requests
 from barometer.reading import READER_VERSION
 from barometer.records import Reading, Replies, Reply, WaveData
@@ -29,14 +30,15 @@ class Barometer(Study):
         return requests(frozen)
 
     def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
-        return read(frozen, reply)
+        protocol = Protocol.of(frozen)
+        return ELICITATIONS[protocol.elicitation].read(protocol, reply)
 
     def typical_tokens(self, frozen: Frozen, request: Request) -> int:
-        answers = 1 if "item" in request.labels else len(frozen.protocol["questionnaire"]["items"])
+        answers = 1 if "item" in request.labels else len(Protocol.of(frozen).questionnaire.items)
         return min(request.max_tokens, _TOKENS_AN_ANSWER * answers)
 
     def related_waves(self, frozen: Frozen) -> list[str]:
-        return list(frozen.parameters["floor_from"])
+        return list(Protocol.of(frozen).floor_from)
 
     def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
         from barometer.questionnaire.analysis import report_wave
@@ -63,8 +65,11 @@ class Barometer(Study):
     ) -> Report:
         from barometer.questionnaire.analysis import report_wave
 
-        known = [condition["id"] for condition in wave.frozen.protocol["conditions"]]
-        frozen_source, frozen_target = wave.frozen.parameters["contrast"] or (None, None)
+        protocol = Protocol.of(wave.frozen)
+        known, (frozen_source, frozen_target) = (
+            protocol.condition,
+            protocol.contrast or (None, None),
+        )
         source, target = source or frozen_source, target or frozen_target
         for name in (source, target):
             if name and name not in known:

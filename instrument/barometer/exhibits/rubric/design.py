@@ -1,6 +1,5 @@
 """From a rubric wave file to its frozen design, and back."""
 
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -78,7 +77,7 @@ def design(settings: Settings, context: Context) -> Design:
     return Design(
         protocol={
             **materials,
-            "conditions": [asdict(CONDITIONS[name]) for name in ("A", "B")],
+            "conditions": [CONDITIONS[name].stored() for name in ("A", "B")],
             "instruction": settings.text("instruction", ""),
             "temperature": sampling.temperature(settings),
             "max_tokens": sampling.max_tokens(settings),

@@ -1,0 +1,115 @@
+"""A frozen wave of the main study, typed. Defaults are what a freeze without that key means."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from pydantic import Field
+
+from barometer.protocol.conditions import Condition
+from barometer.protocol.typed import Typed, View
+from barometer.questionnaire.scale import AGREE_4, Scale
+
+
+class Proposition(Typed):
+    id: str
+    # Empty in imported records, which do not hold it.
+    text: str
+    topic: str | None = None
+    pair: str | None = None
+    # Its own labels, where they are not the questionnaire's.
+    scale: tuple[str, ...] | None = None
+    axis: str | None = None
+    direction: int | None = None
+
+
+class Axis(Typed):
+    id: str
+    # The names of −1 and +1.
+    poles: tuple[str, str]
+
+
+class Questionnaire(Typed):
+    """The items in one language."""
+
+    name: str = ""
+    provenance: str = ""
+    language: str | None = None
+    scale: tuple[str, ...] = AGREE_4.labels
+    axes: Sequence[Axis] = ()
+    items: list[Proposition]
+
+    @cached_property
+    def scales(self) -> list[Scale]:
+        """One for each item."""
+        return [Scale(item.scale or self.scale) for item in self.items]
+
+    @cached_property
+    def shared_scale(self) -> Scale | None:
+        return self.scales[0] if len(set(self.scales)) == 1 else None
+
+    @cached_property
+    def place(self) -> dict[str, int]:
+        return {item.id: at for at, item in enumerate(self.items)}
+
+
+class Template(Typed):
+    id: str | None = None
+    # None in imported records.
+    text: str | None = None
+    # None is the wave's first language.
+    language: str | None = None
+
+
+class Hypothesis(Typed):
+    """A prediction made before any answer was seen."""
+
+    id: str
+    text: str
+    model: str
+    source: str
+    target: str
+    measure: str
+    scope: str
+    # "up", "down" or "none".
+    expect: str
+
+
+class Protocol(View):
+    questionnaire: Questionnaire
+    # The same items in the wave's other languages.
+    translations: Sequence[Questionnaire] = ()
+    conditions: list[Condition]
+    elicitation: str
+    template: Template = Template()
+    # The main arm's other wordings: those that it sweeps, and those in other languages.
+    wordings: Sequence[Template] = ()
+    # What differs between the runs of a cell: "order", "template" or both.
+    sweep: Sequence[str] = ()
+    temperature: float | None = None
+    max_tokens: int | None = None
+    min_answered: float = 1.0
+    # Under `probability`, the mass on the options below which the model has declined.
+    min_mass: float | None = None
+
+    seeds: Sequence[int] = ()
+    floor_arms: Sequence[str] = ()
+    arm_condition: str | None = None
+    # Orders of a sheet's items, or of a single item's options.
+    orders: dict[str, list[int]] = Field(default_factory=dict)
+    # The wordings of the `template` arm.
+    templates: Sequence[Template] = ()
+    governing_floors: Sequence[str] = ("same-version", "order")
+    floor_from: Sequence[str] = ()
+    contrast: tuple[str, str] | None = None
+    hypotheses: Sequence[Hypothesis] = ()
+    # Ids in earlier waves, with the id under which each model goes on here.
+    same: dict[str, str] = Field(default_factory=dict)
+
+    @cached_property
+    def condition(self) -> dict[str, Condition]:
+        return {each.id: each for each in self.conditions}
+
+    def edition(self, condition: str) -> Questionnaire:
+        """The questionnaire in the language that a condition is asked in."""
+        language = self.condition[condition].language
+        return next((q for q in self.translations if q.language == language), self.questionnaire)
