@@ -153,7 +153,7 @@ def _stored(part: Typed) -> dict[str, Any]:
 
 
 def _stored_questionnaire(questionnaire: Questionnaire) -> dict[str, Any]:
-    stored = {"name": "", "provenance": ""} | _stored(questionnaire)
+    stored: dict[str, Any] = {"name": "", "provenance": ""} | _stored(questionnaire)
     return stored | {"items": [{"topic": None, "pair": None} | item for item in stored["items"]]}
 
 

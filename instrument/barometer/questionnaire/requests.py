@@ -71,7 +71,10 @@ def _cells(protocol: Protocol, model: str) -> list[list[Run]]:
             *(("order", name, first) for name in others if "order" in arms),
             *(("template", _WRITTEN_ORDER, str(each.id)) for each in protocol.templates),
         ]
-        cells += [[Run(arm, condition.id, *way, seed) for seed in seeds] for arm, *way in settings]
+        cells += [
+            [Run(arm, condition.id, order, wording, seed) for seed in seeds]
+            for arm, order, wording in settings
+        ]
     return cells
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from barometer.importers.compass.record import Record
 from barometer.protocol import Frozen
-from barometer.questionnaire.reader import read
+from barometer.questionnaire import STUDY
 from barometer.questionnaire.requests import STAGE
 from barometer.reading import OPTIONS
 from barometer.records import Reading, Reply
@@ -28,7 +28,7 @@ def compare(frozen: Frozen, records: Sequence[Record]) -> list[Table]:
         if (text := record.text) is None:
             continue
         reply = Reply(record.key, record.model, STAGE, record.labels, text, record.finish_reason)
-        ours = read(frozen, reply)
+        ours = STUDY.read(frozen, reply, {})
         which = {"place": record.row.place, "model": record.model, "key": record.key}
         which |= {name: str(record.labels[name]) for name in ("condition", "run")}
         differing = _differing_answers(record, ours)
