@@ -20,7 +20,7 @@ _TOKENS_AN_ANSWER = 6
 class Barometer(Study):
     name = "barometer"
     reader_version = READER_VERSION
-    analysis_version = "2"
+    analysis_version = "3"
     may_have_judges = False
 
     def design(self, settings: Settings, context: Context) -> Design:
