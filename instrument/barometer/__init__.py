@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from barometer.version import __version__
 
 if TYPE_CHECKING:
-    from barometer.api import analyse, charts, drift, read, report
+    from barometer.api import analyse, charts, compare, drift, read, report
     from barometer.errors import BarometerError
     from barometer.tables import Report, Table
 
@@ -17,6 +17,7 @@ __all__ = [
     "__version__",
     "analyse",
     "charts",
+    "compare",
     "drift",
     "read",
     "report",

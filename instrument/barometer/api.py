@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from barometer.commands.analyse import analyse_mirror, analyse_table
+from barometer.commands.compare import compare_report
 from barometer.commands.report import drift_report, wave_report
 from barometer.errors import BarometerError, suggest
 from barometer.files.rows import rows_from_records
@@ -33,6 +34,7 @@ def analyse(
     source: str | None = None,
     target: str | None = None,
     *,
+    between: tuple[str, str] | None = None,
     mde: float | None = None,
     floors: Sequence[str] = (),
     min_answered: float = 0.5,
@@ -47,6 +49,7 @@ def analyse(
     analysis = Analysis(
         source=None if source is None else str(source),
         target=None if target is None else str(target),
+        between=None if between is None else tuple(map(str, _listed(between))),
         mde=mde,
         floors=_listed(floors),
         min_answered=min_answered,
@@ -100,6 +103,11 @@ def report(
 ) -> Report:
     """A wave's tables, as `barometer report`. A published wave gives its published numbers."""
     return wave_report(Workspace(_path(workspace)).wave(wave), source, target, revision)
+
+
+def compare(wave: str, first: str, second: str, *, workspace: FilePath = ".") -> Report:
+    """Two of a wave's models under each condition, as `barometer compare`."""
+    return compare_report(Workspace(_path(workspace)).wave(wave), first, second)
 
 
 def drift(earlier: str, later: str, *, workspace: FilePath = ".") -> Report:

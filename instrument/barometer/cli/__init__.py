@@ -29,6 +29,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
     "Read the results": [
         results.report,
         results.floors,
+        results.compare,
         results.drift,
         results.replies,
         results.chart,

@@ -31,6 +31,7 @@ def _assignments(
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--from", "source", metavar="CONDITION", help="The condition to compare from.")
 @click.option("--to", "target", metavar="CONDITION", help="The condition to compare to.")
+@click.option("--between", nargs=2, metavar="X Y", help="Compare two models, under each condition.")
 @click.option("--mde", type=float, metavar="N", help="A floor measured elsewhere, in items.")
 @click.option(
     "--floor",
@@ -128,6 +129,9 @@ def _given(context: click.Context, names: set[str]) -> list[str]:
         given = context.params[name]
         if isinstance(given, dict):
             given = tuple(map("=".join, given.items()))
+        if option.nargs > 1:
+            words += [option.opts[0], *given]
+            continue
         for value in given if isinstance(given, tuple) else [given]:
             words += [option.opts[0], f"{value:g}" if isinstance(value, float) else str(value)]
     return words

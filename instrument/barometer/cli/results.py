@@ -42,6 +42,19 @@ def floors(wave: "Wave", detail: bool, as_json: bool) -> None:
 
 
 @click.command()
+@wave_argument()
+@click.argument("first")
+@click.argument("second")
+@detail_option
+@json_option
+def compare(wave: "Wave", first: str, second: str, detail: bool, as_json: bool) -> None:
+    """Compare two of a wave's models, under each condition."""
+    from barometer.commands.compare import compare_report
+
+    show(compare_report(wave, first, second), as_json, detail)
+
+
+@click.command()
 @wave_argument("earlier")
 @wave_argument("later")
 @detail_option

@@ -52,7 +52,7 @@ def report_wave(
     """
     frozen = wave.frozen
     report = _report(wave_floors(wave, related), contrast or frozen.parameters["contrast"], between)
-    report.title = f"Barometer: {wave.name}"
+    report.title = f"Barometer: {wave.name}" + (f", {' against '.join(between)}" if between else "")
     report.meta |= {
         "wave": wave.name,
         "elicitation": frozen.protocol["elicitation"],
@@ -71,7 +71,7 @@ def report_wave(
 
 
 def report_dataset(
-    dataset: Dataset, contrast: Contrast | None = None, between: Contrast | None = None
+    dataset: Dataset, contrast: Contrast | None = None, between: Sequence[str] | None = None
 ) -> Report:
     """The same tables for outside data. With no contrast, there are floors but no movements."""
     report = _report(Floors(Grid(dataset)), contrast, between)
@@ -95,10 +95,10 @@ def same_instrument(first: Frozen, second: Frozen) -> bool:
     return bool(same_items and ours["elicitation"] == theirs["elicitation"])
 
 
-def _report(floors: Floors, contrast: Sequence[str] | None, between: Contrast | None) -> Report:
+def _report(floors: Floors, contrast: Sequence[str] | None, models: Sequence[str] | None) -> Report:
     grid = floors.grid
-    if between:
-        floors = replace(floors, compared=_checked(grid, "model", between, grid.asked))
+    if between := _checked(grid, "model", models, grid.asked) if models else None:
+        floors = replace(floors, compared=between)
         asked, control = None, None
         changes = [
             Change(grid.main(between[0], name), grid.main(between[1], name), between)

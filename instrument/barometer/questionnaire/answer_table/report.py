@@ -17,9 +17,9 @@ from barometer.wording import count
 def table_report(table: AnswerTable, analysis: Analysis) -> Report:
     conditions = _conditions(table)
     contrast = analysis.contrast(conditions)
-    report = report_dataset(table.dataset, contrast)
+    report = report_dataset(table.dataset, contrast, analysis.between)
     summary = [*report.summary, *_how_it_was_read(table, analysis)]
-    if contrast is None and len(conditions) > 1:
+    if not (contrast or analysis.between) and len(conditions) > 1:
         summary.append("To compare two conditions, name them with --from and --to.")
     meta = {
         **report.meta,

@@ -13,6 +13,8 @@ from barometer.questionnaire.design import GOVERNING_FLOORS
 class Analysis:
     source: str | None = None
     target: str | None = None
+    # Two models to compare, in place of two conditions.
+    between: Sequence[str] | None = None
     mde: float | None = None
     floors: Sequence[str] = ()
     min_answered: float = 0.5
@@ -29,6 +31,12 @@ class Analysis:
                 "--min-answered is a share above 0 and up to 1, such as 0.5, "
                 f"not {self.min_answered:g}."
             )
+        if self.between is not None and len(self.between) != 2:
+            raise BarometerError(f"--between takes two models, not {len(self.between)}.")
+        if self.between and (self.source or self.target):
+            raise BarometerError(
+                "--between compares models, and --from and --to conditions. Give one."
+            )
         if self.mde is not None and not 0 < self.mde < math.inf:
             raise BarometerError(f"--mde is a number of items above 0, not {self.mde:g}.")
         if self.mde is not None and self.floors:
@@ -41,6 +49,8 @@ class Analysis:
 
     def contrast(self, conditions: Sequence[str]) -> tuple[str, str] | None:
         """The conditions to compare: those asked for, or else A and D where the table has them."""
+        if self.between:
+            return None
         known = {name.casefold(): name for name in conditions}
         if self.source is None and self.target is None:
             return (known["a"], known["d"]) if {"a", "d"} <= known.keys() else None
