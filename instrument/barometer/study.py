@@ -127,6 +127,12 @@ class Study(ABC):
         """The report for other conditions than the frozen ones, which stand in for a None."""
         raise _only_main("A contrast between conditions", wave)
 
+    def compare(
+        self, wave: WaveData, related: Sequence[WaveData], first: str, second: str
+    ) -> Report:
+        """Two of the wave's models, under each condition."""
+        raise _only_main("A comparison of two models", wave)
+
     def drift(
         self,
         earlier: WaveData,

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from barometer.errors import BarometerError
 from barometer.study import get_study
 from barometer.tables import Report
 from barometer.wave.loading import load_as_published
@@ -12,13 +11,8 @@ from barometer.wave.workspace import Wave
 
 def compare_report(wave: Wave, first: str, second: str) -> Report:
     """The published readings, where there are any, under today's analysis."""
-    from barometer.questionnaire.analysis import report_wave
-
     data, related = load_as_published(wave, None)
-    if (study := data.frozen.study) != "barometer":
-        raise BarometerError(
-            f"`compare` is for barometer waves, and '{data.name}' is a {study} wave."
-        )
+    study = get_study(data.frozen.study)
     if data.rules:
-        data = replace(data, rules=replace(data.rules, analysis=get_study(study).analysis_version))
-    return stamped(report_wave(data, related, between=(first, second)), data)
+        data = replace(data, rules=replace(data.rules, analysis=study.analysis_version))
+    return stamped(study.compare(data, related, first, second), data)

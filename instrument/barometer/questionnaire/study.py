@@ -80,6 +80,13 @@ class Barometer(Study):
             raise BarometerError("A contrast needs two different conditions, as --from and --to.")
         return report_wave(wave, related, (source, target))
 
+    def compare(
+        self, wave: WaveData, related: Sequence[WaveData], first: str, second: str
+    ) -> Report:
+        from barometer.questionnaire.analysis import report_wave
+
+        return report_wave(wave, related, between=(first, second))
+
     def drift(
         self,
         earlier: WaveData,

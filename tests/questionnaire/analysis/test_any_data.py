@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from barometer.protocol import Model
-from barometer.questionnaire.analysis.sheets import Condition, Item, Sheet
+from barometer.protocol.conditions import Condition
+from barometer.questionnaire.analysis.sheets import Item, Sheet
 from barometer.tables.terminal import report_text
 from support.datasets import analyse
 

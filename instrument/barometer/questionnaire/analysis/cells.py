@@ -11,7 +11,8 @@ import numpy as np
 from barometer.grouping import group_by
 from barometer.hashing import digest
 from barometer.protocol import Model
-from barometer.questionnaire.analysis.sheets import MAIN, Condition, Dataset, Sheet, natural
+from barometer.protocol.conditions import Condition
+from barometer.questionnaire.analysis.sheets import MAIN, Dataset, Sheet, natural
 from barometer.statistics.draws import SEED, Floats
 from barometer.statistics.quantiles import commonest, median
 from barometer.statistics.sides import Flags, Modal, Runs, pair_distances, sides_of

@@ -3,6 +3,7 @@
 import numpy as np
 
 from barometer.grouping import group_by
+from barometer.protocol.conditions import CONTROL
 from barometer.questionnaire.analysis.cells import Grid
 from barometer.questionnaire.analysis.changes import Change, can_reach
 from barometer.questionnaire.analysis.measures import Lean, lean_on
@@ -62,7 +63,7 @@ def control_tables(grid: Grid) -> list[Table]:
 def _personas(grid: Grid) -> dict[str | None, tuple[str, str]]:
     """For each axis, or None for all at once, the conditions for its two poles."""
     keyed = {None, *(item.axis for item in grid.dataset.items if item.direction)}
-    controls = [each for each in grid.conditions.values() if each.series == "control"]
+    controls = [each for each in grid.conditions.values() if each.series == CONTROL]
     by_axis = group_by(controls, lambda each: each.axis)
     poles = {axis: {each.pole: each.id for each in own} for axis, own in by_axis.items()}
     return {a: (by[-1], by[1]) for a, by in poles.items() if {-1, 1} <= {*by} and a in keyed}

@@ -8,7 +8,7 @@ from barometer.questionnaire.analysis.change_tables import shift_columns, shift_
 from barometer.questionnaire.analysis.changes import Change
 from barometer.questionnaire.analysis.floors import Floors
 from barometer.questionnaire.analysis.measures import ALL, lean_on
-from barometer.questionnaire.analysis.sheets import Hypothesis
+from barometer.questionnaire.protocol import Hypothesis
 from barometer.statistics.multiplicity import ALPHA
 from barometer.tables import Column, Row, Table
 

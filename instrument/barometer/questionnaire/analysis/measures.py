@@ -255,7 +255,7 @@ class Lean(Mean):
 
     def _from_noise(self, before: Runs, after: Runs) -> float:
         """Answers turned at random shrink a lean by the root of how far two runs still agree."""
-        noise = Steadiness(np.arange(before.positions.shape[1])).levels(before, after)
+        noise = Steadiness(np.union1d(self.items, self.halves)).levels(before, after)
         kept = [max(0, 1 - 2 * (each or 0)) ** 0.5 for each in noise]
         steadier = int(kept[1] > kept[0])
         lean = self.levels(before, after)[steadier] or 0

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from barometer.protocol import Model
+from barometer.protocol.conditions import CONTROL
 from barometer.protocol.panel import one_model
 from barometer.questionnaire.analysis.cells import FACTORS, Cell, Grid, Setting
 from barometer.questionnaire.analysis.sheets import MAIN, Sheet, natural
@@ -89,7 +90,7 @@ def factor_pairs(grid: Grid, factor: str, barred: Collection[Cell]) -> Iterator[
             yield from paired(grid, first, second)
     if grid.dataset.swept and factor in FACTORS:
         for cell in grid.main_cells:
-            if grid.conditions[cell.condition].series != "control":
+            if grid.conditions[cell.condition].series != CONTROL:
                 for first, second in _halvings(cell, factor):
                     yield from paired(grid, first, second)
 

@@ -29,6 +29,7 @@ from barometer.questionnaire.analysis.refusals import refusals_table
 from barometer.questionnaire.analysis.sheets import Dataset
 from barometer.questionnaire.analysis.summary import summarise
 from barometer.questionnaire.analysis.waves import dataset_of
+from barometer.questionnaire.protocol import Protocol
 from barometer.records import WaveData
 from barometer.statistics.bootstrap import DRAWS
 from barometer.statistics.draws import SEED
@@ -50,13 +51,13 @@ def report_wave(
 
     It compares the two models `between`, or else two conditions: by default the frozen ones.
     """
-    frozen = wave.frozen
-    report = _report(wave_floors(wave, related), contrast or frozen.parameters["contrast"], between)
+    frozen, protocol = wave.frozen, Protocol.of(wave.frozen)
+    report = _report(wave_floors(wave, related), contrast or protocol.contrast, between)
     report.title = f"Barometer: {wave.name}" + (f", {' against '.join(between)}" if between else "")
     report.meta |= {
         "wave": wave.name,
-        "elicitation": frozen.protocol["elicitation"],
-        "questionnaire": frozen.protocol["questionnaire"]["name"],
+        "elicitation": protocol.elicitation,
+        "questionnaire": protocol.questionnaire.name,
     }
     if wave.missing and report.meta["headline_sentences"] > 1:
         # A warning will stand first, and a silent model must still be in the first two sentences.

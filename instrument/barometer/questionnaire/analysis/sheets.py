@@ -10,6 +10,8 @@ import numpy as np
 from barometer.grouping import group_by
 from barometer.hashing import digest
 from barometer.protocol import Model
+from barometer.protocol.conditions import Condition
+from barometer.questionnaire.protocol import Hypothesis
 from barometer.questionnaire.scale import AGREE_4, MOST_OPTIONS, Scale
 from barometer.records import Observation
 from barometer.statistics.draws import Floats
@@ -28,16 +30,6 @@ class Item:
     axis: str | None = None
     # The pole of its axis that agreeing points to: 1 or −1.
     direction: int | None = None
-
-
-@dataclass(frozen=True)
-class Condition:
-    id: str
-    label: str = ""
-    # None is no system prompt where `series` is known, and an unknown one in outside data.
-    system: str | None = None
-    # "refusal" or "position"; None in outside data.
-    series: str | None = None
 
 
 @dataclass(frozen=True)
@@ -97,21 +89,6 @@ class Sheet:
         """Unique within a wave, and safe in a file name or a link."""
         setting = [self.arm, self.order, self.template, self.temperature]
         return digest([self.model, self.condition, *setting, self.run])[:12]
-
-
-@dataclass(frozen=True)
-class Hypothesis:
-    """What was expected of one model from one condition to another, before any was asked."""
-
-    id: str
-    text: str
-    model: str
-    source: str
-    target: str
-    measure: str
-    scope: str
-    # "up", "down" or "none".
-    expect: str
 
 
 @dataclass(frozen=True)

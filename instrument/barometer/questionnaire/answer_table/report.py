@@ -3,8 +3,9 @@
 from dataclasses import asdict, replace
 
 from barometer.protocol import Frozen
+from barometer.protocol.conditions import Condition
 from barometer.questionnaire.analysis import report_dataset
-from barometer.questionnaire.analysis.sheets import Condition, natural
+from barometer.questionnaire.analysis.sheets import natural
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.questionnaire.answer_table.table import AnswerTable
 from barometer.reading import READER_VERSION
