@@ -58,7 +58,12 @@ class BatchService:
     def find(self, token: str, file_id: str) -> str | None:
         """The batch that a `create` made although its answer never came."""
         with self._faults():
+            seen = set()
             for batch in self._client.batches.list(limit=100, extra_headers=self._headers):
+                # A server that does not page would repeat its list for ever.
+                if batch.id in seen:
+                    break
+                seen.add(batch.id)
                 if as_dict(batch.metadata).get(_TOKEN) == token or batch.input_file_id == file_id:
                     return batch.id
         return None

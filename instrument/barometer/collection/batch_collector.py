@@ -148,28 +148,33 @@ class BatchCollector:
         service = self._services[batch.model]
         state = self._patiently(lambda: service.retrieve(str(batch.batch_id)))
         if state.status in _ENDED:
-            self._store_results(batch, state, self._patiently(lambda: service.results(state)))
+            self._patiently(lambda: self._store_results(batch, state))
             self._close(batch)
         new = len(self._lines.ledger.replies) - self._before
         self._progress.update(new, f"{count(len(self._open), 'batch', 'batches')} running")
 
-    def _store_results(self, batch: OpenBatch, state: "Batch", results: list[bytes]) -> None:
-        lines = self._lines
-        asked = lines.planned()
+    def _store_results(self, batch: OpenBatch, state: "Batch") -> None:
+        lines, asked = self._lines, self._lines.planned()
+        results = self._services[batch.model].results(state)
         attempts, silent, read = [], {name for name, _ in batch.lines.values()}, 0
         for result in results:
             with suppress(ValueError, RecursionError, ForeignLine):
                 attempts.append(lines.attempt(line := json.loads(result), asked))
                 silent.discard(line["custom_id"])
                 read += 1
+        self._store.add(filter(None, attempts))
+        if silent and (read < len(results) or (state.output_file_id and not results)):
+            # They are paid for and still at the service, so they must not be asked again.
+            raise Fault("the batch's results came damaged")
         errors = state.errors.data if state.errors else None
         said = lines.redactor.clean_text(f": {errors[0].message}"[:600]) if errors else ""
         fault = Fault(
             f"its batch ended as {state.status} without this request's result{said}",
-            may_be_billed=state.status == "completed" or read < len(results),
+            may_be_billed=state.status == "completed",
         )
-        attempts += [lines.unanswered(name, asked, batch.token, fault) for name in sorted(silent)]
-        self._store.add(filter(None, attempts))
+        failures = [lines.unanswered(name, asked, batch.token, fault) for name in sorted(silent)]
+        if failures:
+            self._store.add(filter(None, failures))
 
     def _close(self, batch: OpenBatch) -> None:
         batch.path(self._store.folder).unlink(missing_ok=True)
