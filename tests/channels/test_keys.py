@@ -33,7 +33,8 @@ def test_a_word_that_begins_a_key_is_left_alone(scratch, serve, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "pasted", ["gsk_Simulated0123456789abcdefXYZ", "hf_simulatedlettersonly", "SIM7K2Q9X4M1Z8P3L5W0"]
+    "pasted",
+    ["gsk_Simulated0123456789abcdefXYZ", "hf_simulatedlettersonly", "SIM7K2Q9X4M1Z8P3L5W0"],
 )
 def test_a_key_pasted_for_its_variable_is_never_printed(scratch, serve, pasted):
     prepare(scratch, serve(lambda call: "No."), api_key_env=pasted)

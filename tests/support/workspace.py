@@ -37,10 +37,10 @@ class Scratch:
         self.write(f"waves/{name}/wave.toml", tomlkit.dumps({"panel": "sim", **settings}))
 
     def run(self, *arguments, code=0):
-        """In this process. Anything but a clean exit with `code` fails the test."""
+        """In this process. Anything but a clean exit with `code`, if given, fails the test."""
         with chdir(self.root):
             result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-        assert result.exit_code == code, result.output
+        assert code in (None, result.exit_code), result.output
         return result
 
     def fails(self, *arguments):

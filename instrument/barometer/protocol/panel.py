@@ -153,6 +153,9 @@ def _ollama_options(table: Settings) -> dict[str, float]:
 
 def _connection(entry: Settings) -> Connection:
     # Neither value is echoed in its error: a mistaken one may well be a key.
+    for key in ("base_url", "api_key_env"):
+        if entry.has(key) and not isinstance(entry.value(key), str):
+            raise entry.error(key, "must be text in quotes")
     base_url, key_name = entry.optional_text("base_url"), entry.optional_text("api_key_env")
     if base_url and not _is_plain_url(base_url):
         raise entry.error(
