@@ -51,7 +51,7 @@ def _is_error(data: object, status: int) -> bool:
 
 
 def _spellings(keys: set[str]) -> re.Pattern[bytes] | None:
-    patterns = []
+    patterns: list[str] = []
     for key in sorted(keys, key=len, reverse=True):
         escaped = json.dumps(key)[1:-1]
         encoded = base64.b64encode(key.encode(errors="replace")).decode().rstrip("=")

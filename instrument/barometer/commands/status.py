@@ -9,7 +9,7 @@ from barometer.store.open_batches import open_batches
 from barometer.study import get_study
 from barometer.tables import Column, Report, Table
 from barometer.wave.closure import closure_sentence
-from barometer.wave.loading import load_wave
+from barometer.wave.loading import load_as_published
 from barometer.wave.reporting import stamped
 from barometer.wave.revisions import stored_revisions
 from barometer.wave.sealing import unanswered
@@ -101,7 +101,7 @@ def status(wave: Wave) -> Report:
 
 
 def replies(wave: Wave, model: str, reply_class: str | None) -> Report:
-    data = load_wave(wave)
+    data, _ = load_as_published(wave)
     rows = [
         {
             "key": seen.reply.key,
@@ -120,6 +120,4 @@ def replies(wave: Wave, model: str, reply_class: str | None) -> Report:
     ]
     rows.sort(key=lambda row: (row["model"], row["labels"]))
     table = Table("replies", "Replies", _REPLIES, rows, empty="No reply matches.")
-    revisions = stored_revisions(wave.folder)
-    reader = revisions[-1].revision.reader_version if revisions else None
-    return stamped(Report(data.frozen.study, f"Replies in {wave.name}", [], [table]), data, reader)
+    return stamped(Report(data.frozen.study, f"Replies in {wave.name}", [], [table]), data)
