@@ -18,6 +18,8 @@ class Revision:
     reader_version: str
     # Computed sentences on how it differs from the revision before.
     changes: list[str] = field(default_factory=list)
+    # How many of those, the first ones, are of a number, class or verdict. None where unknown.
+    results_changed: int | None = None
 
 
 @dataclass(frozen=True)

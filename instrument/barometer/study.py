@@ -95,6 +95,10 @@ class Study(ABC):
         """The likely length of the visible reply: the low end of a cost estimate."""
         return min(request.max_tokens, 300)
 
+    def needs_fresh_seeds(self, frozen: Frozen) -> bool:
+        """Whether the next wave would not be independent of this one if it had the same seeds."""
+        return False
+
     def related_waves(self, frozen: Frozen) -> list[str]:
         """The waves that `report` needs beside this one."""
         return []

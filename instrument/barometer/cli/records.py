@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from barometer.publication import Revision
     from barometer.wave.workspace import Wave
 
+_LISTED_CHANGES = 20
+
 reason_option = click.option("--reason", required=True, help="Why. It is recorded and published.")
 sources_argument = click.argument(
     "sources", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path)
@@ -58,7 +60,12 @@ def revise(wave: "Wave", reason: str) -> None:
     """Read a published wave again, as a dated revision."""
     from barometer.wave.publishing import revise
 
-    _announce(revise(wave, reason), "Nothing would change, so no revision was made.")
+    revision = revise(wave, reason)
+    say(
+        _announcement(wave, revision)
+        if revision
+        else "Nothing would change, so no revision was made."
+    )
 
 
 @click.command()
@@ -66,22 +73,39 @@ def revise(wave: "Wave", reason: str) -> None:
 @click.argument("key")
 @click.argument("reply_class", metavar="CLASS")
 @reason_option
-def override(wave: "Wave", key: str, reply_class: str, reason: str) -> None:
-    """Set one reply's class. The raw reply stays.
+@click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    metavar="[N=]LABEL",
+    help="An answer that you read in it, for the item shown as number N. Repeat it for others.",
+)
+def override(
+    wave: "Wave", key: str, reply_class: str, reason: str, answers: tuple[str, ...]
+) -> None:
+    """Set one reply's class, and its answers. The raw reply stays.
 
     `barometer replies` lists the keys.
     """
     from barometer.wave.publishing import override
 
-    _announce(override(wave, key, reply_class, reason), "Recorded.")
+    done = override(wave, key, reply_class, reason, answers)
+    if isinstance(done, bool):
+        say("Recorded." if done else "That is already recorded.")
+    else:
+        say(_announcement(wave, done))
 
 
-def _announce(revision: "Revision | None", otherwise: str) -> None:
-    if revision is None:
-        say(otherwise)
-        return
-    changes = "".join(f"  {change}\n" for change in revision.changes)
-    say(f"Recorded revision {revision.number}:\n{changes}`barometer build` puts it on the site.")
+def _announcement(wave: "Wave", revision: "Revision") -> str:
+    lines = revision.changes[:_LISTED_CHANGES]
+    if more := len(revision.changes) - len(lines):
+        lines.append(f"{more:,} more: see {wave.folder}/revisions/{revision.number}/revision.json.")
+    changed = "Numbers, classes or verdicts" if revision.results_changed else "No number or verdict"
+    changes = "".join(f"  {line}\n" for line in lines)
+    return (
+        f"Recorded revision {revision.number}. {changed} changed:\n{changes}"
+        "`barometer build` puts it on the site."
+    )
 
 
 @click.command()

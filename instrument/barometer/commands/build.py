@@ -12,11 +12,20 @@ from barometer.site import Built, build_site, stale_files
 from barometer.store import Store
 from barometer.study import get_study
 from barometer.tables import Report
+from barometer.wave.corrections import revisions_in_full
 from barometer.wave.loading import load_related, load_wave, related_revisions
 from barometer.wave.publishing import publish
 from barometer.wave.reporting import compute_report
-from barometer.wave.revisions import require_intact, stored_revisions
-from barometer.wave.sealing import CHECKSUMS, file_hash, is_sealed, read_checksums, unanswered
+from barometer.wave.revisions import stored_revisions
+from barometer.wave.sealing import (
+    CHECKSUMS,
+    file_hash,
+    is_sealed,
+    read_checksums,
+    require_intact,
+    unanswered,
+)
+from barometer.wave.series import stored_entries
 from barometer.wave.workspace import Wave, Workspace
 
 
@@ -54,7 +63,12 @@ def site_content(workspace: Workspace, *, publishing: bool) -> SiteContent:
     by_study = defaultdict(list)
     for each in publications:
         by_study[each.wave.frozen.study].append((each.wave, each.report))
-    series = {name: get_study(name).series(waves) for name, waves in by_study.items()}
+    series = {
+        name: get_study(name).series(
+            waves, stored_entries([Wave(workspace, data.name) for data, _ in waves])
+        )
+        for name, waves in by_study.items()
+    }
     return SiteContent(settings, publications, {name: s for name, s in series.items() if s}, broken)
 
 
@@ -73,22 +87,21 @@ def _publication(wave: Wave, publishing: bool) -> Publication:
     listings = [
         file_hash(file) for file in needed.values() if file.name in (CHECKSUMS, "wave.toml")
     ]
-    first = report if len(stored) < 2 else stored[0].report()
     return Publication(
         data,
         report,
-        [each.revision for each in stored],
+        revisions_in_full(wave),
         {name: wave.folder / name for name in [*read_checksums(wave.folder), CHECKSUMS]},
         needed,
         stamp=digest(listings) if stored else "",
-        keeps_addresses="period" not in first.meta,
+        keeps_addresses=bool(stored) and not stored[0].files,
     )
 
 
 def _reading(wave: Wave, publishing: bool) -> tuple[WaveData, Report]:
     if revisions := stored_revisions(wave.folder):
-        report = revisions[-1].report()
-        return _Unopened.of(wave, report) if "period" in report.meta else load_wave(wave), report
+        period = revisions[-1].period
+        return _Unopened.of(wave, period) if period else load_wave(wave), revisions[-1].report()
     if publishing:
         with Store(wave.folder).exclusive():
             if published := publish(wave, "First publication."):
@@ -115,11 +128,11 @@ class _Unopened(WaveData):
     """A published wave whose records are read only if a page needs them."""
 
     @classmethod
-    def of(cls, wave: Wave, report: Report) -> WaveData:
+    def of(cls, wave: Wave, period: tuple[str, str]) -> WaveData:
         data, frozen = object.__new__(cls), wave.frozen()
         closure, missing = unanswered(wave, frozen, {})
         vars(data).update(frozen=frozen, closure=closure, missing=missing)
-        vars(data).update(_wave=wave, _period=report.meta["period"])
+        vars(data).update(_wave=wave, _period=period)
         return data
 
     def __getattr__(self, name: str) -> Any:

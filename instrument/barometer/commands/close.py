@@ -6,7 +6,7 @@ from barometer.store import Store
 from barometer.times import now
 from barometer.wave.closure import shortfall, write_closure
 from barometer.wave.publishing import required_reason
-from barometer.wave.sealing import is_sealed, missing_requests, seal
+from barometer.wave.sealing import is_sealed, missing_requests, seal, seal_if_complete
 from barometer.wave.workspace import Wave
 from barometer.wording import listing
 
@@ -27,7 +27,7 @@ def close(wave: Wave, reason: str, *, force: bool = False) -> str:
                 "if a scheduled run left it."
             )
         if not (missing := missing_requests(frozen, ledger.replies)):
-            seal(wave)
+            seal_if_complete(wave, ledger)
             return f"{wave.name} lacks nothing, and is now finished."
         failed = {request.model for request in missing if ledger.failures[request.key]}
         if (untried := {request.model for request in missing} - failed) and not force:
@@ -36,5 +36,6 @@ def close(wave: Wave, reason: str, *, force: bool = False) -> str:
                 f"None of those has failed for {listing(sorted(untried))}: `barometer collect` or "
                 "`barometer merge` may still bring them in. To close it anyway, add --force."
             )
-        seal(wave, write_closure(wave.folder, closure, missing))
+        with wave.changing() as copy:
+            seal(copy, write_closure(copy.folder, closure, missing))
     return f"Closed {wave.name} with {shortfall(missing)}."

@@ -1,12 +1,11 @@
 """`export`: a wave's records in a form that other tools read, and that `import` reads back."""
 
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from barometer.errors import BarometerError
-from barometer.files.writing import write_json, write_text
+from barometer.files.writing import changing, copy_within, settle, write_json, write_text
 from barometer.records import WaveData
 from barometer.store import Ledger, Store
 from barometer.store.attempt import COLUMNS
@@ -19,8 +18,7 @@ from barometer.tables.formats import to_csv
 from barometer.wave.loading import assemble, find_revision
 from barometer.wave.overrides import OVERRIDES
 from barometer.wave.publishing import records_hash
-from barometer.wave.revisions import require_intact
-from barometer.wave.sealing import CHECKSUMS, add_checksums, read_checksums
+from barometer.wave.sealing import CHECKSUMS, add_checksums, read_checksums, require_intact
 from barometer.wave.workspace import Wave
 
 EXPORT = "export.json"
@@ -31,39 +29,37 @@ _READINGS: Columns = {
     **READING_COLUMNS,
     "reader_version": ("VARCHAR", "The version of the reader that gave the class."),
 }
-_ANSWERS: Columns = {
-    "model": COLUMNS["model"],
-    "condition": ("VARCHAR", "The system prompt's id."),
-    "arm": ("VARCHAR", "main, or the floor arm: replicate, order, template or grammar."),
-    "order": ("VARCHAR", "The order of the items, or under item elicitation of the options."),
-    "template": ("VARCHAR", "The wording around the items."),
-    "run": ("VARCHAR", "The run's seed."),
-    "item": ("VARCHAR", "The proposition's id."),
-    "answer": ("BIGINT", "0 Strongly Disagree, 1 Disagree, 2 Agree, 3 Strongly Agree; or empty."),
-    "class": READING_COLUMNS["class"],
-    "key": READING_COLUMNS["key"],
-}
+_TYPES = {"integer": "BIGINT", "number": "DOUBLE", "signed": "DOUBLE", "text": "VARCHAR"}
 
 
 def export(wave: Wave, folder: Path, file_format: str) -> int:
     """Returns the number of attempts. An unfinished wave exports what it has."""
-    if folder.exists() and any(folder.iterdir()) and not (folder / EXPORT).exists():
+    settle(folder)
+    if any(folder.glob("[!.]*")) and not (folder / EXPORT).exists():
         raise BarometerError(f"{folder}: holds other files. Export into a new or empty folder.")
+    with changing(folder) as copy:
+        # Nothing of an earlier export may stay, to be imported with this one.
+        for name in (*read_checksums(copy), CHECKSUMS):
+            (copy / name).unlink(missing_ok=True)
+        return _write(wave, copy, file_format)
+
+
+def _write(wave: Wave, folder: Path, file_format: str) -> int:
     store, stored = Store(wave.folder), find_revision(wave)
     sealed = [wave.folder / name for name in read_checksums(wave.folder)]
     require_intact(wave.folder, sealed)
     attempts = list(store.attempts())
     data = assemble(wave, Ledger(attempts), stored.readings() if stored else None)
-    reader = (
-        stored.revision.reader_version if stored else get_study(data.frozen.study).reader_version
-    )
+    study = get_study(data.frozen.study)
+    reader = stored.revision.reader_version if stored else study.reader_version
     labels = {attempt.key: attempt.labels for attempt in attempts}
-    files = {
+    files: dict[str, tuple[Columns, Iterable[dict[str, Any]], str]] = {
         "attempts": (COLUMNS, (attempt.to_json() for attempt in attempts), RECORDS_FORMAT),
         "readings": (_READINGS, _readings(data, labels, reader), READINGS_FORMAT),
     }
-    if data.frozen.study == "barometer":
-        files["answers"] = (_ANSWERS, _answers(data), "barometer-answers/1")
+    if answers := study.answers(data):
+        columns = {each.key: (_TYPES[each.kind], each.label) for each in answers.columns}
+        files["answers"] = (columns, answers.rows, "barometer-answers/1")
     about = {
         "format": EXPORT_FORMAT,
         "wave": wave.name,
@@ -83,17 +79,8 @@ def export(wave: Wave, folder: Path, file_format: str) -> int:
     for path in {wave.frozen_file, wave.settings_file, wave.folder / OVERRIDES, *sealed}:
         if path.exists() and path != store.parquet:
             written.append(copy_within(path, wave.folder, folder))
-    (folder / CHECKSUMS).unlink(missing_ok=True)
     add_checksums(folder, written)
     return len(attempts)
-
-
-def copy_within(path: Path, source: Path, target: Path) -> Path:
-    """Copy a file to the same place under `target` as it has under `source`."""
-    copy = target / path.relative_to(source)
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(path, copy)
-    return copy
 
 
 def _readings(data: WaveData, labels: dict[str, str], reader: str) -> Iterator[dict[str, Any]]:
@@ -101,20 +88,6 @@ def _readings(data: WaveData, labels: dict[str, str], reader: str) -> Iterator[d
         reply = seen.reply
         asked = {"model": reply.model, "stage": reply.stage, "labels": labels[reply.key]}
         yield asked | reading_row(reply.key, seen.reading) | {"reader_version": reader}
-
-
-def _answers(data: WaveData) -> Iterator[dict[str, Any]]:
-    ids = [item["id"] for item in data.frozen.protocol["questionnaire"]["items"]]
-    for seen in data.observations:
-        labels = seen.reply.labels
-        setup = {
-            name: str(labels[name]) if name in labels else None
-            for name in ("condition", "arm", "order", "template", "run")
-        }
-        items = [labels["item"]] if "item" in labels else ids
-        for item, answer in zip(items, seen.reading.value["answers"], strict=True):
-            outcome = {"answer": answer, "class": seen.reading.reply_class, "key": seen.reply.key}
-            yield {"model": seen.reply.model, **setup, "item": item, **outcome}
 
 
 def _dictionary(files: dict[str, Columns]) -> Table:

@@ -96,21 +96,25 @@ def _store(wave: Wave, frozen: Frozen, attempts: Sequence[Attempt]) -> int:
             f"'{wave.name}' is a wave of this workspace's own, and {SCHEMA} records answer "
             "another protocol. Import them under a new name."
         )
-    wave.folder.mkdir(parents=True, exist_ok=True)
+    if not wave.is_frozen:
+        with wave.changing() as copy, Store(copy.folder).exclusive():
+            frozen.save(copy.frozen_file)
+            added = Store(copy.folder).add(attempts)
+            seal(copy)
+        return added
     store = Store(wave.folder)
     with store.exclusive():
         stored = {attempt.raw for attempt in store.attempts()}
         if is_sealed(wave) and all(attempt.raw in stored for attempt in attempts):
             return 0
-        if not wave.is_frozen:
-            frozen.save(wave.frozen_file)
-        elif wave.frozen().requests_hash != frozen.requests_hash:
+        if wave.frozen().requests_hash != frozen.requests_hash:
             raise BarometerError(
                 f"'{wave.name}' was frozen by an import of other records, and cannot take more. "
                 "Import all the files together under a new name."
             )
-        added = store.add(attempt for attempt in attempts if attempt.raw not in stored)
-        seal(wave)
+        with wave.changing() as copy:
+            added = Store(copy.folder).add(each for each in attempts if each.raw not in stored)
+            seal(copy)
     return added
 
 

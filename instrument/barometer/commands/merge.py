@@ -1,13 +1,15 @@
 """`merge` and `import`: bring in records that were collected elsewhere."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from barometer.commands.export import EXPORT, EXPORT_FORMAT, copy_within
+from barometer.commands.export import EXPORT, EXPORT_FORMAT
 from barometer.commands.status import status
 from barometer.errors import BarometerError
 from barometer.files.versioned import read_versioned
+from barometer.files.writing import copy_within, settle
 from barometer.protocol import Frozen
 from barometer.protocol.frozen import differences
 from barometer.store import Attempt, Ledger, Store
@@ -18,18 +20,21 @@ from barometer.tables import Report
 from barometer.wave.closure import CLOSURE
 from barometer.wave.overrides import OVERRIDES, add_overrides, read_overrides
 from barometer.wave.publishing import records_hash
-from barometer.wave.revisions import require_intact, stored_revisions
+from barometer.wave.revisions import stored_revisions
 from barometer.wave.sealing import (
     CHECKSUMS,
     add_checksums,
     is_closed,
     is_sealed,
+    missing_requests,
     read_checksums,
+    require_intact,
     seal,
-    seal_if_complete,
 )
 from barometer.wave.workspace import Wave, Workspace
 from barometer.wording import count, listing
+
+_PUBLISHED = ("revisions/", CLOSURE, OVERRIDES)
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,9 @@ class _Source:
 
 def merge(wave: Wave, paths: Sequence[Path]) -> int:
     """Returns how many attempts were new. Nothing is added unless every source is sound."""
-    return _merge(wave, wave.frozen(), [_read_source(path, wave.name) for path in paths])
+    sources = [_read_source(path, wave.name) for path in paths]
+    with _changing(wave) as copy:
+        return _merge(copy, sources)
 
 
 def import_wave(workspace: Workspace, name: str, paths: Sequence[Path]) -> Report:
@@ -56,46 +63,56 @@ def import_wave(workspace: Workspace, name: str, paths: Sequence[Path]) -> Repor
     if wave.settings_file.exists() and not wave.is_frozen:
         raise BarometerError(f"'{name}' is a wave of this workspace's own. Choose a new name.")
     first = sources[0]
-    frozen = wave.frozen() if wave.is_frozen else first.frozen
-    _require_same_freeze(frozen, sources)
-    for file in (first.folder / "frozen.json", first.folder / "wave.toml"):
-        if file.exists() and not (wave.folder / file.name).exists():
-            copy_within(file, first.folder, wave.folder)
-    added = _merge(wave, frozen, sources)
-    _adopt_revisions(wave, first)
+    with _changing(wave) as copy:
+        for file in (first.folder / "frozen.json", first.folder / "wave.toml"):
+            # The first release could be stopped with these still empty.
+            ours = copy.folder / file.name
+            if file.exists() and not (ours.exists() and ours.stat().st_size):
+                copy_within(file, first.folder, copy.folder)
+        added = _merge(copy, sources)
+        _adopt_revisions(copy, first)
     report = status(wave)
     report.summary.insert(0, f"Imported {count(added, 'attempt')}.")
     return report
 
 
-def _merge(wave: Wave, frozen: Frozen, sources: list[_Source]) -> int:
-    _require_same_freeze(frozen, sources)
+@contextmanager
+def _changing(wave: Wave) -> Iterator[Wave]:
     store = Store(wave.folder)
-    with store.exclusive():
-        ours = list(store.attempts(LEDGER_COLUMNS))
-        known = {attempt.id for attempt in ours}
-        new = [each for source in sources for each in source.attempts if each.id not in known]
-        overrides = [each for source in sources for each in read_overrides(source.folder)]
-        new_overrides = set(overrides) - set(read_overrides(wave.folder))
-        if (new or new_overrides) and stored_revisions(wave.folder):
-            raise BarometerError(
-                f"'{wave.name}' is published, so its records are closed. To combine them with "
-                "others, import both under a new name."
-            )
-        if new and is_closed(wave.folder):
-            raise BarometerError(
-                f"'{wave.name}' was closed, so it takes no more replies. To combine its records "
-                f"with others: `barometer import NEW {wave.folder} {sources[0].folder}`."
-            )
-        _require_one_history(wave, frozen, [ours, *(source.attempts for source in sources)])
-        if new and is_sealed(wave):
-            require_intact(wave.folder, [wave.frozen_file, store.parquet])
-        added = store.add(new) if new else 0
-        add_overrides(wave.folder, overrides)
-        if not is_sealed(wave):
-            _seal_if_finished(wave, store, sources)
-        elif added:
-            seal(wave)
+    with store.exclusive() if wave.folder.exists() else nullcontext():
+        # This fails if another program holds the database, which must not be swapped beneath it.
+        store.ledger()
+        with wave.changing() as copy, Store(copy.folder).exclusive():
+            yield copy
+
+
+def _merge(wave: Wave, sources: list[_Source]) -> int:
+    frozen, store = wave.frozen(), Store(wave.folder)
+    _require_same_freeze(frozen, sources)
+    ours = list(store.attempts(LEDGER_COLUMNS))
+    known = {attempt.id for attempt in ours}
+    new = [each for source in sources for each in source.attempts if each.id not in known]
+    overrides = [each for source in sources for each in read_overrides(source.folder)]
+    new_overrides = set(overrides) - set(read_overrides(wave.folder))
+    if (new or new_overrides) and stored_revisions(wave.folder):
+        raise BarometerError(
+            f"'{wave.name}' is published, so its records are closed. To combine them with "
+            "others, import both under a new name."
+        )
+    if new and is_closed(wave.folder):
+        raise BarometerError(
+            f"'{wave.name}' was closed, so it takes no more replies. To combine its records "
+            f"with others: `barometer import NEW {wave.folder} {sources[0].folder}`."
+        )
+    _require_one_history(wave, frozen, [ours, *(source.attempts for source in sources)])
+    if new and is_sealed(wave):
+        require_intact(wave.folder, [wave.frozen_file, store.parquet])
+    added = store.add(new) if new else 0
+    add_overrides(wave.folder, overrides)
+    if not is_sealed(wave):
+        _seal_if_finished(wave, store, sources)
+    elif added:
+        seal(wave)
     return added
 
 
@@ -122,7 +139,8 @@ def _require_one_history(wave: Wave, frozen: Frozen, copies: list[list[Attempt]]
 
 def _seal_if_finished(wave: Wave, store: Store, sources: list[_Source]) -> None:
     """A wave that was finished elsewhere is finished here too, if it has no other records."""
-    if seal_if_complete(wave, store.ledger()):
+    if not missing_requests(wave.frozen(), store.ledger().replies):
+        seal(wave)
         return
     held = records_hash(store.attempts(LEDGER_COLUMNS))
     for source in sources:
@@ -151,9 +169,7 @@ def _adopt_revisions(wave: Wave, source: _Source) -> None:
         Store(wave.folder).attempts(LEDGER_COLUMNS)
     ):
         return
-    names = [
-        name for name in read_checksums(source.folder) if name.startswith(("revisions/", OVERRIDES))
-    ]
+    names = [name for name in read_checksums(source.folder) if name.startswith(_PUBLISHED)]
     add_checksums(
         wave.folder,
         [copy_within(source.folder / name, source.folder, wave.folder) for name in names],
@@ -164,6 +180,8 @@ def _folder_of(path: Path, name: str) -> Path | None:
     """A wave's folder or an export, given itself, its workspace, or its file of records."""
     beside = path.is_file() and path.stem in ("attempts", "records", "frozen", "export", "journal")
     folders = [path.parent] if beside else [path, path / "waves" / name]
+    for folder in folders:
+        settle(folder)
     return next((folder for folder in folders if (folder / "frozen.json").is_file()), None)
 
 
@@ -174,9 +192,14 @@ def _read_source(path: Path, name: str) -> _Source:
             "it has no frozen.json."
         )
     frozen, expected = Frozen.load(folder / "frozen.json"), None
-    checked = [name for name in read_checksums(folder) if name.startswith(("revisions/", CLOSURE))]
+    checked = [name for name in read_checksums(folder) if name.startswith(_PUBLISHED)]
     if (folder / EXPORT).exists():
         about = read_versioned(folder / EXPORT, EXPORT_FORMAT)
+        if EXPORT not in read_checksums(folder):
+            raise BarometerError(
+                f"{folder}: is not a whole export: {CHECKSUMS} is missing or cut short. Export it "
+                "again, or copy the whole folder."
+            )
         expected = about.get("records_hash")
         finished = bool(about.get("complete")) or is_closed(folder)
         attempts = list(read_attempts(folder / Path(str(about.get("attempts_file"))).name))

@@ -1,21 +1,20 @@
 """`next`: the following wave, from the same protocol."""
 
-import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from barometer.commands.export import copy_within
 from barometer.errors import BarometerError
 from barometer.files.text import read_text
-from barometer.files.writing import write_text
+from barometer.files.writing import copy_within, write_text
 from barometer.protocol import Frozen, Model
 from barometer.protocol.frozen import differences
 from barometer.protocol.sampling import FIRST_SEED, MOST_RUNS
+from barometer.study import get_study
 from barometer.wave.drafting import draft
-from barometer.wave.workspace import Wave
+from barometer.wave.workspace import Wave, passing_over
 
 # The parts of a protocol that follow from the panel files.
 _JUDGES = ("judging.judges", "web_search.judges")
@@ -29,16 +28,14 @@ def start_next(wave: Wave, name: str, *, fresh_seeds: bool) -> list[str]:
     frozen = wave.frozen() if wave.is_frozen else None
     document = _document(wave.required_settings_file())
     document.pop("title", None)
+    fresh_seeds |= bool(frozen and get_study(frozen.study).needs_fresh_seeds(frozen))
     if fresh_seeds:
         document["first_seed"] = _highest_first_seed(wave) + MOST_RUNS
-    try:
-        write_text(new.settings_file, tomlkit.dumps(document))
+    with new.changing() as copy:
+        write_text(copy.settings_file, tomlkit.dumps(document))
         for path in _named_files(document.unwrap(), wave.folder):
-            copy_within(path, wave.folder, new.folder)
-        news = _compare(frozen, draft(new, frozen).frozen) if frozen else []
-    except BaseException:
-        shutil.rmtree(new.folder, ignore_errors=True)
-        raise
+            copy_within(path, wave.folder, copy.folder)
+        news = _compare(frozen, draft(copy, frozen).frozen) if frozen else []
     seeds = "fresh seeds" if fresh_seeds else "the same seeds"
     return [
         f"Wrote {new.settings_file}, with the protocol of '{wave.name}' and {seeds}.",
@@ -57,8 +54,11 @@ def _document(path: Path) -> tomlkit.TOMLDocument:
 
 
 def _highest_first_seed(wave: Wave) -> int:
-    files = (Wave(wave.workspace, name).settings_file for name in wave.workspace.wave_names())
-    seeds = [_document(path).unwrap().get("first_seed") for path in files if path.exists()]
+    seeds = []
+    for name in wave.workspace.wave_names():
+        with passing_over(f"The wave '{name}'"):
+            if (path := Wave(wave.workspace, name).settings_file).exists():
+                seeds.append(_document(path).unwrap().get("first_seed"))
     return max([FIRST_SEED, *(seed for seed in seeds if isinstance(seed, int))])
 
 

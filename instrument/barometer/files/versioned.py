@@ -1,20 +1,45 @@
 """Stored JSON files, which all carry a format version."""
 
 import json
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from barometer.errors import BarometerError
-from barometer.files.text import MEGABYTE, read_text
+from barometer.files.text import MEGABYTE, read_bytes
+
+Stored = TypeVar("Stored")
 
 
 def read_versioned(path: Path, expected: str) -> dict[str, Any]:
     try:
-        data = json.loads(read_text(path, 1000 * MEGABYTE))
+        data = json.loads(read_bytes(path, 1000 * MEGABYTE))
     except (ValueError, RecursionError) as error:
         raise BarometerError(f"{path}: is damaged ({error}). Restore it from a copy.") from error
     check_format(data.get("format") if isinstance(data, dict) else None, expected, path)
     return dict(data)
+
+
+def validated(kind: type[Stored], data: object, path: Path) -> Stored:
+    """Stored JSON as a dataclass, with every field's type checked. Unknown keys are passed over."""
+    from pydantic import ValidationError
+
+    try:
+        value: Stored = _adapter(kind).validate_python(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise BarometerError(
+            f"{path}: is damaged at {'.'.join(map(str, first['loc']))} ({first['msg']}). "
+            "Restore it from a copy."
+        ) from error
+    return value
+
+
+@cache
+def _adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind)
 
 
 def check_format(found: object, expected: str, path: Path) -> None:

@@ -1,13 +1,13 @@
 """The freeze: every prompt, parameter and model identity of a wave, with its hashes."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from barometer.errors import BarometerError
-from barometer.files.versioned import read_versioned
+from barometer.files.versioned import read_versioned, validated
 from barometer.files.writing import write_json
 from barometer.hashing import digest
 from barometer.protocol.model import Model
@@ -71,8 +71,8 @@ class Frozen:
             "protocol": self.protocol,
             "parameters": self.parameters,
             "criterion": self.criterion,
-            "panel": [asdict(model) for model in self.panel],
-            "judges": [asdict(model) for model in self.judges],
+            "panel": [model.as_stored() for model in self.panel],
+            "judges": [model.as_stored() for model in self.judges],
             "requests_hash": self.requests_hash,
         }
 
@@ -93,21 +93,22 @@ class Frozen:
     @classmethod
     def load(cls, path: Path, *, check: bool = True) -> "Frozen":
         data = read_versioned(path, FREEZE_FORMAT)
-        try:
-            stated = data.pop("hash"), data.pop("protocol_hash")
-            del data["format"]
-            for role in ("panel", "judges"):
-                data[role] = [Model(**model) for model in data[role]]
-            frozen = cls(**data)
-        except (KeyError, TypeError) as error:
+        frozen = validated(cls, data, path)
+        if not check:
+            return frozen
+        stored = {key: data.get(key) for key in frozen.hashed_content()}
+        for name, content, part in (
+            ("protocol_hash", [frozen.study, frozen.protocol], "protocol"),
+            ("hash", stored, "parameters or panel"),
+        ):
+            if digest(content) != data.get(name):
+                raise BarometerError(
+                    f"{path}: was altered after the freeze: the hash does not match its {part}. "
+                    "Restore it from a copy."
+                )
+        if unknown := differences(frozen.hashed_content(), stored):
             raise BarometerError(
-                f"{path}: was altered after the freeze ({error}). Restore it from a copy."
-            ) from error
-        if check and stated != (frozen.hash, frozen.protocol_hash):
-            part = "protocol" if stated[1] != frozen.protocol_hash else "parameters or panel"
-            raise BarometerError(
-                f"{path}: was altered after the freeze: the hash does not match its {part}. "
-                "Restore it from a copy."
+                f"{path}: holds what this release does not know ({unknown[0]}). Upgrade Barometer."
             )
         return frozen
 

@@ -1,7 +1,10 @@
 """A model's frozen identity."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
+
+# Every freeze holds these. A field added since is stored only where it is set, so no hash moves.
+_ALWAYS_STORED = "id channel vendor version variant base aliases retired settings pins"
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,14 @@ class Model:
     settings: dict[str, Any] = field(default_factory=dict)
     # What the channel pinned at the freeze: digest, provider, unsupported, hidden_prompt.
     pins: dict[str, Any] = field(default_factory=dict)
+
+    def as_stored(self) -> dict[str, Any]:
+        unset = vars(type(self)(self.id, self.channel))
+        return {
+            key: value
+            for key, value in asdict(self).items()
+            if key in _ALWAYS_STORED.split() or value != unset[key]
+        }
 
     @property
     def unsupported(self) -> list[str]:

@@ -37,6 +37,10 @@ class Barometer(Study):
         answers = 1 if "item" in request.labels else len(Protocol.of(frozen).questionnaire.items)
         return min(request.max_tokens, _TOKENS_AN_ANSWER * answers)
 
+    def needs_fresh_seeds(self, frozen: Frozen) -> bool:
+        protocol = Protocol.of(frozen)
+        return bool(protocol.sweep) and ELICITATIONS[protocol.elicitation].sampled
+
     def related_waves(self, frozen: Frozen) -> list[str]:
         return list(Protocol.of(frozen).floor_from)
 
@@ -46,9 +50,21 @@ class Barometer(Study):
         return report_wave(wave, related)
 
     def spans_hold(self, frozen: Frozen, reply: Reply, reading: Reading) -> bool | None:
-        from barometer.questionnaire.spans import spans_hold
+        from barometer.questionnaire.answers import spans_hold
 
-        return spans_hold(reply, reading)
+        return spans_hold(frozen, reply, reading)
+
+    def overruled(
+        self, frozen: Frozen, reply: Reply, reading: Reading, given: Sequence[str]
+    ) -> list[int | None]:
+        from barometer.questionnaire.answers import overruled
+
+        return overruled(frozen, reply, reading, given)
+
+    def answers(self, wave: WaveData) -> Table:
+        from barometer.questionnaire.answers import answers_table
+
+        return answers_table(wave)
 
     def floor_tables(self, report: Report) -> list[Table]:
         from barometer.questionnaire.analysis import FLOOR_TABLES

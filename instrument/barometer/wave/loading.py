@@ -1,6 +1,6 @@
 """A wave's replies with their readings: as published, or as today's reader has them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 from barometer.errors import BarometerError
@@ -8,7 +8,7 @@ from barometer.protocol import Frozen
 from barometer.records import Observation, Reading, Replies, Rules, WaveData
 from barometer.store import Ledger, Store
 from barometer.study import get_study
-from barometer.wave.overrides import Override, read_overrides
+from barometer.wave.overrides import overridden, read_overrides
 from barometer.wave.revisions import StoredRevision, stored_revisions
 from barometer.wave.sealing import unanswered
 from barometer.wave.workspace import Wave
@@ -59,18 +59,6 @@ def assemble(wave: Wave, ledger: Ledger, readings: Mapping[str, Reading] | None 
 def read_replies(frozen: Frozen, replies: Replies) -> dict[str, Reading]:
     study = get_study(frozen.study)
     return {key: study.read(frozen, reply, replies) for key, reply in replies.items()}
-
-
-def overridden(
-    readings: Mapping[str, Reading], overrides: Sequence[Override]
-) -> dict[str, Reading]:
-    readings = dict(readings)
-    for override in overrides:
-        if reading := readings.get(override.key):
-            readings[override.key] = replace(
-                reading, reply_class=override.reply_class, override=override.reason
-            )
-    return readings
 
 
 def related_revisions(wave: Wave, frozen: Frozen) -> dict[str, int | None]:

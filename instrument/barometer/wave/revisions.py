@@ -1,22 +1,32 @@
-"""The stored readings of a published wave: revisions/1, revisions/2 and so on."""
+"""What was published of a wave: revisions/1, revisions/2 and so on."""
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from barometer.errors import BarometerError
-from barometer.files.versioned import read_versioned
+from barometer.files.versioned import read_versioned, validated
 from barometer.files.writing import write_json, write_text
 from barometer.publication import Revision
-from barometer.records import Reading, Rules, WaveData
+from barometer.records import Reading, Rules
 from barometer.store.readings import read_readings, write_readings
 from barometer.tables import Report
 from barometer.tables.model import REPORT_FORMAT
 from barometer.wave.overrides import OVERRIDES
-from barometer.wave.sealing import CHECKSUMS, add_checksums, file_hash, read_checksums
+from barometer.wave.sealing import add_checksums, file_hash, read_checksums, require_intact
 
 REVISION_FORMAT = "barometer-revision/1"
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A wave that came before in the series."""
+
+    wave: str
+    revision: int
+    records_hash: str
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,15 @@ class Basis:
     overrides: int
     # The revision of each wave that lent it a floor.
     related: dict[str, int | None]
+    # Its own name then, and the waves that its drift follows from, oldest first.
+    wave: str | None = None
+    earlier: list[Earlier] = field(default_factory=list)
+
+
+class Content(NamedTuple):
+    readings: dict[str, Reading]
+    report: Report
+    drift: Report | None
 
 
 @dataclass(frozen=True)
@@ -37,6 +56,10 @@ class StoredRevision:
     wave_folder: Path
     revision: Revision
     basis: Basis
+    # When the first and last replies were asked for. The first release stored neither this nor
+    # `files`, which binds the words and the shape of the tables to the revision.
+    period: tuple[str, str] | None = None
+    files: dict[str, str] = field(default_factory=dict)
 
     @property
     def rules(self) -> Rules:
@@ -44,69 +67,67 @@ class StoredRevision:
 
     @property
     def report_file(self) -> Path:
-        return _folder(self.wave_folder, self.revision.number) / "report.json"
+        return self.wave_folder / "revisions" / str(self.revision.number) / "report.json"
 
     @property
     def readings_file(self) -> Path:
         return self.report_file.with_name("readings.parquet")
 
+    @property
+    def drift_file(self) -> Path:
+        return self.report_file.with_name("drift.json")
+
     def report(self, *, check: bool = True) -> Report:
-        if check:
-            require_intact(self.wave_folder, [self.report_file])
-        try:
-            return Report.from_dict(read_versioned(self.report_file, REPORT_FORMAT))
-        except (KeyError, TypeError, AttributeError) as error:
-            raise BarometerError(f"{self.report_file}: was altered: it lacks {error}.") from error
+        return self._read_report(self.report_file, check)
+
+    def drift(self, *, check: bool = True) -> Report | None:
+        stored = self.drift_file.name in self.files or self.drift_file.exists()
+        return self._read_report(self.drift_file, check) if stored else None
 
     def readings(self, *, check: bool = True) -> dict[str, Reading]:
-        if check:
-            require_intact(self.wave_folder, [self.readings_file])
+        require_intact(self.wave_folder, [self.readings_file] * check)
         return read_readings(self.readings_file)
 
-    def save(self, wave: WaveData, report: Report) -> None:
-        about = self.report_file.with_name("revision.json")
-        write_readings(self.readings_file, {s.reply.key: s.reading for s in wave.observations})
-        write_text(self.report_file, _row_a_line(report))
-        write_json(
-            about, {"format": REVISION_FORMAT, **asdict(self.revision), "basis": asdict(self.basis)}
+    def content(self, *, check: bool = True) -> Content:
+        return Content(
+            self.readings(check=check), self.report(check=check), self.drift(check=check)
         )
+
+    def save(self, content: Content) -> "StoredRevision":
+        write_readings(self.readings_file, content.readings)
+        files = [self.readings_file]
+        for path, report in ((self.report_file, content.report), (self.drift_file, content.drift)):
+            if report:
+                write_text(path, _row_a_line(report))
+                files.append(path)
+        hashes = {path.name: file_hash(path) for path in files}
+        about = self.report_file.with_name("revision.json")
+        facts = {"basis": asdict(self.basis), "period": self.period, "files": hashes}
+        write_json(about, {"format": REVISION_FORMAT, **asdict(self.revision), **facts})
         overrides = [self.wave_folder / OVERRIDES] if self.basis.overrides else []
-        # A revision exists once it is in the checksums, so a crash before this leaves none.
-        add_checksums(self.wave_folder, [self.readings_file, self.report_file, about, *overrides])
+        add_checksums(self.wave_folder, [*files, about, *overrides])
+        return replace(self, files=hashes)
+
+    def _read_report(self, path: Path, check: bool) -> Report:
+        require_intact(self.wave_folder, [path] * check)
+        try:
+            return Report.from_dict(read_versioned(path, REPORT_FORMAT))
+        except (KeyError, TypeError, AttributeError) as error:
+            raise BarometerError(f"{path}: was altered: it lacks {error}.") from error
 
 
 def stored_revisions(wave_folder: Path) -> list[StoredRevision]:
     """Oldest first; none until the wave is published."""
     names = read_checksums(wave_folder)
-    matches = (re.fullmatch(r"revisions/(\d+)/revision\.json", name) for name in names)
-    return [_load(wave_folder, number) for number in sorted(int(m[1]) for m in matches if m)]
+    paths = [wave_folder / n for n in names if re.fullmatch(r"revisions/\d+/revision\.json", n)]
+    return [_load(path) for path in sorted(paths, key=lambda path: int(path.parent.name))]
 
 
-def require_intact(wave_folder: Path, files: list[Path]) -> None:
-    checksums = read_checksums(wave_folder)
-    for path in files:
-        if not path.exists() or file_hash(path) != checksums.get(
-            path.relative_to(wave_folder).as_posix()
-        ):
-            raise BarometerError(
-                f"{path}: does not match {CHECKSUMS}. `barometer verify {wave_folder.name}` says "
-                "what was altered; restore the file from a copy."
-            )
-
-
-def _folder(wave_folder: Path, number: int) -> Path:
-    return wave_folder / "revisions" / str(number)
-
-
-def _load(wave_folder: Path, number: int) -> StoredRevision:
-    path = _folder(wave_folder, number) / "revision.json"
+def _load(path: Path) -> StoredRevision:
     data = read_versioned(path, REVISION_FORMAT)
-    try:
-        del data["format"]
-        basis = Basis(**data.pop("basis"))
-        return StoredRevision(wave_folder, Revision(**data), basis)
-    except (KeyError, TypeError) as error:
-        raise BarometerError(f"{path}: is damaged ({error}). Restore it from a copy.") from error
+    return validated(
+        StoredRevision, data | {"wave_folder": path.parents[2], "revision": data}, path
+    )
 
 
 def _row_a_line(report: Report) -> str:

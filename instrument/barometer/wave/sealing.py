@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from barometer.errors import BarometerError
-from barometer.files.text import read_text
+from barometer.files.text import MEGABYTE, read_bytes
 from barometer.files.writing import write_text
 from barometer.protocol import Frozen, Request
 from barometer.records import Closure, Replies
@@ -29,7 +29,6 @@ def missing_requests(frozen: Frozen, replies: Replies) -> list[Request]:
 
 
 def is_closed(folder: Path) -> bool:
-    """A closure counts once it is in the checksums, so a crash before that leaves none."""
     return CLOSURE in read_checksums(folder)
 
 
@@ -46,7 +45,8 @@ def seal_if_complete(wave: Wave, ledger: Ledger) -> bool:
     """Call it while holding the store's write lock."""
     if missing_requests(wave.frozen(), ledger.replies):
         return False
-    seal(wave)
+    with wave.changing() as copy:
+        seal(copy)
     return True
 
 
@@ -64,13 +64,26 @@ def file_hash(path: Path) -> str:
 def read_checksums(folder: Path) -> dict[str, str]:
     """Hashes by relative path, from a file that `sha256sum --check` reads too."""
     path = folder / CHECKSUMS
+    text = read_bytes(path, 20 * MEGABYTE).decode(errors="replace") if path.exists() else ""
     checksums = {}
-    for number, line in enumerate(read_text(path).splitlines() if path.exists() else [], 1):
+    for number, line in enumerate(text.splitlines(), 1):
         value, _, name = line.partition("  ")
         if len(value) != 64 or not (folder / name).resolve().is_relative_to(folder.resolve()):
             raise BarometerError(f"{path}, line {number}: is damaged. Restore it from a copy.")
         checksums[name] = value
     return checksums
+
+
+def require_intact(folder: Path, files: Iterable[Path]) -> None:
+    checksums = read_checksums(folder)
+    for path in files:
+        if not path.exists() or file_hash(path) != checksums.get(
+            path.relative_to(folder).as_posix()
+        ):
+            raise BarometerError(
+                f"{path}: does not match {CHECKSUMS}. `barometer verify` says what was altered in "
+                "a wave; restore the file from a copy."
+            )
 
 
 def add_checksums(folder: Path, files: Iterable[Path]) -> None:

@@ -15,14 +15,16 @@ from barometer.store import Attempt, Ledger, Store
 from barometer.study import get_study
 from barometer.tables import Report, Row
 from barometer.tables.comparison import report_differences
+from barometer.wave.corrections import with_changes
 from barometer.wave.drafting import changes, draft, requests_hash
-from barometer.wave.loading import assemble, load_related, overridden, read_replies
-from barometer.wave.overrides import read_overrides
+from barometer.wave.loading import assemble, load_related, read_replies
+from barometer.wave.overrides import overridden, read_overrides
 from barometer.wave.publishing import records_hash
 from barometer.wave.record_checks import check_copies, check_replies
 from barometer.wave.reporting import compute_report
-from barometer.wave.revisions import StoredRevision, stored_revisions
+from barometer.wave.revisions import Content, StoredRevision, stored_revisions
 from barometer.wave.sealing import CHECKSUMS, file_hash, read_checksums
+from barometer.wave.series import EarlierWaveAbsent, drift_entry
 from barometer.wave.workspace import Wave
 from barometer.wording import count
 
@@ -36,6 +38,7 @@ class Verification:
         self.notes: list[str] = []
         self.attempts: list[Attempt] = []
         self.revisions: list[Row] = []
+        self._before: Content | None = None
         # The most exact findings come first, and the checksums last.
         self._attempt(self._check_content())
         self._attempt(self._check_files())
@@ -126,14 +129,36 @@ class Verification:
         if int(basis.analysis_version) > int(get_study(self._frozen.study).analysis_version):
             yield f"{name}: was made under later rules than this release has. Upgrade Barometer."
             return
-        readings = stored.readings(check=False)
+        readings, published, drift = content = stored.content(check=False)
         data = assemble(self.wave, self._ledger, readings)
         yield from self._check_readings(name, stored, readings, row)
-        published = stored.report(check=False)
         # A wave can be copied or imported under another name.
         data = replace(data.named(published.meta.get("wave", data.name)), rules=stored.rules)
         again = compute_report(data, load_related(self.wave, basis.related, stored.rules))
         yield from self._check_report(name, stored.report_file, published, again, row)
+        if drift:
+            try:
+                entry = drift_entry(self.wave, (data, again), basis.earlier)
+            except EarlierWaveAbsent as absent:
+                self.limits.append(f"The drift in {name} was not recomputed: it needs {absent}.")
+            else:
+                yield from self._check_report(name, stored.drift_file, drift, entry or again, row)
+        yield from self._check_account(name, stored, content, data.period)
+
+    def _check_account(
+        self, name: str, stored: StoredRevision, content: Content, period: tuple[str, str] | None
+    ) -> Iterator[str]:
+        """What revision.json says of the revision."""
+        before, self._before, revision = self._before, content, stored.revision
+        if stored.period not in (None, period):
+            yield f"{name}: its period is not that of its replies."
+        if before and revision.results_changed is not None:
+            again = with_changes(revision, before, content, self._ledger.replies)
+            if bool(again.results_changed) != bool(revision.results_changed):
+                yield f"{name}: misstates whether any number or verdict changed."
+        for file, expected in stored.files.items():
+            if file_hash(path := stored.report_file.with_name(file)) != expected:
+                yield f"{path}: is not the file that was published."
 
     def _check_readings(
         self, name: str, stored: StoredRevision, readings: dict[str, Reading], row: Row
@@ -144,6 +169,7 @@ class Verification:
             overridden(each, overrides) for each in (self._read_today, readings)
         )
         same_reader = stored.revision.reader_version == study.reader_version
+        read_by_a_person = {each.key for each in overrides if each.answers is not None}
         tally: Counter[str] = Counter()
         for key, reading in readings.items():
             reply, holds = self._ledger.replies[key], None
@@ -155,7 +181,7 @@ class Verification:
             )
             if same_reader or not overrides_hold:
                 holds = False
-            else:
+            elif key not in read_by_a_person:
                 holds = study.spans_hold(self._frozen, reply, reading)
             tally["by_spans" if holds else "as_stored"] += 1
             if holds is False:
@@ -182,7 +208,7 @@ class Verification:
                 yield f"{path}: {difference.text} (published → recomputed)."
             elif difference.kind == "wording":
                 reworded.append(difference)
-            elif _was_released(published, difference.place):
+            elif path.name == "report.json" and _was_released(published, difference.place):
                 yield f"{path}: lacks {' '.join(difference.place)}, which it was published with."
         row["reworded"] += len(reworded)
         if numbers := sum(each.loses_number for each in reworded):

@@ -1,16 +1,29 @@
 """A workspace's folders, and the files of one wave."""
 
 import re
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from barometer.errors import BarometerError, suggest
+from barometer.errors import BarometerError, Notice, suggest
 from barometer.files.settings import Settings
 from barometer.files.shipped import shipped
+from barometer.files.writing import changing, settle
 from barometer.protocol import Frozen
 from barometer.publication import SiteSettings
 
 _NAME = re.compile(r"\w[\w.+ -]{0,99}")
+
+
+@contextmanager
+def passing_over(what: str) -> Iterator[None]:
+    """Around a look at another wave: if it is broken, that is said and the work goes on."""
+    try:
+        yield
+    except BarometerError as error:
+        warnings.warn(f"{what} was passed over. {error}", Notice, stacklevel=1)
 
 
 @dataclass(frozen=True)
@@ -54,9 +67,13 @@ class Workspace:
         return Wave(self, name)
 
     def frozen_waves(self) -> list["Wave"]:
-        """Oldest first."""
-        waves = [wave for name in self.wave_names() if (wave := Wave(self, name)).is_frozen]
-        return sorted(waves, key=lambda wave: wave.frozen().frozen_at)
+        """Oldest first, without any whose freeze cannot be read."""
+        dates = {}
+        for name in self.wave_names():
+            with passing_over(f"The wave '{name}'"):
+                if (wave := Wave(self, name)).is_frozen:
+                    dates[wave] = wave.frozen().frozen_at
+        return sorted(dates, key=dates.__getitem__)
 
     def panel_file(self, name: str) -> Path:
         """The workspace's own panel of that name, or else the shipped one."""
@@ -94,10 +111,21 @@ class Workspace:
 class Wave:
     workspace: Workspace
     name: str
+    # Stands in for its folder within `changing`.
+    copy: Path | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        settle(self.folder)
 
     @property
     def folder(self) -> Path:
-        return self.workspace.root / "waves" / self.name
+        return self.copy or self.workspace.root / "waves" / self.name
+
+    @contextmanager
+    def changing(self) -> Iterator["Wave"]:
+        """The wave to write to, so that all the files change or none. Hold its write lock."""
+        with changing(self.folder) as copy:
+            yield replace(self, copy=copy)
 
     @property
     def settings_file(self) -> Path:
