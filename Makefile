@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 .PHONY: barometer install test lint check-site bench calibrate lock
 
-barometer: install ## A real wave on small local models, with no key, in demo/
+barometer: install ## A real finding on small local models, with no key, in demo/
 	$(BIN)/barometer demo
 
 install: .venv/.installed ## The barometer command, in .venv

@@ -18,7 +18,7 @@ def test_every_example_wave_plans_and_init_overwrites_nothing(scratch):
     assert {
         name: scratch.json("plan", name, "--offline")["meta"]["requests"]
         for name in ("example", "local", "reference")
-    } == {"example": 35, "local": 3 * 35 * 16, "reference": 1085}
+    } == {"example": 45, "local": 3 * 35 * 16, "reference": 1085}
 
 
 def test_the_commented_defaults_are_the_defaults(scratch, serve):

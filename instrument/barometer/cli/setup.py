@@ -16,15 +16,16 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", type=_FOLDER, default="demo")
-def demo(folder: Path) -> None:
+@click.option("--small", is_flag=True, help="Sample three tiny models instead: a 1 GB download.")
+def demo(folder: Path, small: bool) -> None:
     """Run a real wave on small local models, with no key.
 
-    It fetches Ollama and the models if they are missing, and works in DIR (demo/ unless given).
-    A second run asks nothing.
+    It fetches Ollama and 4 GB of weights if they are missing, and works in DIR (demo/ unless
+    given). A second run asks nothing.
     """
     from barometer.commands.demo import demo_wave
 
-    run_wave(demo_wave(folder), {}, local=True)
+    run_wave(demo_wave(folder, small=small), {}, local=True, in_brief=True)
 
 
 @click.command()

@@ -1,5 +1,6 @@
 """Commands that ask the models."""
 
+import textwrap
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -167,7 +168,14 @@ def run(wave: "Wave", local: bool, as_json: bool, **limits: Any) -> None:
     run_wave(wave, limits, local=local, as_json=as_json)
 
 
-def run_wave(wave: "Wave", limits: dict[str, Any], *, local: bool, as_json: bool = False) -> None:
+def run_wave(
+    wave: "Wave",
+    limits: dict[str, Any],
+    *,
+    local: bool,
+    as_json: bool = False,
+    in_brief: bool = False,
+) -> None:
     from barometer.commands.build import build
     from barometer.commands.report import wave_report
     from barometer.wave.sealing import is_closed, is_sealed
@@ -183,7 +191,11 @@ def run_wave(wave: "Wave", limits: dict[str, Any], *, local: bool, as_json: bool
     try:
         page = build(wave.workspace).waves[wave.name]
     finally:
-        show(wave_report(wave), as_json)
+        report = wave_report(wave)
+        if in_brief and "controls" in report and report["controls"].rows:
+            say("\n" + "\n\n".join(map(textwrap.fill, report.meta["plain"])))
+        else:
+            show(report, as_json)
     (note if as_json else say)(f"\nPage: {page.resolve()}")
 
 

@@ -13,13 +13,14 @@ from barometer.wave.drafting import draft
 from barometer.wave.workspace import Wave, Workspace
 
 
-def demo_wave(folder: Path) -> Wave:
+def demo_wave(folder: Path, *, small: bool = False) -> Wave:
     if not folder.exists():
         # It ignores itself, so it stays out of whichever repository it is made in.
         write_text(folder / ".gitignore", "*\n")
-    wave = Workspace(folder).new_wave("demo")
+    name, starter = ("small", "local.toml") if small else ("demo", "demo.toml")
+    wave = Workspace(folder).new_wave(name)
     if not wave.settings_file.exists():
-        write_text(wave.settings_file, (STARTER / "local.toml").read_text("utf-8"))
+        write_text(wave.settings_file, (STARTER / starter).read_text("utf-8"))
     return wave
 
 
