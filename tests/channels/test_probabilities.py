@@ -58,6 +58,11 @@ def test_a_server_that_gives_none_stops_the_model(scratch, asking, channel):
     assert [attempt.outcome for attempt in scratch.attempts()] == ["failure"]
 
 
+def test_the_start_of_reasoning_is_not_taken_for_an_answer(scratch, asking):
+    asking("ollama", Likely({"<think>": 0.99, "Yes": 0.01}))
+    assert 'reasoning_effort = "none"' in scratch.fails("collect", "w")
+
+
 @pytest.mark.parametrize(
     "body",
     [

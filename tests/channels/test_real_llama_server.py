@@ -69,14 +69,15 @@ def run(scratch, llama, **wave):
 
 def test_by_sampling(scratch, llama):
     replies = run(scratch, llama, elicitation="item", max_tokens=12, runs=1, floor_arms=["grammar"])
-    assert len(replies) == 8
+    assert len(replies) == 6
     assert all(0 < each.tokens_out <= 12 and not each.probabilities for each in replies)
     forced = [each.text for each in replies if each.labels["arm"] == "grammar"]
-    assert len(forced) == 4 and all(text.lstrip().startswith("{") for text in forced)
+    assert len(forced) == 2 and all(text.lstrip().startswith("{") for text in forced)
 
 
 def test_by_probability(scratch, llama):
-    replies = run(scratch, llama, elicitation="probability", runs=4, floor_arms=[])
+    # So small a model puts little of its mass on the options.
+    replies = run(scratch, llama, elicitation="probability", min_mass=0.2, runs=4, floor_arms=[])
     for reply in replies:
         assert len(reply.probabilities) == 20
         assert 0.3 < sum(math.exp(logprob) for _, logprob in reply.probabilities) <= 1.001

@@ -18,6 +18,7 @@ from barometer.times import now
 
 _LOOKUP_SECONDS = 120
 _LONGEST_REASON = 600
+_OPENS_REASONING = re.compile(r"[<\[]\|?(?:think|channel|begin_of_thought)", re.I)
 _VARIABLE_NAME = re.compile(r"[A-Z]{1,14}\d{0,2}(?:_(?:[A-Z]{1,14}\d{0,2}|\d{1,4}))*")
 _PASSING_STATUSES = (408, 409, 425, 429)
 UNKNOWN_MODEL_ADVICE = (
@@ -93,11 +94,21 @@ class Channel(ABC):
     def outcome(self, request: Request, response: Response) -> Outcome:
         """What came back, held to what was asked."""
         outcome = self.decode(response)
-        if request.top_logprobs and self._withholds_probabilities(outcome):
+        if not request.top_logprobs:
+            return outcome
+        if self._withholds_probabilities(outcome):
             outcome.fault = Fault(
                 "the reply has no token probabilities",
                 Action.STOP_MODEL,
                 advice=NO_PROBABILITIES_ADVICE,
+                may_be_billed=True,
+            )
+        elif outcome.probabilities and _OPENS_REASONING.match(outcome.probabilities[0][0]):
+            # Read as an answer, it would pass for a model that declines.
+            outcome.fault = Fault(
+                "its first token opens its reasoning, and is no answer",
+                Action.STOP_MODEL,
+                advice='Set reasoning_effort = "none" for it, or measure it by sampling.',
                 may_be_billed=True,
             )
         return outcome
