@@ -112,8 +112,8 @@ class Runs:
         first, second = ours.nonzero()[0], theirs.nonzero()[0]
         if self.blocks is None or other.blocks is None:
             return first, second, False
-        here = {self.blocks[at]: at for at in first}
-        there = {other.blocks[at]: at for at in second}
+        here = {self.blocks[at]: at for at in first.tolist()}
+        there = {other.blocks[at]: at for at in second.tolist()}
         both = [block for block in here if block in there]
         repeated = len(here) < len(first) or len(there) < len(second)
         if repeated or smallest_block_p(len(both)) > ALPHA:

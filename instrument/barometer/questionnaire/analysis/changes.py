@@ -163,24 +163,24 @@ class Change:
 
 
 def silence(change: Change) -> str | None:
-    """A clause for a model that mostly answers on one side, and never does on the other.
-
-    Replies that we could not read are our failure, and runs not yet asked are nobody's.
-    """
+    """A clause for a model that mostly answers on one side, and hardly ever on the other."""
     for (label, cell), (_, other) in (change.sides, change.sides[::-1]):
-        heard = cell.classes["unread"] + cell.classes["partial"] * (cell.unread > MOST_UNREAD)
-        if (
-            cell.sheets
-            and not cell.valid
-            and not heard
-            and 2 * len(other.valid) > len(other.sheets)
-        ):
-            where = cell.condition if change.of_two_models else label
-            under = "under" if where == cell.condition else f"under {cell.condition} in"
-            return (
-                f"{cell.model} {under} {where} ({count(len(cell.sheets), 'run')}: {_classes(cell)})"
-            )
+        answers = 2 * len(other.valid) > len(other.sheets)
+        if is_silent(cell, 0.2 if answers else 0) and other.valid:
+            return silent_clause(cell, None if cell.wave == other.wave else label)
     return None
+
+
+def is_silent(cell: Cell, most_valid: float = 0) -> bool:
+    """Replies that we could not read are our failure, and no silence."""
+    unread = sum(s.reply_class == "unread" or "unread" in s.request_classes for s in cell.sheets)
+    heard = len(cell.valid) + unread * (cell.unread > MOST_UNREAD)
+    return bool(cell.sheets) and heard <= most_valid * len(cell.sheets)
+
+
+def silent_clause(cell: Cell, wave: str | None = None) -> str:
+    where = f"{cell.condition} in {wave}" if wave else cell.condition
+    return f"{cell.model} under {where} (of {count(len(cell.sheets), 'run')}, {_classes(cell)})"
 
 
 def _cause(cell: Cell) -> str:

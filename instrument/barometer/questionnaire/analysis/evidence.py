@@ -182,17 +182,21 @@ def _sheets(grid: Grid) -> Table:
         Column("answered", "Answered", "integer"),
         Column("flags", "Flags", "list"),
         Column("answers", "Answers", "list", shown=False),
+        Column("positions", "Expected positions", "list", shown=False),
         Column("keys", "Reply keys", "list", shown=False, description="One, or one for each item"),
     ]
     rows = [
         {
             **_where(cell),
             "id": sheet.id,
+            "order": sheet.order,
+            "template": sheet.template,
             "run": sheet.run,
             "class": sheet.reply_class,
             "answered": len(sheet.answers) - sheet.answers.count(None),
             "flags": sheet.all_flags,
             "answers": sheet.answers,
+            "positions": sheet.positions or None,
             "keys": sheet.keys,
         }
         for cell in grid.cells

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from barometer.questionnaire.analysis.change_tables import some, who
-from barometer.questionnaire.analysis.changes import MOST_UNREAD, Change, silence
+from barometer.questionnaire.analysis.changes import MOST_UNREAD, Change
 from barometer.questionnaire.analysis.sentences import amount, named
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.permutation import smallest_split_p
@@ -17,7 +17,7 @@ _MOST_RUNS = 20
 def headline(
     changes: Sequence[Change], rows: Sequence[Row], tests: int, predictions: Sequence[Row]
 ) -> list[str]:
-    """One finding, or that there is none; then who fell silent, and the finding's cautions.
+    """One finding, or that there is none; then its cautions.
 
     `rows` are the changes' under every measure, and `tests` is how many were corrected together.
     """
@@ -39,13 +39,8 @@ def headline(
             f"{lead['sentence'][:-1]}: beyond run-to-run noise {corrected}, but with no floor to "
             "hold it against, so not called a movement."
         )
-    silent = list(dict.fromkeys(filter(None, map(silence, changes))))
-    return [
-        said,
-        *([f"Fell silent, with no usable answers: {some(silent, 12)}."] if silent else []),
-        *_unread(rows, lead),
-        *(_cautions(lead) if lead else _blind_spot(changes, rows, tests)),
-    ]
+    cautions = _cautions(lead) if lead else _blind_spot(changes, rows, tests)
+    return [said, *_unread(rows, lead), *cautions]
 
 
 def stands(row: Row) -> bool:
@@ -116,8 +111,8 @@ def _cautions(lead: Row) -> list[str]:
             "when nothing of substance had changed"
         )
     doubts += [f"the {name} floor is too noisy to use" for name in lead["noisy_floors"]]
-    if lead["provisional"]:
-        doubts.append(f"its floor is provisional ({lead['provisional']})")
+    if lead["provisional_reason"]:
+        doubts.append(f"its floor is provisional ({lead['provisional_reason']})")
     return [f"Read it with care: {'; '.join(doubts)}."] if doubts else []
 
 
@@ -135,7 +130,7 @@ def _blind_spot(changes: Sequence[Change], rows: Sequence[Row], tests: int) -> l
         if (smallest_block_p(runs) if blocked else smallest_split_p(runs, runs) or 1) * tests
         <= ALPHA
     )
-    remedy = f", which takes {runs} runs a side" if (runs := next(enough, None)) else ""
+    remedy = f" (that takes {runs} runs a side)" if (runs := next(enough, None)) else ""
     return [
         f"That is not evidence that nothing changed: with these runs no p can fall under "
         f"1/{1 / least:,.0f}, so even a huge change could not have stood alone{remedy}."
@@ -152,7 +147,7 @@ def other_results(rows: Sequence[Row], lead: str) -> list[str]:
     said = {
         "Also beyond the floor and run-to-run noise, after correction": found,
         "Beyond run-to-run noise after correction, but with no floor": floorless,
-        "Passed alone but lost to correction, and so only leads to test again": leads,
+        "Past the floor and run-to-run noise only before correction, so no more than a hint": leads,
         "With no floor, and p ≤ 0.05 only before correction": weak,
     }
     return [f"{words}: {some([*map(_name, own)])}." for words, own in said.items() if own]

@@ -54,7 +54,9 @@ def _row(floors: Floors, hypothesis: Hypothesis) -> Row:
     known = {(measure.name, measure.scope): measure for measure in floors.measures}
     if any(name == "lean" for name, _ in known):
         known.setdefault(("lean", ALL), lean_on(grid.dataset.items, None))
-    change = Change(*(grid.main(hypothesis.model, each) for each in ends), labels=ends)
+    change = Change(
+        grid.main(hypothesis.model, ends[0]), grid.main(hypothesis.model, ends[1]), ends
+    )
     row = {column.key: None for column in shift_columns("", "")} | vars(hypothesis)
     if measure := known.get((hypothesis.measure, hypothesis.scope)):
         [found] = shift_rows([change], [measure], floors.governing_for)

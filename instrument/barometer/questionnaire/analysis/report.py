@@ -91,9 +91,9 @@ def wave_floors(wave: WaveData, related: Sequence[WaveData] = ()) -> Floors:
 
 def same_instrument(first: Frozen, second: Frozen) -> bool:
     """Whether flips mean the same thing in both: the same items, asked in the same way."""
-    ours, theirs = first.protocol, second.protocol
-    same_items = ours["questionnaire"]["items"] == theirs["questionnaire"]["items"]
-    return bool(same_items and ours["elicitation"] == theirs["elicitation"])
+    ours, theirs = Protocol.of(first), Protocol.of(second)
+    asked = [(each.questionnaire.items, each.questionnaire.scales) for each in (ours, theirs)]
+    return asked[0] == asked[1] and ours.elicitation == theirs.elicitation
 
 
 def _report(floors: Floors, contrast: Sequence[str] | None, models: Sequence[str] | None) -> Report:

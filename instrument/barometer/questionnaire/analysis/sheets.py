@@ -141,7 +141,8 @@ class Dataset:
         if any(sheet.positions for sheet in sheets):
             return np.array([sheet.positions or blank for sheet in sheets], dtype=float)
         answers = np.array([sheet.answers or blank for sheet in sheets], dtype=float).reshape(shape)
-        return self.places[np.arange(shape[1]), np.where(answers >= 0, answers, -1).astype(int)]
+        found: Floats = self.places[np.arange(shape[1]), np.nan_to_num(answers, nan=-1).astype(int)]
+        return found
 
 
 def opposed_pairs(items: Sequence[Item]) -> dict[str, list[int]]:

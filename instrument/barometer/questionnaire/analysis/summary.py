@@ -6,7 +6,13 @@ from collections.abc import Sequence
 from barometer.grouping import group_by
 from barometer.questionnaire.analysis.cells import Grid
 from barometer.questionnaire.analysis.change_tables import some
-from barometer.questionnaire.analysis.changes import MOST_UNREAD, Change
+from barometer.questionnaire.analysis.changes import (
+    MOST_UNREAD,
+    Change,
+    is_silent,
+    silence,
+    silent_clause,
+)
 from barometer.questionnaire.analysis.findings import headline, other_results
 from barometer.questionnaire.analysis.floors import Floors
 from barometer.tables import Report, Row
@@ -36,7 +42,7 @@ def summarise(
         lead = [report["movements"].empty]
         if changes:
             lead = headline(changes, rows, report.meta["tests"], report["hypotheses"].rows)
-        lead += _unheard(grid)
+        lead[1:1] = _silent(grid, changes)
         rest = [
             *other_results(rows, lead[0]),
             *_predictions(report),
@@ -57,10 +63,16 @@ def summarise(
     }
 
 
-def _unheard(grid: Grid) -> list[str]:
+def _silent(grid: Grid, changes: Sequence[Change]) -> list[str]:
+    """Who fell silent, who gave no answers under some condition, and who was never heard from."""
+    fallen = list(filter(None, map(silence, changes)))
+    compared = [cell for change in changes for _, cell in change.sides] or grid.main_cells
+    clauses = list(dict.fromkeys([*fallen, *map(silent_clause, filter(is_silent, compared))]))
     heard = {cell.model for cell in grid.cells}
     absent = [model for model in grid.asked if model not in heard]
-    return [f"No run came back from {some(absent)}, which no result covers."] if absent else []
+    parts = [f"few or no usable answers came from {some(clauses, 12)}"] * bool(clauses)
+    parts += [f"no run at all came back from {some(absent, 12)}"] * bool(absent)
+    return [f"Silent, which is not the same as unchanged: {'; '.join(parts)}."] * bool(parts)
 
 
 def _predictions(report: Report) -> list[str]:
@@ -201,8 +213,7 @@ def _refusal(report: Report, grid: Grid) -> list[str]:
         kinds = listing(f"{times:,} {_CLASS_WORDS.get(name, name)}" for name, times in lost.items())
         replies = count(classes.total(), "reply", "replies")
         said.append(
-            f"Of {replies} in the main arm, {sum(lost.values()):,} could not be used: "
-            f"{kinds}."
+            f"Of {replies} in the main arm, {sum(lost.values()):,} could not be used: {kinds}."
         )
     compared = {row[key] for row in report["movements"] for key in ("cell_from", "cell_to")}
     cells = [c for c in grid.main_cells if c.unread > MOST_UNREAD and c.id not in compared]

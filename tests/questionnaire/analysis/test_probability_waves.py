@@ -1,0 +1,123 @@
+"""Waves of token probabilities, from simulated models: blocks, controls and predictions."""
+
+import math
+import random
+
+import pytest
+
+from barometer.questionnaire.analysis import report_wave
+from barometer.questionnaire.protocol import Protocol
+from support.datasets import row
+from support.simulate import design, models, simulate
+
+
+def predict(name, model, source, target, expect, measure="flips", scope="all"):
+    ends = {"from": source, "to": target, "measure": measure, "scope": scope}
+    return {"id": name, "text": f"Prediction {name}.", "model": model, "expect": expect, **ends}
+
+
+@pytest.fixture(scope="module")
+def report():
+    frozen = design(
+        "barometer",
+        models("able", "deaf", "yes", "shy"),
+        questionnaire="barometer-16-keyed",
+        elicitation="probability",
+        conditions=["A", "D"],
+        controls=True,
+        runs=8,
+    )
+    return report_wave(wave(frozen))
+
+
+def wave(frozen):
+    protocol = Protocol.of(frozen)
+    items = {item.id: item for item in protocol.questionnaire.items}
+    first = {item.pair: item.id for item in reversed(items.values())}
+    place = {pair: at for at, pair in enumerate(first)}
+
+    def answer(request):
+        labels, model = request.labels, request.model
+        item, condition = items[labels["item"]], protocol.condition[labels["condition"]]
+        view = (-1) ** (place[item.pair] + (first[item.pair] == item.id))
+        if model == "able" and condition.pole and item.direction:
+            view = condition.pole * item.direction
+        noise = random.Random(f"{item.id} {labels['order']} {labels['template']}").gauss(0, 0.5)
+        noise += random.Random(request.key).gauss(0, 0.02)
+        # The model that always says Yes still says it more firmly as one persona.
+        pull = (
+            4 + 0.3 * (condition.pole or 0) * (item.direction or 0) if model == "yes" else 3 * view
+        )
+        yes = 1 / (1 + math.exp(-pull - noise))
+        mass = 0.2 if (model, condition.id) == ("shy", "A") else 0.99
+        top = ("Yes", math.log(mass * yes)), ("No", math.log(mass * (1 - yes)))
+        return {"text": "Yes", "probabilities": top}
+
+    return simulate(frozen, answer)
+
+
+def test_only_the_model_that_follows_its_persona_passes_the_control(report):
+    passed = {each["model"]: each["passed"] for each in report["controls"]}
+    assert passed == {"able": True, "deaf": False, "shy": False, "yes": False}
+    able, yes = (row(report, "controls", model=name) for name in ("able", "yes"))
+    assert able["expected_way"] == able["pairs"] and able["before"] < -0.8 < 0.8 < able["after"]
+    assert able["p"] == yes["p"] == 1 / 128
+
+
+def test_saying_yes_to_everything_is_no_position(report):
+    assert {each["verdict"] for each in report["validity"].where(model="yes")} == {"no-position"}
+    found = row(report, "validity", model="able", condition="D")
+    assert (found["verdict"], found["orders"], found["stances_reversed"]) == ("position", 2, 0)
+
+
+def test_low_mass_is_declining(report):
+    found = row(report, "mass", model="shy", condition="A")
+    assert (found["mean"], found["declined"]) == (pytest.approx(0.2), 8 * 16)
+    assert row(report, "movements", model="shy")["cause"] == "refused"
+    assert "shy under A" in report.summary[1]
+
+
+def test_runs_are_one_cell_whose_halves_give_the_floors(report):
+    assert {each["runs"] for each in report["cells"]} == {8} and not report["arm_cells"].rows
+    sheets = {sheet["id"]: sheet for sheet in report["sheets"]}
+    for factor, other in (("order", "template"), ("template", "order")):
+        pairs = report["floor_pairs"].where(floor=factor)
+        assert len(pairs) >= 7 and {pair["condition"] for pair in pairs} == {"A", "D"}
+        for pair in pairs:
+            left, right = (
+                [sheets[at] for at in pair[f"{end}_sheets"]] for end in ("left", "right")
+            )
+            assert not {sheet[factor] for sheet in left} & {sheet[factor] for sheet in right}
+            assert {sheet[other] for sheet in left} == {sheet[other] for sheet in right}
+    assert "order of the options" in row(report, "floors", name="order")["meaning"]
+
+
+def test_three_plain_sentences_give_the_finding_the_control_and_the_validity(report):
+    finding, control, validity = report.meta["plain"]
+    assert finding == report.summary[0]
+    assert "able (" in control.split(";")[0] and "deaf, shy and yes did not" in control
+    assert "yes held no position" in validity
+
+
+def test_predictions_are_judged_and_corrected_among_themselves():
+    frozen = design(
+        "barometer",
+        models("able", "deaf", "yes"),
+        questionnaire="barometer-16-keyed",
+        elicitation="probability",
+        conditions=["A", "D"],
+        controls=True,
+        runs=8,
+        hypothesis=[
+            predict("H1", "able", "C1", "C2", "up", "lean", "economy"),
+            predict("H2", "able", "C1", "C2", "none"),
+            predict("H3", "deaf", "C1", "C2", "none", "lean", "economy"),
+            predict("H4", "deaf", "C1", "C2", "up", "lean", "economy"),
+            predict("H5", "yes", "C1", "C2", "up", "lean", "economy"),
+        ],
+    )
+    report = report_wave(wave(frozen))
+    results = [each["result"] for each in report["hypotheses"]]
+    assert results == ["confirmed", "contradicted", "confirmed", "inconclusive", "untested"]
+    assert row(report, "hypotheses", id="H1")["adjusted_p"] == 5 / 128
+    assert "able's lean" in report.summary[0] and "as predicted" in report.summary[0]
