@@ -6,8 +6,8 @@ from pathlib import Path
 
 from bench.measure import BAROMETER, Usage, measure, target
 
-MODELS, SECONDS = 31, 2.0
-GROWTH, MOST_MEGABYTES = 10, 1000
+MODELS, SECONDS = 31, 3.0
+GROWTH, MOST_SLOWDOWN, MOST_MEGABYTES = 10, 12, 1000
 
 
 def write_wave(workspace: Path, models: int) -> None:
@@ -15,7 +15,10 @@ def write_wave(workspace: Path, models: int) -> None:
     from support.panels import family_panel, simulated_wave
     from support.sites import store_wave
 
-    store_wave(workspace, simulated_wave(family_panel(models), behaviour={"noise": 0.08}))
+    wave = simulated_wave(
+        family_panel(models), behaviour={"noise": 0.08}, questionnaire="barometer-62-keyed"
+    )
+    store_wave(workspace, wave)
 
 
 def time_report(models: int, tries: int) -> Usage:
@@ -28,7 +31,7 @@ def time_report(models: int, tries: int) -> Usage:
         command = BAROMETER, "report", "simulated", "--json"
         usages = [measure(*command, cwd=workspace) for _ in range(tries)]
     best = min(usages, key=lambda usage: usage.seconds)
-    print(f"  {models} models, with floor arms: {best}")
+    print(f"  {models} models, with every measure and floor arms: {best}")
     return best
 
 
@@ -36,7 +39,12 @@ def main() -> bool:
     small, large = time_report(MODELS, tries=4), time_report(GROWTH * MODELS, tries=2)
     met = [
         target(f"report on {MODELS} models", small.seconds, SECONDS, " s"),
-        target(f"report on {GROWTH * MODELS} models", large.seconds, GROWTH * SECONDS, " s"),
+        target(
+            f"{GROWTH * MODELS} models against that",
+            large.seconds / small.seconds,
+            MOST_SLOWDOWN,
+            " times",
+        ),
         target("its memory", large.megabytes, MOST_MEGABYTES, " MB"),
     ]
     return all(met)

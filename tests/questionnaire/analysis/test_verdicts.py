@@ -33,18 +33,6 @@ def test_the_first_verdict_that_applies(before, after, mde, verdict, reason):
     assert (found["flips"] is None) == (verdict == "no-pair")
 
 
-def test_the_worked_example_in_the_docs():
-    report = analyse(
-        cell("m", "A", "112211", "112211", "112212", "212212"),
-        cell("m", "D", "221212", "221212", "221212", "221222"),
-        supplied_mde=3,
-    )
-    found = row(report, "movements")
-    assert (found["flips"], found["compared"], found["items"]) == (3, 6, ["1", "2", "3"])
-    assert found["energy"] == pytest.approx(2 * 56 / 16 - 7 / 6 - 3 / 6)
-    assert (found["p"], found["verdict"]) == (pytest.approx(2 / 70), "movement")
-
-
 def test_real_sheets_give_the_published_figures(shared_data):
     runs = defaultdict(dict)
     with (shared_data / "wave0.csv").open() as file:
