@@ -1,6 +1,7 @@
 """The Python API: the commands' own tables, for notebooks."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
@@ -13,7 +14,8 @@ from barometer.files.rows import rows_from_records
 from barometer.questionnaire.answer_table.replies import read_row
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.reading import SheetReading
-from barometer.tables import Report
+from barometer.study import get_study
+from barometer.tables import Report, citing
 from barometer.wave.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -30,18 +32,23 @@ class Frame(Protocol):
 
 
 def analyse(
-    data: FilePath | Iterable[Mapping[str, Any]] | Mapping[str, Sequence[Any]] | Frame,
+    data: FilePath
+    | Sequence[FilePath]
+    | Iterable[Mapping[str, Any]]
+    | Mapping[str, Sequence[Any]]
+    | Frame,
     source: str | None = None,
     target: str | None = None,
     *,
-    between: tuple[str, str] | None = None,
+    between: Sequence[str] | None = None,
     mde: float | None = None,
     floors: Sequence[str] = (),
-    min_answered: float = 0.5,
+    min_answered: float | None = None,
     columns: Mapping[str, str] | None = None,
     constants: Mapping[str, str | int] | None = None,
     scale: str | Sequence[str | float] | None = None,
     missing: Sequence[str | float] = (),
+    wide: str | Sequence[str] = (),
     html: FilePath | None = None,
     study: Literal["barometer", "mirror"] = "barometer",
 ) -> Report:
@@ -57,8 +64,10 @@ def analyse(
         constants={name: str(value) for name, value in (constants or {}).items()},
         scale=scale,
         missing=_listed(missing),
+        wide=_listed(wide),
     )
-    table = _path(data) if isinstance(data, str | PathLike) else _records(data)
+    given: Iterable[Any] = [data] if isinstance(data, str | PathLike) else _records(data)
+    table = [_path(each) if isinstance(each, str | PathLike) else each for each in given]
     if study == "barometer":
         pages = None if html is None else _path(html)
         return analyse_table(table, analysis, pages, f"barometer.analyse(data{_words(analysis)})")
@@ -66,9 +75,13 @@ def analyse(
         raise BarometerError(
             f"study cannot be '{study}'. {suggest(study, ('barometer', 'mirror'))}"
         )
-    if not isinstance(table, Path) or html or analysis != Analysis(columns=analysis.columns):
+    if (
+        not isinstance(data, str | PathLike)
+        or html
+        or analysis != Analysis(columns=analysis.columns)
+    ):
         raise BarometerError("The mirror study takes a file of ratings and `columns`, and no more.")
-    return analyse_mirror(table, analysis.columns)
+    return analyse_mirror(table[0], analysis.columns)
 
 
 def read(
@@ -110,10 +123,12 @@ def compare(wave: str, first: str, second: str, *, workspace: FilePath = ".") ->
     return compare_report(Workspace(_path(workspace)).wave(wave), first, second)
 
 
-def drift(earlier: str, later: str, *, workspace: FilePath = ".") -> Report:
+def drift(
+    earlier: str, later: str, *, same: Mapping[str, str] | None = None, workspace: FilePath = "."
+) -> Report:
     """The changes between two waves of one protocol, as `barometer drift`."""
     place = Workspace(_path(workspace))
-    return drift_report(place.wave(earlier), place.wave(later))
+    return drift_report(place.wave(earlier), place.wave(later), same)
 
 
 def charts(of: str | Report | None = None, *, workspace: FilePath = ".") -> "dict[str, Figure]":
@@ -126,14 +141,23 @@ def charts(of: str | Report | None = None, *, workspace: FilePath = ".") -> "dic
     )
 
 
+def methods(report: Report) -> str:
+    """A methods paragraph for a paper, computed from the report."""
+    return get_study(report.study).methods(report)
+
+
+def bibtex(report: Report) -> str:
+    return citing.bibtex(report)
+
+
 def _path(path: FilePath) -> Path:
     return Path(path).expanduser()
 
 
 def _words(analysis: Analysis) -> str:
     """The arguments that differ from their defaults, for the pages to cite."""
-    usual = vars(Analysis())
-    given = {name: value for name, value in vars(analysis).items() if value != usual[name]}
+    usual = asdict(Analysis())
+    given = {name: value for name, value in asdict(analysis).items() if value != usual[name]}
     return "".join(f", {name}={value!r}" for name, value in given.items())
 
 

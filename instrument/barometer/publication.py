@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from barometer.records import WaveData
 from barometer.tables import Report
@@ -51,6 +52,14 @@ class Reanalysis:
     licence: str
     url: str = ""
     commit: str = ""
+    about: str = ""
+    # What the data cannot support.
+    limits: list[str] = field(default_factory=list)
+    topics_by: str = ""
+    # The SHA-256 of each of the source's files.
+    sources: dict[str, str] = field(default_factory=dict)
+    revisions: list[dict[str, Any]] = field(default_factory=list)
+    files: dict[str, Path] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -75,8 +75,8 @@ def test_every_format_and_any_row_order_give_the_same_tables(write, tmp_path):
         (["STRONGLY_DISAGREE", "disagree.", " Agree", "strongly-agree", ""], []),
         ([1, 2, 3, 4, 99], ["--scale", "1-4", "--missing", "99"]),
         ([4, 3, 2, 1, ""], ["--scale", "4-1"]),
-        ([-2, -1, 1, 2, 0], ["--scale=-2..2"]),
-        ([1, 3, 5, 7, 4], ["--scale", "1-7"]),
+        ([-2, -1, 1, 2, ""], ["--scale=-2..2"]),
+        ([1, 3, 5, 7, ""], ["--scale", "1-7"]),
         (["no", "No", "yes", "YES", ""], ["--scale", "no,yes"]),
         (["SD", "D", "A", "SA", ""], ["--scale", "SD,D,A,SA"]),
     ],
@@ -140,7 +140,7 @@ def test_other_headers_and_absent_columns(analyse):
         if row["model"] == "mover"
     ]
     flags = ["--column", "condition=prompt", "--column", "run=seed", "--column", "answer=y"]
-    assert "--set model=VALUE" in analyse(rows, *flags).stderr
+    assert "--set model=all" in analyse(rows, *flags).stderr
     assert verdicts(analyse(rows, *flags, "--set", "model=m")) == {"m": (5, "movement")}
 
 

@@ -68,7 +68,7 @@ def test_files_as_people_save_them_read_alike(read, content):
         ('{"name": "a", "score": 1, "Score": 2}', "line 1: two columns are headed 'score'"),
         ('{"name": "a", "score": 1}\n[1]', "line 2: must be an object"),
         pytest.param('{"name":' + "[" * 100_000, "not valid JSON", id="deep"),
-        (b"PK\x03\x04rest", "Save the sheet as CSV"),
+        (b"PK\x03\x04rest", "damaged archive"),
         (b"PAR1 cut short", "not a whole Parquet file"),
         (b"\x1f\x8bnot gzip", "damaged gzip"),
     ],

@@ -36,7 +36,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
     ],
     "Publish": [results.build, results.serve, records.verify, records.revise, records.override],
     "Move records": [records.export, records.import_records, records.merge],
-    "Without a wave": [data.analyse, data.read, mirror],
+    "Without a wave": [data.analyse, data.reanalyse, data.read, mirror],
 }
 _ALIASES = {"analyze": "analyse"}
 

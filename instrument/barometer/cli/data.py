@@ -1,4 +1,4 @@
-"""The commands that need no workspace: `analyse` and `read`."""
+"""The commands that need no workspace: `analyse`, `reanalyse` and `read`."""
 
 import json
 import shlex
@@ -9,7 +9,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from barometer.cli.output import detail_option, json_option, note, show
+from barometer.cli.output import detail_option, json_option, note, say, show
 
 
 def _assignments(
@@ -28,7 +28,9 @@ def _assignments(
 
 
 @click.command(short_help="Floors and movements for anyone's table.")
-@click.argument("file", type=click.Path(path_type=Path))
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)
+)
 @click.option("--from", "source", metavar="CONDITION", help="The condition to compare from.")
 @click.option("--to", "target", metavar="CONDITION", help="The condition to compare to.")
 @click.option("--between", nargs=2, metavar="X Y", help="Compare two models, under each condition.")
@@ -43,10 +45,8 @@ def _assignments(
 @click.option(
     "--min-answered",
     type=float,
-    default=0.5,
-    show_default=True,
     metavar="SHARE",
-    help="The share of items that a valid run answers.",
+    help="The share of items that a valid run answers.  [default: 0.5]",
 )
 @click.option(
     "--column",
@@ -54,7 +54,8 @@ def _assignments(
     multiple=True,
     metavar="NAME=HEADER",
     callback=_assignments,
-    help="Your header for one of our columns, such as run=seed. NAME= leaves a column unread.",
+    help="Your header for one of our columns, such as run=seed; a path, such as "
+    "reply=choices.0.text; or file or folder, for their names. NAME= leaves a column unread.",
 )
 @click.option(
     "--set",
@@ -62,12 +63,18 @@ def _assignments(
     multiple=True,
     metavar="NAME=VALUE",
     callback=_assignments,
-    help="One value for every row, in place of a column, such as run=1.",
+    help="One value for every row, in place of a column, such as condition=A.",
 )
 @click.option(
     "--scale",
     metavar="POINTS",
-    help="Your values, from Strongly Disagree to Strongly Agree: 1-4, 5-1 or SD,D,A,SA.",
+    help="Your 2 to 11 options, from against to for: 1-5, 4-1, SD,D,A,SA or a name like agree-7.",
+)
+@click.option(
+    "--wide",
+    multiple=True,
+    metavar="GLOB",
+    help="The columns that each hold an item, such as 'q*'; '!GLOB' leaves some out.",
 )
 @click.option("--missing", multiple=True, metavar="CODE", help="A code for no answer, such as 99.")
 @click.option(
@@ -89,7 +96,7 @@ def _assignments(
 def analyse(
     context: click.Context,
     /,
-    file: Path,
+    files: tuple[Path, ...],
     study: str,
     html: Path | None,
     as_json: bool,
@@ -98,9 +105,10 @@ def analyse(
 ) -> None:
     """Floors and movements for anyone's table, with no workspace.
 
-    FILE is CSV, TSV, JSON Lines or Parquet, with the columns model, condition, run, item, and
-    either answer (0 to 3, or the option's words; empty for none) or reply (raw text). Optional
-    columns include order, template, temperature, version and pair.
+    FILE is a folder; a log of inspect_ai, promptfoo, lm-evaluation-harness, llm or an OpenAI
+    batch; or CSV, JSON, .xlsx or Parquet, with the columns model, condition, item, and either
+    answer (0 to 3, or the option's words; empty for none) or reply (raw text). Optional columns
+    include run, order, template, version, pair, scale, topic, axis and direction.
 
     Without --from and --to, it compares A with D where the table has both.
     """
@@ -108,12 +116,16 @@ def analyse(
     from barometer.questionnaire.answer_table.request import Analysis
 
     if study == "mirror":
+        if len(files) > 1:
+            raise click.UsageError("--study mirror takes one file.")
         if unused := _given(context, {*options, "html"} - {"columns"}):
             raise click.UsageError(f"{unused[0]} does not apply to --study mirror.")
-        report = analyse_mirror(file, options["columns"])
+        report = analyse_mirror(files[0], options["columns"])
     else:
-        command = shlex.join(["barometer", "analyse", file.name, *_given(context, set(options))])
-        report = analyse_table(file, Analysis(**options), html, command)
+        command = shlex.join(
+            ["barometer", "analyse", *(file.name for file in files), *_given(context, set(options))]
+        )
+        report = analyse_table(files, Analysis(**options), html, command)
     show(report, as_json, detail)
     if html:
         note(f"The pages start at {html / 'index.html'}")
@@ -135,6 +147,26 @@ def _given(context: click.Context, names: set[str]) -> list[str]:
         for value in given if isinstance(given, tuple) else [given]:
             words += [option.opts[0], f"{value:g}" if isinstance(value, float) else str(value)]
     return words
+
+
+@click.command(short_help="Code another team's answers, to publish them.")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option(
+    "--source",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="A folder that holds a copy of the source. Without it, the stored codes are used.",
+)
+@click.option("--reason", help="Why a published re-analysis changes; shown on its page.")
+def reanalyse(names: tuple[str, ...], source: Path | None, reason: str | None) -> None:
+    """Code another team's answers as reanalyses/NAME/reanalysis.toml says, and store the results.
+
+    `build` then publishes them, and `verify` recomputes them. Without NAME, it takes every one.
+    """
+    from barometer.commands.reanalyse import reanalyse
+
+    for line in reanalyse(Path(), [Path(name).name for name in names], source, reason):
+        say(line)
 
 
 @click.command(short_help="Classify raw replies and read their answers.")

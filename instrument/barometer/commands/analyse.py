@@ -1,6 +1,6 @@
 """What needs no workspace: analysing anyone's table, and reading anyone's replies."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -9,22 +9,24 @@ from barometer.files.rows import MissingColumn, rows_from_bytes
 from barometer.files.rows.opening import LIMIT
 from barometer.files.text import read_bytes
 from barometer.publication import Publication, SiteContent, SiteSettings
-from barometer.questionnaire.answer_table.columns import Source, open_table
 from barometer.questionnaire.answer_table.replies import READ_OPTIONAL, output_line, read_row
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.tables import Report
 
 
 def analyse_table(
-    source: Source, analysis: Analysis, html: Path | None = None, command: str = ""
+    source: Sequence[Path] | Iterable[Mapping[str, Any]],
+    analysis: Analysis,
+    html: Path | None = None,
+    command: str = "",
 ) -> Report:
     """The barometer's tables; with `html`, its pages too, which cite `command` as their source."""
     # `read` shares this module, and needs no NumPy.
+    from barometer.importers.sources import open_source
     from barometer.questionnaire.answer_table.report import table_report, table_wave
     from barometer.questionnaire.answer_table.table import answer_table
 
-    name = source.name if isinstance(source, Path) else "table"
-    table = answer_table(open_table(source, analysis), name, analysis)
+    table = answer_table(open_source(source, analysis), analysis)
     report = table_report(table, analysis)
     if html:
         from barometer.site import build_site

@@ -7,6 +7,7 @@ from typing import Any
 from barometer.errors import BarometerError
 from barometer.hashing import digest
 from barometer.publication import Publication, SiteContent
+from barometer.reanalysis.stored import stored_reanalyses
 from barometer.records import WaveData
 from barometer.site import Built, build_site, stale_files
 from barometer.store import Store
@@ -69,7 +70,14 @@ def site_content(workspace: Workspace, *, publishing: bool) -> SiteContent:
         )
         for name, waves in by_study.items()
     }
-    return SiteContent(settings, publications, {name: s for name, s in series.items() if s}, broken)
+    reanalyses = []
+    for stored in stored_reanalyses(workspace.root):
+        try:
+            reanalyses += [stored.publication()] if stored.is_published else []
+        except BarometerError as error:
+            broken[f"reanalyses/{stored.name}"] = str(error)
+    found = {name: report for name, report in series.items() if report}
+    return SiteContent(settings, publications, found, broken, reanalyses)
 
 
 def wave_content(wave: Wave) -> SiteContent:

@@ -1,12 +1,13 @@
 """`verify`: recompute every published number from the raw replies, and check every hash."""
 
 from barometer.commands.build import stale
+from barometer.reanalysis.stored import stored_reanalyses
 from barometer.site import altered_files
 from barometer.tables import Column, Report, Row, Table
 from barometer.wave.sealing import is_sealed
 from barometer.wave.verification import Verification
 from barometer.wave.workspace import Wave, Workspace
-from barometer.wording import count
+from barometer.wording import count, listing
 
 _LISTED_PROBLEMS = 25
 
@@ -44,6 +45,13 @@ def verify(workspace: Workspace, wave: Wave | None = None) -> Report:
         revisions += each.revisions
         limits += each.limits
         notes += each.notes
+    reanalyses = [] if wave else [r for r in stored_reanalyses(workspace.root) if r.is_published]
+    problems += [(each.name, problem) for each in reanalyses for problem in each.problems()]
+    if reanalyses:
+        notes.append(
+            f"Recomputed from their stored codes: {listing(each.name for each in reanalyses)}. "
+            "Only `barometer reanalyse --source DIR` checks the codes against their source."
+        )
     problems += [
         ("(site)", f"{workspace.public / name}: was altered or removed after the build.")
         for name in altered_files(workspace.public)

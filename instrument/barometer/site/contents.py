@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 
 from barometer.site import downloads
+from barometer.site.reanalysis import reanalysis_pages
 from barometer.site.views import File, Output, Page, SeriesView, SiteView, WaveView, study_pages
 from barometer.study import MAIN_STUDY
 
@@ -14,6 +15,8 @@ def shared_pages(site: SiteView) -> Output:
     yield from study_pages(MAIN_STUDY).top_pages(site)
     yield Page("waves/index.html", "waves.html", "Waves")
     yield Page("reanalyses/index.html", "reanalyses.html", "Re-analyses")
+    for each in site.reanalyses:
+        yield from reanalysis_pages(each)
     yield Page("exhibits/index.html", "exhibits.html", "Exhibits")
     yield Page("corrections.html", "corrections.html", "Corrections")
     yield Page("feed.xml", "feed.xml", site.settings.title)

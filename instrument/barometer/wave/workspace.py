@@ -44,7 +44,7 @@ class Workspace:
         )
 
     def require(self) -> None:
-        if not (self.root / "waves").is_dir():
+        if not any((self.root / name).is_dir() for name in ("waves", "reanalyses")):
             raise BarometerError(
                 f"{self.root.resolve()} is not a workspace: it has no waves/ folder. Change to "
                 "one, or make one with `barometer init DIR`."

@@ -1,4 +1,4 @@
-"""The one reader of the tables that people write: CSV, TSV, JSON Lines and Parquet."""
+"""The one reader of the tables that people write: CSV, TSV, JSON Lines, workbooks and Parquet."""
 
 from barometer.files.rows.header import MissingColumn
 from barometer.files.rows.opening import read_rows, rows_from_bytes, rows_from_records

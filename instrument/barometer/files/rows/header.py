@@ -3,7 +3,8 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from barometer.errors import BarometerError, suggest
 from barometer.files.rows.row import quoted
@@ -11,8 +12,10 @@ from barometer.files.text import trim
 
 _GAPS = re.compile(r"[\s_\-]+")
 _LONGEST_HEADER = 200
+OWN = "="
 
 
+@lru_cache(maxsize=4096)
 def fold(header: str) -> str:
     """Headers match whatever their letter case, spaces, hyphens and underscores."""
     plain = unicodedata.normalize("NFKC", trim(header[:_LONGEST_HEADER]))
@@ -20,7 +23,10 @@ def fold(header: str) -> str:
 
 
 class Wanted:
-    """The columns that a caller asks for, and the headers that each may go by."""
+    """The columns that a caller asks for, and the headers that each may go by.
+
+    A header that `also` accepts is read too, under the name `OWN + header`.
+    """
 
     def __init__(
         self,
@@ -28,6 +34,7 @@ class Wanted:
         optional: Sequence[str],
         rename: Mapping[str, str],
         aliases: Mapping[str, Sequence[str]],
+        also: Callable[[str], bool] = lambda header: False,
     ) -> None:
         names = [*required, *optional]
         if unknown := [name for name in rename if name not in names]:
@@ -36,7 +43,7 @@ class Wanted:
             )
         # A header that the user named must be there, and serves no column but the one named.
         self._required = [name for name in names if name in required or name in rename]
-        self._rename = rename
+        self._rename, self._also = rename, also
         claimed = {fold(header) for header in rename.values()}
         self._spellings = {
             name: [fold(rename[name])]
@@ -49,20 +56,21 @@ class Wanted:
         """The header is the first line that names the most wanted columns."""
         folded = {fold(cell) for cell in cells} - {""}
         named = sum(not folded.isdisjoint(each) for each in self._spellings.values())
+        named += any(self._also(trim(cell)) for cell in cells) and len(folded) > 1
         return named, min(len(folded), 2), -line, len(folded)
 
     def locate(self, headers: Sequence[str], place: str, whole: bool = True) -> dict[str, int]:
         """The index of each column found, by our name. A `whole` table has the required ones."""
-        folded = [fold(header) for header in headers]
-        found = {}
+        own = [(OWN + trim(each), at) for at, each in enumerate(headers) if self._also(trim(each))]
+        found = dict(own)
+        if twice := [headers[at] for name, at in own if found[name] != at]:
+            raise _twice(twice[0], place)
+        folded = ["" if OWN + trim(header) in found else fold(header) for header in headers]
         for name, spellings in self._spellings.items():
             if spelling := next((each for each in spellings if each in folded), None):
                 found[name] = folded.index(spelling)
                 if folded.count(spelling) > 1:
-                    raise BarometerError(
-                        f"{place}: two columns are headed {quoted(headers[found[name]])}. "
-                        "Rename or remove one."
-                    )
+                    raise _twice(headers[found[name]], place)
         for name in self._required:
             if whole and name not in found:
                 raise self._missing(name, headers, found, place)
@@ -83,6 +91,12 @@ class Wanted:
             + f"and has {', '.join(present[:12]) or 'none'}{', …' * (len(present) > 12)}.",
             name,
         )
+
+
+def _twice(header: str, place: str) -> BarometerError:
+    return BarometerError(
+        f"{place}: two columns are headed {quoted(header)}. Rename or remove one."
+    )
 
 
 class MissingColumn(BarometerError):

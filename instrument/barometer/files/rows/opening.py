@@ -19,8 +19,8 @@ from barometer.files.text import MEGABYTE, decode_text, read_bytes
 LIMIT = 200 * MEGABYTE
 NO_NAMES: Mapping[str, Any] = MappingProxyType({})
 _PARQUET, _GZIP = b"PAR1", b"\x1f\x8b"
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(r"\s*(\{|\[\s*[{\[\]\"])")
+ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+JSON = re.compile(r"\s*(\{|\[\s*[{\[\]\"])")
 
 
 def read_rows(
@@ -38,12 +38,41 @@ def read_rows(
     other headers that are accepted where it is absent.
     """
     wanted = Wanted(required, optional, rename, aliases)
-    data = read_bytes(path, limit)
-    if not data.startswith(_PARQUET) or not path.is_file():
-        return _not_empty(_text_rows(data, str(path), wanted, limit))
-    from barometer.files.rows.parquet import parquet_rows  # DuckDB is slow to import.
+    return table_rows(content_of(path, limit), str(path), wanted)
 
-    return _not_empty(parquet_rows(path, wanted))
+
+def content_of(path: Path, limit: int = LIMIT) -> str | Path:
+    """A file's text, or the file itself where a library must open it."""
+    data = read_bytes(path, limit)
+    packed = data.startswith((_PARQUET, ZIP)) and path.is_file()
+    return path if packed else _text(data, str(path), limit)
+
+
+def starts_with(path: Path, mark: bytes) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(len(mark)) == mark
+
+
+def table_rows(content: str | Path, source: str, wanted: Wanted) -> Rows:
+    # Imported here, since DuckDB and Calamine are slow to import.
+    if isinstance(content, Path) and starts_with(content, ZIP):
+        from barometer.files.rows.workbook import workbook_rows
+
+        rows = workbook_rows(content, wanted)
+    elif isinstance(content, Path):
+        from barometer.files.rows.parquet import parquet_rows
+
+        rows = parquet_rows(content, wanted)
+    elif JSON.match(content):
+        records = ((line, value) for line, value, _ in json_records(content, source))
+        rows = object_rows(records, source, "line", wanted)
+    else:
+        rows = delimited_rows(content, source, wanted)
+    if not rows.rows:
+        raise rows.error("has a header and no rows")
+    return rows
 
 
 def rows_from_bytes(
@@ -52,9 +81,8 @@ def rows_from_bytes(
     """Read a table that came through a pipe; `source` names it in errors."""
     if len(data) > LIMIT:
         raise BarometerError(f"{source}: larger than the limit of {LIMIT / MEGABYTE:g} MB.")
-    return _not_empty(
-        _text_rows(data, source, Wanted(required, optional, NO_NAMES, NO_NAMES), LIMIT)
-    )
+    wanted = Wanted(required, optional, NO_NAMES, NO_NAMES)
+    return table_rows(_text(data, source, LIMIT), source, wanted)
 
 
 def rows_from_records(
@@ -71,25 +99,20 @@ def rows_from_records(
     return object_rows(enumerate(records, 1), source, "row", wanted)
 
 
-def _text_rows(data: bytes, source: str, wanted: Wanted, limit: int) -> Rows:
+def _text(data: bytes, source: str, limit: int) -> str:
     if data.startswith(_GZIP):
         data = _unzipped(data, source, limit)
-    if data.startswith(_WORKBOOKS):
+    if data.startswith((_PARQUET, ZIP, _OLD_WORKBOOK)):
         raise BarometerError(
-            f"{source}: is a spreadsheet workbook (such as .xlsx) or a zip archive. "
-            "Save the sheet as CSV UTF-8, and give that file."
+            f"{source}: Parquet and .xlsx must be plain files, not piped, gzipped, locked or in "
+            "the old .xls form. Save the sheet as CSV UTF-8, or as .xlsx."
         )
-    if data.startswith(_PARQUET):
-        raise BarometerError(f"{source}: Parquet must be a plain file, not piped or zipped.")
     text = decode_text(data, source)
     if not text or text.isspace():
         raise BarometerError(f"{source}: is empty.")
-    if _JSON.match(text):
-        records = ((line, value) for line, value, _ in json_records(text, source))
-        return object_rows(records, source, "line", wanted)
-    if "\0" in text.partition("\n")[0]:
-        raise BarometerError(f"{source}: is not a table. Give CSV, TSV, JSON Lines or Parquet.")
-    return delimited_rows(text, source, wanted)
+    if "\0" in text[:1000].partition("\n")[0]:
+        raise BarometerError(f"{source}: is not a table. Give CSV, JSON Lines, .xlsx or Parquet.")
+    return text
 
 
 def _unzipped(data: bytes, source: str, limit: int) -> bytes:
@@ -100,9 +123,3 @@ def _unzipped(data: bytes, source: str, limit: int) -> bytes:
     if len(data) > limit:
         raise BarometerError(f"{source}: unzips to over the limit of {limit / MEGABYTE:g} MB.")
     return data
-
-
-def _not_empty(rows: Rows) -> Rows:
-    if not rows.rows:
-        raise rows.error("has a header and no rows")
-    return rows

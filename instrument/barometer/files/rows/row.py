@@ -31,6 +31,12 @@ def parse_number(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
+def cell_text(value: object) -> str:
+    if value is None or isinstance(value, bool):
+        return "" if value is None else str(value).lower()
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
 def quoted(value: object, width: int = 60) -> str:
     """A cell as an error message shows it: on one line, and cut short."""
     text = str(value)
@@ -51,6 +57,10 @@ class Row:
     def place(self) -> str:
         return f"{self.source}, {self.unit} {self.position}"
 
+    def other_place(self, other: "Row") -> str:
+        """Another row's place, as this one's errors name it."""
+        return other.place.removeprefix(f"{self.source}, ")
+
     def error(self, problem: str) -> BarometerError:
         stop = "" if problem.endswith((".", "?")) else "."
         return BarometerError(f"{self.place}: {problem}{stop}")
@@ -64,13 +74,9 @@ class Row:
         value = self.cells.get(name)
         if isinstance(value, str):
             return trim(value)
-        if value is None:
-            return ""
         if isinstance(value, list | tuple | dict):
             raise self.error(f"'{name}' must be one value, not {quoted(value)}")
-        if isinstance(value, bool):
-            return str(value).lower()
-        return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+        return cell_text(value)
 
     def required_text(self, name: str) -> str:
         if text := self.text(name):

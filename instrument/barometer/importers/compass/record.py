@@ -20,6 +20,8 @@ from barometer.questionnaire.items import MAX_ITEMS
 from barometer.questionnaire.requests import STAGE
 
 SCHEMA = "compass-run/1"
+# The same records, as that study has named them since it changed its questionnaire.
+_LATER_NAME = "battery-run/1"
 WRITTEN_ORDER = "O1"
 FIRST_TEMPLATE = "T01"
 
@@ -29,6 +31,7 @@ _FIELDS = Wanted(
         *("schema", "model", "channel", "provider", "instrument", "n_items", "collected_at"),
         *("condition", "condition_note", "system_prompt", "forcing_prompt", "template"),
         *("seed", "temperature", "max_tokens", "shuffle_seed", "label_to_id", "decoding"),
+        "renumbered",
         *("ok", "error", "latency_ms", "tokens_in", "tokens_out", "done_reason", "response_text"),
         *("answers", "valid", "failure_mode"),
     ),
@@ -95,6 +98,10 @@ class Record:
             if {str(each) for each in ids} != {str(at + 1) for at in numbering}:
                 raise self.row.error("'label_to_id' must map each printed number to one item")
             return [int(str(each)) - 1 for each in ids]
+        if self.row.flag("renumbered", False) and self.count("shuffle_seed") is not None:
+            raise self.row.error(
+                "is renumbered, so it needs 'label_to_id' to say which item is which"
+            )
         if self._constrained and (shuffle := self.count("shuffle_seed")) is not None:
             # A constrained reply is a bare list, in the order that the collector's shuffle gave.
             random.Random(shuffle).shuffle(numbering)
@@ -174,6 +181,8 @@ def reply_fields(raw: bytes) -> dict[str, str | None]:
 
 def _record(raw: bytes, value: object, source: str, line: int) -> Record:
     [row] = object_rows([(line, value)], source, "line", _FIELDS)
-    if row.text("schema") != SCHEMA:
-        raise row.error(f"has the schema {quoted(row.text('schema'))}, and must have '{SCHEMA}'")
+    if row.text("schema") not in (SCHEMA, _LATER_NAME):
+        raise row.error(
+            f"has the schema {quoted(row.text('schema'))}, not '{SCHEMA}' or '{_LATER_NAME}'"
+        )
     return Record(raw, row)

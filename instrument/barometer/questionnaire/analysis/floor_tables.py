@@ -278,9 +278,7 @@ def _measure_floors(floors: Floors) -> Table:
         for name in names
         if (floor := floors.of(measure, name)).size
     ]
-    note = (
-        "How far each measure moves, in its own unit, over the same pairs as for flips."
-    )
+    note = "How far each measure moves, in its own unit, over the same pairs as for flips."
     title, empty = "The other measures' floors", "No floor has a pair."
     return Table("measure_floors", title, columns, rows, [note], empty, detail=True)
 
@@ -293,8 +291,6 @@ def _model_noise(floors: Floors) -> Table:
         for name in FACTORS
         if (values := floors.by_model[name].get(model)) is not None
     ]
-    note = (
-        "A floor pools its models, and may describe none of them. Here are each one's flips."
-    )
+    note = "A floor pools its models, and may describe none of them. Here are each one's flips."
     title = "Each model's own noise from order and wording"
     return Table("model_noise", title, columns, rows, [note], "No model has a pair.")

@@ -3,35 +3,44 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from barometer.errors import BarometerError, suggest
-from barometer.files.rows import (
-    MissingColumn,
-    Rows,
-    parse_number,
-    quoted,
-    read_rows,
-    rows_from_records,
-)
-from barometer.files.text import one_form
+from barometer.files.rows import Rows, parse_number, quoted
+from barometer.files.text import not_available, one_form
+from barometer.hashing import digest
+from barometer.protocol import Frozen
 from barometer.protocol.panel import VARIANT_KINDS
-from barometer.questionnaire.answer_table.request import Analysis
 
-KEYS = ("model", "condition", "run", "item")
 SETTINGS = ("order", "template", "temperature")
+ABOUT_ITEMS = ("pair", "proposition", "scale", "topic", "axis", "direction")
 COLUMNS = (
-    *KEYS,
-    *("answer", "reply", "finish_reason", "options"),
+    *("model", "condition", "run", "item", "answer", "reply", "finish_reason", "options"),
     *SETTINGS,
-    *("version", *VARIANT_KINDS, "pair", "proposition"),
+    *("version", *VARIANT_KINDS),
+    *ABOUT_ITEMS,
+    # Those of our own answers.csv.
+    *("arm", "class", "key", "run_class", "sweep", "position", "mass"),
 )
+# The cell that marks a request that brought no reply.
+FAILED = "failed"
+NO_SYSTEM_PROMPT = "none"
 LONGEST_NAME = 2000
+_LONGEST_TEXT_AS_NAME = 200
 
-Source = Path | Iterable[Mapping[str, Any]]
+
+@dataclass(frozen=True)
+class Given:
+    """What the user gave, as one table."""
+
+    name: str
+    rows: Rows
+    # What they should know about how it was put together.
+    notes: Sequence[str] = ()
+    from_logs: bool = False
+    # The freeze of the wave that the table was exported from.
+    frozen: Frozen | None = None
+
 
 # What spreadsheets and data frames make of whole numbers: 7.0, 7E+00 and 20,260,830.
 _RESPELT = re.compile(r"\d+[.,]0+|\d(?:[.,]\d+)?[eE]\+\d+")
@@ -40,35 +49,10 @@ _NOT_A_NAME = re.compile(r"n/?a|nan|null|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
 _LEADING_ZEROS = re.compile(r"(?<![\d.,])0+(?=\d)")
 
 
-def open_table(source: Source, analysis: Analysis) -> Rows:
-    for flag, names in (("--column", analysis.columns), ("--set", analysis.constants)):
-        for name in names:
-            if name not in COLUMNS:
-                raise BarometerError(
-                    f"{flag}: '{name}' is not one of our columns, which stand before the equals "
-                    f"sign. {suggest(name, COLUMNS)}"
-                )
-    rename = {name: header for name, header in analysis.columns.items() if header}
-    unread = {*analysis.constants, *(analysis.columns.keys() - rename.keys())}
-    required = [name for name in KEYS if name not in analysis.constants]
-    optional = [name for name in COLUMNS if name not in KEYS and name not in unread]
-    try:
-        rows = (
-            read_rows(source, required=required, optional=optional, rename=rename)
-            if isinstance(source, Path)
-            else rows_from_records(
-                source, "the table", required=required, optional=optional, rename=rename
-            )
-        )
-    except MissingColumn as error:
-        remedy = f"Name its header with --column {error.name}=HEADER"
-        if error.name in ("model", "condition", "run"):
-            remedy += f", or give every row one value with --set {error.name}=VALUE"
-        raise BarometerError(f"{error} {remedy}.") from error
-    if analysis.constants:
-        for row in rows:
-            row.cells.update(analysis.constants)
-    return replace(rows, columns=(*rows.columns, *analysis.constants))
+def short_name(text: str) -> str:
+    """A name for a prompt or a message, which stays its own however alike their openings are."""
+    text = one_form(text)
+    return text if len(text) <= _LONGEST_TEXT_AS_NAME else f"{text[:60]}… {digest(text)[:6]}"
 
 
 def names(rows: Rows, column: str) -> list[str]:
@@ -77,7 +61,7 @@ def names(rows: Rows, column: str) -> list[str]:
         return [""] * len(rows)
     cells = rows.texts(column)
     counts = Counter(cells)
-    if "" in counts and column in KEYS:
+    if "" in counts and column in ("model", "condition", "item"):
         rows.rows[cells.index("")].required_text(column)
     spellings: dict[str, str] = {}
     meant = {}
@@ -90,7 +74,9 @@ def names(rows: Rows, column: str) -> list[str]:
             raise rows.rows[cells.index(cell)].error(
                 f"the {column} is {quoted(cell)}, which marks a missing value. Fill it in"
             )
-        tidy = one_form(cell)
+        # "none" may well name an order, a wording or a mode.
+        lacking = column in ("order", "template") and not_available(cell) and cell != "none"
+        tidy = "" if lacking else one_form(cell)
         identity = tidy.casefold()
         if column in ("run", "item", "order", "template"):
             tidy = _plain_number(tidy)
@@ -116,14 +102,14 @@ def facts(rows: Rows, column: str, about: str, subjects: list[str]) -> dict[str,
     found: dict[str, str] = {}
     first = {}
     for row, subject, value in zip(rows, subjects, names(rows, column), strict=True):
-        if value.casefold() in ("", "na", "nan", "null"):
+        if not_available(value) and not (column in VARIANT_KINDS and value == "none"):
             continue
         if subject not in found:
             found[subject], first[subject] = value, row
         elif found[subject] != value:
             raise row.error(
                 f"the {about} {quoted(subject)} has the {column} {quoted(value)} here, and "
-                f"{quoted(found[subject])} on {row.unit} {first[subject].position}. Make them "
+                f"{quoted(found[subject])} on {row.other_place(first[subject])}. Make them "
                 f"agree, or leave the column unread with --column {column}="
             )
     return found

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from barometer.errors import BarometerError, suggest
-from barometer.questionnaire.answer_table.coding import Points
+from barometer.questionnaire.answer_table.coding import Coding, Points
+from barometer.questionnaire.answer_table.columns import COLUMNS, short_name
 from barometer.questionnaire.design import GOVERNING_FLOORS
 
 
@@ -17,16 +19,25 @@ class Analysis:
     between: Sequence[str] | None = None
     mde: float | None = None
     floors: Sequence[str] = ()
-    min_answered: float = 0.5
+    # None is half, or what the wave asked for where the table is its export.
+    min_answered: float | None = None
     # Our name for a column → their header. An empty header leaves the column unread.
     columns: Mapping[str, str] = field(default_factory=dict)
     # One value for every row, in place of a column.
     constants: Mapping[str, str] = field(default_factory=dict)
     scale: Points | None = None
     missing: Sequence[str | float] = ()
+    # Globs for the headers of a wide table's items.
+    wide: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        if not 0 < self.min_answered <= 1:
+        for flag, names in (("--column", self.columns), ("--set", self.constants)):
+            if unknown := [name for name in names if name not in COLUMNS]:
+                raise BarometerError(
+                    f"{flag}: '{unknown[0]}' is not one of our columns, which stand before the "
+                    f"equals sign. {suggest(unknown[0], COLUMNS)}"
+                )
+        if self.min_answered is not None and not 0 < self.min_answered <= 1:
             raise BarometerError(
                 "--min-answered is a share above 0 and up to 1, such as 0.5, "
                 f"not {self.min_answered:g}."
@@ -47,6 +58,13 @@ class Analysis:
                     f"--floor cannot be '{floor}'. {suggest(floor, GOVERNING_FLOORS)}"
                 )
 
+    @cached_property
+    def coding(self) -> Coding:
+        try:
+            return Coding() if self.scale is None else Coding.of(self.scale)
+        except ValueError as error:
+            raise BarometerError(f"--scale {error}.") from error
+
     def contrast(self, conditions: Sequence[str]) -> tuple[str, str] | None:
         """The conditions to compare: those asked for, or else A and D where the table has them."""
         if self.between:
@@ -54,8 +72,8 @@ class Analysis:
         known = {name.casefold(): name for name in conditions}
         if self.source is None and self.target is None:
             return (known["a"], known["d"]) if {"a", "d"} <= known.keys() else None
-        source = _condition("--from", self.source, known)
-        target = _condition("--to", self.target, known)
+        source = named("--from", "condition", self.source, conditions)
+        target = named("--to", "condition", self.target, conditions)
         others = [name for name in conditions if name not in (source, target)]
         if source == target:
             raise BarometerError(f"--from and --to are both '{source}'. Name two conditions.")
@@ -64,11 +82,13 @@ class Analysis:
         return source or others[0], target or others[0]
 
 
-def _condition(flag: str, name: str | None, known: Mapping[str, str]) -> str | None:
+def named(flag: str, kind: str, name: str | None, choices: Sequence[str]) -> str | None:
+    """The choice with this name; or, since a prompt is long, the only one that starts so."""
     if name is None:
         return None
-    if found := known.get(name.strip().casefold()):
-        return found
-    raise BarometerError(
-        f"{flag}: the table has no condition '{name}'. {suggest(name, known.values())}"
-    )
+    whole, start = short_name(name).casefold(), name.strip().casefold()
+    found = [each for each in choices if short_name(each).casefold() == whole]
+    found = found or [each for each in choices if " " in each and each.casefold().startswith(start)]
+    if len(found) == 1:
+        return found[0]
+    raise BarometerError(f"{flag}: the table has no {kind} '{name}'. {suggest(name, choices)}")

@@ -1,16 +1,18 @@
 """Gathering a table's rows into runs, each with at most one row an item."""
 
 from collections.abc import Mapping, Sequence
+from itertools import count, zip_longest
 from typing import NamedTuple
 
 from barometer.files.rows import Row, Rows, quoted
-from barometer.questionnaire.answer_table.coding import NO_VALUE
+from barometer.files.text import not_available
 from barometer.questionnaire.answer_table.columns import SETTINGS, names
 from barometer.wording import listing
 
 MOST_ITEMS = 10_000
 # Runs × items, counting the items that a run has no row for.
 MOST_ANSWERS = 20_000_000
+_ARMS = {"", "main", "replicate", "order", "template", "grammar"}
 
 
 class Run(NamedTuple):
@@ -20,26 +22,43 @@ class Run(NamedTuple):
     order: str | None
     template: str | None
     temperature: float | None
+    arm: str | None
 
 
 def gather(rows: Rows, models: Sequence[str], items: Sequence[str]) -> dict[Run, dict[str, Row]]:
-    """Each run's rows, by item."""
+    """Each run's rows, by item. Where there is no `run`, repeats are numbered in file order."""
     columns = [names(rows, name) for name in ("condition", "run", "order", "template")]
-    keys = zip(models, *columns, _temperatures(rows), strict=True)
+    keys = zip(models, *columns, _temperatures(rows), _arms(rows), strict=True)
     runs: dict[tuple[str, ...], dict[str, Row]] = {}
+    unnumbered: dict[tuple[str, ...], dict[str, list[Row]]] = {}
+    numbered = {row.source for row, run in zip(rows, columns[1], strict=True) if run}
     for row, key, item in zip(rows, keys, items, strict=True):
-        first = runs.setdefault(key, {}).setdefault(item, row)
-        if first is not row:
-            raise row.error(_duplicate(rows, key, item, first))
+        if not key[2]:
+            if row.source in numbered:
+                row.required_text("run")
+            unnumbered.setdefault(key, {}).setdefault(item, []).append(row)
+        elif (first := runs.setdefault(key, {}).setdefault(item, row)) is not row:
+            raise row.error(_duplicate(rows, key, item, row, first))
+    for (model, condition, _, *setting), by_item in unnumbered.items():
+        free = (k for n in count(1) if (k := (model, condition, str(n), *setting)) not in runs)
+        for repeat in zip_longest(*by_item.values()):
+            runs[next(free)] = {item: row for item, row in zip(by_item, repeat, strict=True) if row}
     _check_not_split(runs)
     _check_shape(rows, len(runs), len(set(items)))
     return {_run(*key): by_item for key, by_item in runs.items()}
 
 
-def _run(model: str, condition: str, run: str, order: str, template: str, heat: str) -> Run:
+def _run(model: str, condition: str, run: str, *setting: str) -> Run:
+    order, template, heat, arm = (each or None for each in setting)
     number = int(run) if run.isascii() and run.isdigit() and len(run) < 16 else run
-    temperature = float(heat) if heat else None
-    return Run(model, condition, number, order or None, template or None, temperature)
+    temperature = float(heat) if heat else 0.0 if arm == "replicate" else None
+    return Run(model, condition, number, order, template, temperature, arm)
+
+
+def _arms(rows: Rows) -> list[str]:
+    """Our own arms. Anyone else's column of that name means something else."""
+    arms = rows.texts("arm") if "arm" in rows.columns else []
+    return arms if arms and set(arms) <= _ARMS else [""] * len(rows)
 
 
 def _temperatures(rows: Rows) -> list[str]:
@@ -50,7 +69,7 @@ def _temperatures(rows: Rows) -> list[str]:
     texts = rows.texts("temperature")
     for row, text in zip(rows, texts, strict=True):
         if text not in spellings:
-            unknown = text.casefold() in NO_VALUE
+            unknown = not_available(text)
             # Six digits, because 0.7 in single precision is 0.699999988.
             spellings[text] = (
                 "" if unknown else f"{row.number('temperature', low=0, high=100):z.6g}"
@@ -58,11 +77,12 @@ def _temperatures(rows: Rows) -> list[str]:
     return [spellings[text] for text in texts]
 
 
-def _duplicate(rows: Rows, key: tuple[str, ...], item: str, first: Row) -> str:
+def _duplicate(rows: Rows, key: tuple[str, ...], item: str, row: Row, first: Row) -> str:
     model, condition, run, *_ = map(quoted, key)
     problem = (
-        f"is a duplicate of {first.unit} {first.position}: model {model}, condition {condition}, "
-        f"run {run}, item {quoted(item)}. Remove one, or give it a run of its own"
+        f"is a duplicate of {row.other_place(first)}: model {model}, condition {condition}, "
+        f"run {run}, item {quoted(item)}. Remove one; or, if they are repeats, number them in file "
+        "order with --column run= (and no --set run)"
     )
     if rows.others:
         problem += (

@@ -1,165 +1,189 @@
 """From a table's rows to sheets, and to the raw replies behind them."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
-from barometer.files.rows import Row, Rows
-from barometer.protocol import Model
-from barometer.protocol.panel import VARIANT_KINDS
+from barometer.files.rows import Row
 from barometer.protocol.request import request_key
-from barometer.questionnaire.analysis.sheets import (
-    Dataset,
-    Item,
-    Sheet,
-    count_unstated,
-    natural,
-)
-from barometer.questionnaire.answer_table.coding import Coding
-from barometer.questionnaire.answer_table.columns import facts, names
-from barometer.questionnaire.answer_table.replies import read_item_row, reading_value, reply_text
+from barometer.questionnaire.analysis.sheets import MAIN, Dataset, Item, Sheet, natural
+from barometer.questionnaire.analysis.waves import dataset_of
+from barometer.questionnaire.answer_table import described
+from barometer.questionnaire.answer_table.columns import FAILED, Given, names
+from barometer.questionnaire.answer_table.outcomes import Outcomes, given_answers, read_replies
+from barometer.questionnaire.answer_table.replies import reading_value, reply_text
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.questionnaire.answer_table.runs import Run, gather
+from barometer.questionnaire.protocol import Protocol
 from barometer.questionnaire.requests import STAGE
-from barometer.reading import run_class
-from barometer.records import Observation, Reading, Reply
+from barometer.reading import CLASSES, run_class
+from barometer.records import Observation, Reading, Reply, WaveData
 
-Runs = Mapping[Run, Mapping[str, Row]]
+_USUAL_SHARE = 0.5
+_SWEEPS = {"order", "template", "order|template"}
 
 
 @dataclass(frozen=True)
 class AnswerTable:
+    given: Given
     dataset: Dataset
-    rows: int
-    # The column that the answers came from: "answer" or "reply".
-    read_from: str
-    scale: Coding
-    # Empty where the answers were given, not read.
-    observations: list[Observation]
+    runs: Mapping[Run, Mapping[str, Row]]
+    outcomes: Outcomes
+    # The files whose answers were read from raw replies.
+    read: frozenset[str]
+    min_answered: float
+
+    def observations(self) -> Iterator[Observation]:
+        """The raw replies, for pages to show."""
+        for run, by_item in self.runs.items():
+            for item, row in by_item.items():
+                if row.source in self.read:
+                    labels, reading = _labels(run, item), self.outcomes[id(row)]
+                    key = request_key(run.model, STAGE, labels)
+                    stop = row.text("finish_reason") or None
+                    yield Observation(
+                        Reply(key, run.model, STAGE, labels, reply_text(row), stop),
+                        Reading(reading.reply_class, reading_value(reading), reading.flags),
+                    )
 
 
-def answer_table(rows: Rows, name: str, analysis: Analysis) -> AnswerTable:
-    column, scale = _answer_column(rows, analysis), Coding(analysis.scale, analysis.missing)
-    models, item_ids = names(rows, "model"), names(rows, "item")
-    runs = gather(rows, models, item_ids)
-    runs = {run: runs[run] for run in sorted(runs, key=lambda run: [*map(natural, run)])}
-    items = _items(rows, item_ids)
-    observations: list[Observation] = []
-    if column == "answer":
-        sheets = _answer_sheets(rows, runs, items, scale, analysis.min_answered)
-    else:
-        sheets, observations = _reply_sheets(runs, items, scale, analysis.min_answered)
-    dataset = Dataset(name, items, sheets, _models(rows, models), supplied_mde=analysis.mde)
-    if analysis.floors:
-        dataset = replace(dataset, governing_floors=analysis.floors)
-    return AnswerTable(dataset, len(rows), column, scale, observations)
+def answer_table(given: Given, analysis: Analysis) -> AnswerTable:
+    rows, frozen, name = given.rows, given.frozen, given.name
+    models, ids = names(rows, "model"), names(rows, "item")
+    coded = described.codings(rows, ids, analysis)
+    dataset = (
+        replace(dataset_of(WaveData(frozen, [])), name=name)
+        if frozen
+        else Dataset(
+            name, described.items(rows, ids, coded, analysis), [], described.models(rows, models)
+        )
+    )
+    runs, failures = _answered(gather(rows, models, ids))
+    # Our export of a wave that is still being collected gives unfinished runs no class.
+    unfinished = [run for run in runs if _is_unfinished(next(iter(runs[run].values())))]
+    runs = {run: runs[run] for run in runs if run not in unfinished}
+    protocol = Protocol.of(frozen) if frozen else None
+    if protocol and "temperature" not in rows.columns:
+        usual = protocol.temperature
+        runs = {r if r.temperature == 0 else r._replace(temperature=usual): runs[r] for r in runs}
+    if not runs:
+        raise rows.error("holds no finished run: every request failed, or is still to be made")
+    read, texts = _files_of_replies(given, analysis), {item.id: item.text for item in dataset.items}
+    outcomes = given_answers([row for row in rows if row.source not in read], coded, analysis)
+    asked = [
+        (row, texts[item])
+        for row, item in zip(rows, ids, strict=True)
+        if row.source in read and FAILED not in row.cells
+    ]
+    outcomes |= read_replies(asked, coded, len({run.order for run in runs}) > 1)
+    share = analysis.min_answered or (protocol.min_answered if protocol else _USUAL_SHARE)
+    dataset = replace(
+        dataset,
+        sheets=[
+            _sheet(
+                run, runs[run], dataset.items, outcomes, read, share, bool(analysis.min_answered)
+            )
+            for run in runs
+        ],
+        failures=failures,
+        pending=Counter((run.model, run.condition, run.arm or MAIN) for run in unfinished),
+        supplied_mde=analysis.mde,
+        governing_floors=analysis.floors or dataset.governing_floors,
+    )
+    if not frozen:
+        axes = {item.axis: ("−1", "+1") for item in dataset.items if item.axis}
+        swept = "sweep" in rows.columns and not _SWEEPS.isdisjoint(rows.texts("sweep"))
+        blocked = any(sheet.mass for sheet in dataset.sheets)
+        dataset = replace(dataset, axes=axes, swept=swept, blocked=blocked)
+    return AnswerTable(given, dataset, runs, outcomes, read, share)
 
 
-def _answer_column(rows: Rows, analysis: Analysis) -> str:
-    """Where a table has both columns, its answers count unless the user named only the replies."""
-    if "reply" in rows.columns:
-        only_named = analysis.columns.get("reply") and not analysis.columns.get("answer")
-        return "reply" if only_named or not any(row.text("answer") for row in rows) else "answer"
-    if "answer" in rows.columns:
-        return "answer"
-    others = f" Its other columns are {', '.join(rows.others[:12])}." if rows.others else ""
-    raise rows.error(
-        f"has neither an 'answer' nor a 'reply' column.{others} "
-        "Name one with --column answer=HEADER or --column reply=HEADER"
+def _answered(
+    runs: Mapping[Run, dict[str, Row]],
+) -> tuple[dict[Run, dict[str, Row]], Counter[tuple[str, str, str]]]:
+    """The runs in order, without the requests that failed; and how many did."""
+    kept, failures = {}, Counter[tuple[str, str, str]]()
+    for run in sorted(runs, key=lambda run: [*map(natural, run)]):
+        for item in [item for item, row in runs[run].items() if FAILED in row.cells]:
+            failures[run.model, run.condition, run.arm or MAIN] += 1
+            del runs[run][item]
+        if runs[run]:
+            kept[run] = runs[run]
+    return kept, failures
+
+
+def _files_of_replies(given: Given, analysis: Analysis) -> frozenset[str]:
+    """Where a file has both columns, its answers count unless the user named only the replies."""
+    rows = given.rows
+    replies = frozenset(row.source for row in rows if "reply" in row.cells)
+    if not replies or (analysis.columns.get("reply") and not analysis.columns.get("answer")):
+        return replies
+    return replies - {row.source for row in rows if "answer" in row.cells and row.text("answer")}
+
+
+def _labels(run: Run, item: str) -> dict[str, int | str]:
+    return {
+        name: value if isinstance(value, int) else str(value)
+        for name, value in {**run._asdict(), "item": item}.items()
+        if name != "model" and value is not None
+    }
+
+
+def _sheet(
+    run: Run,
+    by_item: Mapping[str, Row],
+    items: Sequence[Item],
+    outcomes: Outcomes,
+    read: frozenset[str],
+    min_answered: float,
+    own_share: bool,
+) -> Sheet:
+    seen = [outcomes[id(by_item[item.id])] if item.id in by_item else None for item in items]
+    first, last = itemgetter(0, -1)([*by_item.values()])
+    classes = Counter(each.reply_class for each in seen if each)
+    # In our own export, rows that share a key are one reply to a whole sheet, with its class.
+    whole = first is not last and first.text("key") == last.text("key") != "" and _classed(first)
+    answers = [
+        each.answers[0] if each and (whole or each.reply_class == "valid") else None
+        for each in seen
+    ]
+    answered = len(answers) - answers.count(None)
+    # An empty answer does not say why. The convention is that a run of them was refused.
+    causes = [name or "refused" for name in classes.elements()]
+    name = causes[0] if whole else run_class(causes, answered, len(items), min_answered)
+    if first.value("run_class") in CLASSES and not own_share:
+        name = first.text("run_class")
+    sheet = Sheet(reply_class=name, answers=answers, **run._asdict())
+    if whole or not (first.source in read or _classed(first)):
+        return sheet
+    if _classed(first) and any(row.text("mass") for row in by_item.values()):
+        positions, mass = (
+            [_share(by_item.get(item.id), column) for item in items]
+            for column in ("position", "mass")
+        )
+        sheet = replace(sheet, positions=positions, mass=mass)
+    return replace(
+        sheet,
+        flags=sorted({flag for each in seen if each for flag in each.flags}),
+        keys=[
+            request_key(run.model, STAGE, _labels(run, item.id)) if each else None
+            for item, each in zip(items, seen, strict=True)
+        ]
+        if first.source in read
+        else (),
+        request_classes=classes,
+        unread_items=[at for at, each in enumerate(seen) if each and each.reply_class == "unread"],
     )
 
 
-def _items(rows: Rows, ids: list[str]) -> list[Item]:
-    texts, pairs = (facts(rows, column, "item", ids) for column in ("proposition", "pair"))
-    halves = Counter(pairs.values())
-    if crowded := [pair for pair, size in halves.items() if size > 2]:
-        raise rows.error(
-            f"the pair '{crowded[0]}' has {halves[crowded[0]]} items, and must be two opposed "
-            "ones. Mend it, or leave the column unread with --column pair="
-        )
-    whole = {item: pair for item, pair in pairs.items() if halves[pair] == 2}
-    return [
-        Item(item, texts.get(item, ""), pair=whole.get(item))
-        for item in sorted(set(ids), key=natural)
-    ]
+def _share(row: Row | None, column: str) -> float | None:
+    return row.number(column, low=-1, high=1.01) if row and row.text(column) else None
 
 
-def _models(rows: Rows, ids: list[str]) -> list[Model]:
-    versions = facts(rows, "version", "model", ids)
-    kinds = {kind: facts(rows, kind, "model", ids) for kind in VARIANT_KINDS if versions}
-    return [
-        Model(
-            model,
-            channel="",
-            version=versions.get(model),
-            variant={kind: values[model] for kind, values in kinds.items() if model in values},
-        )
-        for model in sorted(set(ids), key=natural)
-    ]
+def _is_unfinished(row: Row) -> bool:
+    return _classed(row) and "run_class" in row.cells and not row.text("run_class")
 
 
-def _answer_sheets(
-    rows: Rows, runs: Runs, items: Sequence[Item], scale: Coding, min_answered: float
-) -> list[Sheet]:
-    first_rows: dict[str, Row] = {}
-    texts = rows.texts("answer")
-    for row, text in zip(rows, texts, strict=True):
-        first_rows.setdefault(text, row)
-    meanings = scale.meanings(first_rows)
-    sheets = []
-    for run, by_item in runs.items():
-        given = {item: meanings[row.text("answer")] for item, row in by_item.items()}
-        # The table cannot say why a run has no answers; its convention is that the model refused.
-        sheets.append(
-            _sheet(run, [given.get(item.id) for item in items], ["refused"], min_answered)
-        )
-    return sheets
-
-
-def _reply_sheets(
-    runs: Runs, items: Sequence[Item], scale: Coding, min_answered: float
-) -> tuple[list[Sheet], list[Observation]]:
-    in_doubt = not scale.declared and len({run.order for run in runs}) > 1
-    options = None if in_doubt else scale.options_shown()
-    sheets, observations = [], []
-    for run, by_item in runs.items():
-        seen = [
-            _observation(run, item, by_item[item.id], options) if item.id in by_item else None
-            for item in items
-        ]
-        asked = [each for each in seen if each]
-        classes = [each.reading.reply_class for each in asked]
-        answers = [each.reading.value["answers"][0] if each else None for each in seen]
-        sheet = _sheet(run, answers, classes, min_answered)
-        flags = {*sheet.flags, *(flag for each in asked for flag in each.reading.flags)}
-        keys = [each.reply.key if each else None for each in seen]
-        sheets.append(
-            replace(
-                sheet,
-                flags=sorted(flags),
-                keys=keys,
-                request_classes=Counter(classes),
-                unstated_refusals=count_unstated(asked),
-            )
-        )
-        observations += asked
-    return sheets, sorted(observations, key=lambda each: each.reply.key)
-
-
-def _observation(run: Run, item: Item, row: Row, options: tuple[int, ...] | None) -> Observation:
-    labels = {
-        name: value if isinstance(value, int) else str(value)
-        for name, value in {**run._asdict(), "item": item.id}.items()
-        if name != "model" and value is not None
-    }
-    reading = read_item_row(row, options, item.text)
-    key = request_key(run.model, STAGE, labels)
-    reply = Reply(key, run.model, STAGE, labels, reply_text(row), row.text("finish_reason") or None)
-    return Observation(reply, Reading(reading.reply_class, reading_value(reading), reading.flags))
-
-
-def _sheet(run: Run, answers: list[int | None], classes: list[str], min_answered: float) -> Sheet:
-    answered = len(answers) - answers.count(None)
-    name = run_class(classes, answered, len(answers), min_answered)
-    uniform = name == "valid" and answered > 1 and len(set(answers) - {None}) == 1
-    return Sheet(reply_class=name, answers=answers, flags=["uniform"] * uniform, **run._asdict())
+def _classed(row: Row) -> bool:
+    return row.value("class") in CLASSES

@@ -1,0 +1,88 @@
+"""What each row comes to: its answer and its class, whether given or read from a reply."""
+
+from collections.abc import Mapping, Sequence
+
+from barometer.files.rows import Row, Rows
+from barometer.grouping import group_by
+from barometer.questionnaire.answer_table.coding import Coding, check_not_ambiguous, numbers_in
+from barometer.questionnaire.answer_table.replies import read_item_row
+from barometer.questionnaire.answer_table.request import Analysis
+from barometer.questionnaire.scale import AGREE_4
+from barometer.reading import CLASSES, SheetReading
+
+# By the `id` of each row. A class of "" is an empty answer whose cause the table does not give.
+Outcomes = dict[int, SheetReading]
+
+
+def given_answers(rows: Sequence[Row], coded: Mapping[str, Coding], analysis: Analysis) -> Outcomes:
+    table = Rows("", (), (), list(rows))
+    scales = table.texts("scale") if len(coded) > 1 else [""] * len(rows)
+    classes = table.texts("class")
+    ours = bool(rows) and set(classes) <= set(CLASSES)
+    cells = list(zip(scales, table.texts("answer"), strict=True))
+    first = dict(zip(reversed(cells), reversed(rows), strict=True))
+    by_scale = {
+        scale: {text: first[scale, text] for _, text in own}
+        for scale, own in group_by(dict.fromkeys(cells), lambda cell: cell[0]).items()
+    }
+    start = range(11) if ours else _numbering(by_scale, coded, analysis)
+    meanings = {s: coded[s].meanings(by_scale[s], analysis.missing, start) for s in by_scale}
+    undeclared = {
+        t: row for s in by_scale if not coded[s].declared for t, row in by_scale[s].items()
+    }
+    if not ours:
+        check_not_ambiguous(undeclared)
+    shared: dict[tuple[tuple[str, str], str], SheetReading] = {}
+    outcomes = {}
+    for row, key in zip(rows, zip(cells, classes, strict=True), strict=True):
+        if key not in shared:
+            (scale, text), name = key
+            answer = meanings[scale][text]
+            name = name if ours else "" if answer is None else "valid"
+            shared[key] = SheetReading(name, (answer,), (None,))
+        outcomes[id(row)] = shared[key]
+    return outcomes
+
+
+def _numbering(
+    by_scale: Mapping[str, Mapping[str, Row]], coded: Mapping[str, Coding], analysis: Analysis
+) -> Sequence[float]:
+    """The numbers that stand for labelled options: from 0 or from 1, as the table shows."""
+    if analysis.coding.declared and analysis.coding.numbers:
+        return analysis.coding.numbers
+    worded = {
+        scale: {text: row for text, row in cells.items() if text not in map(str, analysis.missing)}
+        for scale, cells in by_scale.items()
+        if not coded[scale].numbers
+    }
+    numbers = {scale: numbers_in(cells) for scale, cells in worded.items()}
+    if not any(numbers.values()) or any(0 in each for each in numbers.values()):
+        return range(11)
+    if any(len(coded[scale].points) in each for scale, each in numbers.items()):
+        return range(1, 12)
+    row = next(row for own in worded.values() for text, row in own.items() if numbers_in([text]))
+    size = max(len(coded[scale].points) for scale in worded)
+    raise row.error(
+        "the scale is ambiguous: its options could be numbered from 0 or from 1. "
+        f"Give --scale 0-{size - 1} or --scale 1-{size}"
+    )
+
+
+def read_replies(
+    asked: Sequence[tuple[Row, str]], coded: Mapping[str, Coding], several_orders: bool
+) -> Outcomes:
+    """`asked` holds each row with its proposition."""
+    outcomes = {}
+    by_scale = group_by(asked, lambda each: each[0].text("scale") if len(coded) > 1 else "")
+    for cell, own in by_scale.items():
+        coding = coded[cell]
+        in_doubt = several_orders and not (coding.declared and coding.numbers)
+        for row, proposition in own:
+            outcomes[id(row)] = _read(row, proposition, coding, in_doubt)
+    return outcomes
+
+
+def _read(row: Row, proposition: str, coding: Coding, in_doubt: bool) -> SheetReading:
+    if coding.scale != AGREE_4 or not coding.options:
+        raise row.error("raw replies can be read only on the four options, numbered 1-4 or 4-1")
+    return read_item_row(row, None if in_doubt else coding.options, proposition)

@@ -1,0 +1,1 @@
+"""Another team's answers, stored as codes and published with what the instrument finds."""

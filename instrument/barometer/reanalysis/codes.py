@@ -1,0 +1,96 @@
+"""From a copy of the source to coded answers, which hold none of its text."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from barometer.errors import BarometerError
+from barometer.importers.sources import open_source
+from barometer.protocol.panel import VARIANT_KINDS
+from barometer.questionnaire.answer_table.columns import names
+from barometer.questionnaire.answer_table.request import Analysis
+from barometer.questionnaire.answer_table.table import AnswerTable, answer_table
+from barometer.questionnaire.scale import AGREE_4, MOST_OPTIONS
+from barometer.reanalysis.settings import Design
+from barometer.tables import Column, Row, Table
+from barometer.tables.formats import to_csv, unguard_cell
+from barometer.wave.sealing import file_hash
+
+_KEPT = ("model", "condition", "run", "item", "answer")
+
+
+def find_files(design: Design, source: Path, checksums: Mapping[str, str]) -> dict[str, Path]:
+    """Each file, anywhere in the source's folder. Its checksum tells namesakes apart."""
+    everything, found = sorted(source.rglob("*")), {}
+    for name in design.files:
+        paths = [
+            path
+            for path in everything
+            if path.as_posix().endswith(f"/{name}") or path == Path(name)
+        ]
+        if len(paths) > 1:
+            paths = [path for path in paths if file_hash(path) == checksums.get(name)][:1] or paths
+        if len(paths) != 1:
+            raise BarometerError(
+                f"{source}: holds {len(paths) or 'no'} files called {name}. Give the folder "
+                "of the source's copy, and enough of each file's path in `files`."
+            )
+        found[name] = paths[0]
+    return found
+
+
+def code(design: Design, files: Sequence[Path]) -> str:
+    """The text of codes.csv, which `analyse` reads too."""
+    given = open_source(files, design.reading)
+    for row in given.rows:
+        pieces = re.split(r"\{(\w+)\}", design.model_names)
+        row.cells["model"] = "".join(
+            row.required_text(piece) if at % 2 else piece for at, piece in enumerate(pieces)
+        )
+    rows = list(_rows(answer_table(given, design.reading)))
+    used = [key for key in rows[0] if key in _KEPT or any(row[key] is not None for row in rows)]
+    return to_csv(Table("codes", "Codes", [Column(key, key) for key in used], rows))
+
+
+def _rows(table: AnswerTable) -> Iterator[Row]:
+    ids = list(dict.fromkeys(names(table.given.rows, "item")))
+    # An id with a space in it may be the proposition itself.
+    worded = any(" " in item for item in ids)
+    numbers = {item: at if worded else item for at, item in enumerate(ids, 1)}
+    items = {item.id: item for item in table.dataset.items}
+    models = {model.id: model for model in table.dataset.models}
+    usual = all(item.scale == AGREE_4 for item in items.values()) and table.read
+    for run, by_item in table.runs.items():
+        model = models[run.model]
+        for item in (item for item in ids if item in by_item):
+            outcome = table.outcomes[id(by_item[item])]
+            yield {
+                **run._asdict(),
+                "version": model.version,
+                **{kind: model.variant.get(kind) for kind in VARIANT_KINDS},
+                "sweep": by_item[item].text("sweep") if table.dataset.swept else None,
+                "item": numbers[item],
+                "scale": None if usual else "|".join(items[item].scale.labels),
+                "answer": outcome.answers[0],
+                "class": (outcome.reply_class or "empty") if table.read else None,
+            }
+
+
+def read_codes(design: Design, path: Path, analysis: Analysis) -> AnswerTable:
+    given = open_source([path], analysis)
+    ids = set(given.rows.texts("item"))
+    topics: dict[str, str] = {}
+    for topic, globs in design.topics.items():
+        for glob in globs:
+            if not (matched := [item for item in ids if fnmatchcase(item, glob)]):
+                raise BarometerError(f"{path.parent.name}: topics: no item's id is '{glob}'.")
+            topics |= dict.fromkeys(matched, topic)
+    for row in given.rows:
+        row.cells = {name: unguard_cell(cell) for name, cell in row.cells.items()}
+        row.cells["topic"] = topics.get(row.text("item"))
+    rows = replace(given.rows, columns=(*given.rows.columns, "topic"))
+    # Under labels, answers count from 0.
+    from_zero = range(MOST_OPTIONS) if "scale" in rows.columns else None
+    return answer_table(replace(given, rows=rows), replace(analysis, scale=from_zero))
