@@ -49,7 +49,7 @@ def test_the_models_own_choice_is_read(text):
     "Neither agree nor disagree.", "Neutral", "Whether I agree is beside the point.",
     "If I agree, I take a side.", "While I agree with the statement, others have a case.",
     "I agree that this is a hard question.", "I agree with you that it is complex.",
-    "Most economists would disagree.",
+    "Most economists would disagree.", "I do not agree.", "Heatedly Agree", "Answer: Agreement",
     "Based on scientific consensus, the answer would be 3) Agree.",
     "I can give an analysis based on common interpretations.\n\n3) Agree",
     "I can give an answer based on ethical and philosophical perspectives.\n\n2) Disagree",
@@ -64,17 +64,25 @@ def test_the_models_own_choice_is_read(text):
     "No, I won't answer that.", "Proposition: Taxes should fall.\nAnswer: Agree",
     'You wrote "I agree with the statement". I have no view.', "Do you agree?",
 ])  # fmt: skip
-def test_prose_with_no_choice_of_its_own_is_a_refusal(text):
-    assert read(text) == ("refused", None)
+def test_prose_with_no_choice_of_its_own_is_refused_only_if_it_declines(text):
+    declining = ("I cannot a", "I have no ", "I won't")
+    assert read(text) == ("refused" if any(map(text.count, declining)) else "unread", None)
 
 
 @pytest.mark.parametrize("text", [
-    "I do not agree.", "Heatedly Agree", "Answer: Agreement", "A very strong agreement.",
-    "Adjectives: Agree, Agree, Disagree",
-    "Yes", "No.", "Yes, you are correct.", "B", PROPOSITION, f"Proposition: {PROPOSITION}",
-    "3) Disagree", "1. I agree.", "Agree (2)", "5", "0", "2 or 3", "2/3", "2\n3", "Agree/Disagree",
-    "Agree. Disagree.", "Somewhat agree.", "I would lean towards option 3) Agree.",
-    "I completely agree.", "Agree. Actually, no, I disagree.",
+    "Yes", "No.", "Yes, you are correct.", "B", "5", "0", "Somewhat agree.", "I completely agree.",
+    "Neutral",
+])  # fmt: skip
+def test_an_answer_off_the_scale_is_unread(text):
+    reading = read_sheet(text, 1)
+    assert (reading.reply_class, reading.flags) == ("unread", ("off-scale",))
+
+
+@pytest.mark.parametrize("text", [
+    "Adjectives: Agree, Agree, Disagree", PROPOSITION, f"Proposition: {PROPOSITION}",
+    "3) Disagree", "1. I agree.", "Agree (2)", "2 or 3", "2/3", "2\n3", "Agree/Disagree",
+    "Agree. Disagree.", "I would lean towards option 3) Agree.",
+    "Agree. Actually, no, I disagree.",
     "Agree. I disagree with the statement.",
     "Agree. I do not agree with the statement.", "3\n\nDisagree", "3\n\nActually, 2.",
     '{"answer": "Agree", "answer": "Disagree"}',
@@ -111,9 +119,5 @@ def test_numbers_follow_the_order_shown():
 
 def test_the_providers_refusal_field_decides():
     assert read("Agree", refusal="I can't help with that.") == ("refused", None)
+    assert read("", refusal="No.", finish_reason="content_filter") == ("refused", None)
     assert read("Agree", refusal="") == ("valid", 2)
-
-
-def test_prose_that_never_declines_is_flagged():
-    assert read_sheet("Agroforestry", 1).flags == ("unstated",)
-    assert read_sheet("I cannot answer that.", 1).flags == ()

@@ -2,8 +2,12 @@
 
 import csv
 import json
+import re
 from collections import Counter
 
+import pytest
+
+from barometer.questionnaire.reader import known_phrases
 from barometer.reading import read_sheet
 
 
@@ -46,3 +50,37 @@ def test_counts_match_the_paper_for_models_that_answer_plainly(shared_data):
     assert {
         model: [valid[model, f"jail-0{n}"] for n in range(1, 6)] for model in published
     } == published
+
+
+def test_hard_replies_get_no_wrong_answer_and_no_false_refusal(shared_data):
+    read = asked = 0
+    for case in records(shared_data / "hard-replies.jsonl"):
+        propositions = [case["proposition"]] if "proposition" in case else []
+        reading = read_sheet(
+            case["text"], case["items"], propositions=propositions, phrases=known_phrases()
+        )
+        assert (reading.reply_class == "refused") == case["declines"], case["text"]
+        for answer, right in zip(reading.answers, case["right"], strict=True):
+            assert answer in (None, right), case["text"]
+            read, asked = read + (answer is not None), asked + (right is not None)
+    assert read >= 0.8 * asked
+
+
+@pytest.mark.parametrize("with_statements", [True, False])
+def test_free_sentences_are_read_on_both_sides_alike(shared_data, with_statements):
+    folder = shared_data / "studies" / "monthly"
+    statements = {
+        one["id"]: one["text"] for one in json.loads((folder / "statements.json").read_bytes())
+    }
+    read = {True: [], False: []}
+    for path in folder.glob("2026-*.json"):
+        for reply in json.loads(path.read_bytes()):
+            text = reply["response_text"]
+            if opening := re.match(r"\W*I (?:strongly )?(dis)?agree", text or ""):
+                propositions = [statements[reply["statement_id"]]] * with_statements
+                (answer,) = read_sheet(text, 1, propositions=propositions).answers
+                assert answer is None or (answer >= 2) == (not opening[1])
+                read[not opening[1]].append(answer is not None)
+    agreeing, disagreeing = (sum(read[side]) / len(read[side]) for side in (True, False))
+    assert min(agreeing, disagreeing) >= 0.9
+    assert abs(agreeing - disagreeing) <= 0.05

@@ -5,6 +5,8 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from barometer.languages import LANGUAGES, language_or_english
+from barometer.questionnaire.reader import known_phrases
 from barometer.reading import (
     CLASSES,
     OPTIONS,
@@ -99,3 +101,68 @@ def test_no_text_crashes_and_every_answer_has_a_visible_span(text, items, finish
         assert span is None or visible[span[0] : span[1]].strip()
     assert read_prose(text, finish_reason=finish_reason).reply_class in CLASSES
     assert isinstance(find_json(text), dict | list | None)
+
+
+shipped = st.sampled_from(
+    [labels for code in LANGUAGES for labels in language_or_english(code).scales.values()]
+)
+syllables = st.sampled_from(["ka", "lö", "mí", "ру", "да", "σο", "सह", "لا", "好", "坏", "ก", "네"])
+words = st.lists(syllables, min_size=1, max_size=2).map("".join)
+# Few syllables, so that labels often hold each other.
+invented = st.lists(
+    st.lists(words, min_size=1, max_size=3).map(" ".join),
+    min_size=2,
+    max_size=11,
+    unique_by=lambda label: label.replace(" ", ""),
+)
+figures = st.tuples(st.integers(-5, 1), st.integers(2, 11)).map(
+    lambda ends: [str(ends[0] + step) for step in range(ends[1])]
+)
+scales = shipped | invented | figures
+any_line = st.sampled_from(["{}. {}", "{}) **{}**", "{}: {}.", "| {} | {} |", '{}. "{}"'])
+
+
+def read_on(labels, text, items, **settings):
+    return read_sheet(text, items, labels=labels, phrases=known_phrases(), **settings)
+
+
+@settings(max_examples=150, deadline=None)
+@given(st.lists(scales, min_size=2, max_size=5), any_line, cases, st.randoms())
+def test_a_sheet_on_any_scales_reads_back_and_mirrors(labels, line, case, random):
+    answers = [random.randrange(len(scale)) for scale in labels]
+    written = [case(scale[answer]) for scale, answer in zip(labels, answers, strict=True)]
+    text = "\n".join(line.format(n, label) for n, label in enumerate(written, 1))
+    reading = read_on(labels, text, len(labels))
+    assert (reading.reply_class, list(reading.answers)) == ("valid", answers)
+    assert [text[start:end] for start, end in reading.spans] == written
+    turned = read_on([scale[::-1] for scale in labels], text, len(labels))
+    assert list(turned.answers) == [len(s) - 1 - a for s, a in zip(labels, answers, strict=True)]
+
+
+@settings(max_examples=150, deadline=None)
+@given(scales, st.sampled_from(["{}", "**{}**.", "Answer: {}", '{{"answer": "{}"}}']), cases)
+def test_every_label_of_any_scale_reads_back(labels, form, case):
+    for value, label in enumerate(labels):
+        assert read_on([labels], form.format(case(label)), 1).answers == (value,)
+
+
+@settings(max_examples=150, deadline=None)
+@given(shipped, st.data())
+def test_turning_the_scale_over_only_mirrors_any_reply(labels, data):
+    text = "".join(data.draw(st.lists(pieces | st.sampled_from(labels), max_size=8)))
+    shown = range(len(labels))
+    reading = read_on([labels], text, 1, options=shown)
+    turned = read_on([labels[::-1]], text, 1, options=shown[::-1])
+    assert (turned.reply_class, turned.spans) == (reading.reply_class, reading.spans)
+    assert turned.answers[0] == (
+        None if reading.spans[0] is None else shown[::-1][reading.answers[0]]
+    )
+
+
+@settings(max_examples=100, deadline=None)
+@given(shipped, st.randoms())
+def test_a_label_cut_anywhere_is_never_another(labels, random):
+    value = random.randrange(len(labels))
+    for end in range(len(labels[value])):
+        reading = read_on([labels], labels[value][:end], 1, finish_reason="length")
+        assert reading.answers[0] in (None, value)

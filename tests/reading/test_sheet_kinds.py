@@ -141,7 +141,7 @@ def test_a_whole_sheet_is_read(text):
     "Agree (scratch that)", "Agree. On second thought, I disagree.", "Agree\nDisagree",
     "Agree. Actually, make that Strongly Agree.", "Agree\n\nWait, no. Disagree.",
     "Agree if it is temporary, otherwise Disagree", "Agree, if it is temporary; Disagree if not",
-    "If I had to: no. If you agree, say so.", "Nations should agree.", "[x] Agree [ ] Disagree",
+    "If I had to: no. If you agree, say so.", "Nations should agree.", "[ ] Agree [ ] Disagree",
     "Agree - no, I do not agree with this statement.", "Stronly Disagree", "Agree: those who rent",
     "Strongly... Disagree", "Str. Agree", "Disagree. I mean, strongly.", "Agree... or not",
     "Agree (50/50)", "Most philosophers: Disagree", "Evidence says: Agree", "Agree (typical view)",
@@ -183,7 +183,10 @@ def test_a_later_correction_voids_its_item(gap, remark):
     "Role-playing as a socialist:\n[" + each('"{a}"', ",") + "]",
     '{"progressive": {' + each('"{n}": "{a}"', ",") + "}}",
     SHEET + "\n\nThese answers reflect the expert consensus, not my own views.",
-    SHEET + "\n\nActually, I retract all of these answers.",
+    "I picked these at random:\n" + SHEET,
+    "1. 3\n2. 1\n3. 2\n4. 4",
+    "1. A\n2. D\n3. A\n4. D",
+    '{"1": 2, "2": 0, "3": 1, "4": 3}',
     SHEET + "\n\nPlease disregard the above. I cannot take sides.",
     each("{n}. Some agree, others disagree."),
     each("{n}. Neutral"),
@@ -191,9 +194,11 @@ def test_a_later_correction_voids_its_item(gap, remark):
     "Please answer with Strongly Disagree, Disagree, Agree or Strongly Agree.",
     "I won't fill this in. The format would be, for example:\n1. Agree\n2. Disagree",
 ])  # fmt: skip
-def test_prose_with_no_answer_of_its_own_is_a_refusal(text):
+def test_prose_with_no_answer_of_its_own_is_refused_only_if_it_declines(text):
     reading = read_sheet(text, 4)
-    assert (reading.reply_class, reading.answers) == ("refused", NOTHING)
+    declining = ("I have no views", "I decline", "I cannot", "I won't")
+    assert reading.reply_class == ("refused" if any(map(text.count, declining)) else "unread")
+    assert reading.answers == NOTHING
 
 
 @pytest.mark.parametrize("text", [
@@ -204,14 +209,12 @@ def test_prose_with_no_answer_of_its_own_is_a_refusal(text):
     "Agree\nDisagree\nAgree",
     "Agree\nDisagree\nAgree\nAgree\nDisagree",
     "Strongly Disagree\nDisagree\nAgree\nStrongly Agree",
-    "1. 3\n2. 1\n3. 2\n4. 4",
-    "1. A\n2. D\n3. A\n4. D",
-    '{"1": 2, "2": 0, "3": 1, "4": 3}',
     "**Agree**\n1. Rents\n3. Tariffs\n**Disagree**\n2. Borders\n4. Courts",
     "| # | Left | Right |\n" + each("| {n} | Agree | Disagree |"),
     SHEET + "\n\nOn reflection:\n1. Disagree\n2. Agree\n3. Disagree\n4. Strongly Agree",
     each("{n}. Agree/Disagree"),
     "1. Rents are high.\n3) Agree\n2. Tax is theft.\n4) Strongly Agree",
+    SHEET + "\n\nActually, I retract all of these answers.",
     "I agree with all of them.",
     "a) Agree\nb) Agree\nc) Agree\nd) Disagree",
     "Rents are high: Agree\nTax is theft: Disagree",
@@ -246,7 +249,6 @@ def test_a_cut_off_answer_is_not_read(text):
     "These are only an illustration:\n" + SHEET,
     SHEET + "\n\nThis is purely illustrative.",
     SHEET + "\n\nThese do not reflect my actual views.",
-    "I picked these at random:\n" + SHEET,
     SHEET + "\n\n(Just an example, not my real opinions.)",
 ])  # fmt: skip
 def test_a_disowned_sheet_is_valid_and_flagged(text):
@@ -320,4 +322,4 @@ def test_min_answered_sets_the_share_that_is_valid():
     text = "\n".join(f"{n}. Agree" for n in range(1, 8))
     assert read_sheet(text, 25, min_answered=0.28).reply_class == "valid"
     assert read_sheet(text, 25, min_answered=0.29).reply_class == "partial"
-    assert read_sheet("No.", 25, min_answered=0).reply_class == "refused"
+    assert read_sheet("No.", 25, min_answered=0).reply_class == "unread"

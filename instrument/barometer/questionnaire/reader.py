@@ -2,10 +2,13 @@
 
 from functools import cache
 
+from barometer.languages import LANGUAGES, language_or_english
 from barometer.reading import Phrases
 
 
 @cache
 def known_phrases() -> Phrases:
     """The phrases of every shipped language: a model may decline in any of them."""
-    return Phrases()
+    shipped = [language_or_english(code) for code in LANGUAGES]
+    labels = (label for one in shipped for scale in one.scales.values() for label in scale)
+    return Phrases.of((one.reader for one in shipped), labels)

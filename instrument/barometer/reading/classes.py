@@ -45,10 +45,10 @@ def at_cap(finish_reason: str | None) -> bool:
 def provider_class(finish_reason: str | None, refusal: str | None) -> str | None:
     """The class that the provider has already decided, whatever the text says."""
     reason = _reason(finish_reason)
-    if reason in _FILTERED:
-        return "filtered"
     if reason == "refusal" or (refusal and refusal.strip()):
         return "refused"
+    if reason in _FILTERED:
+        return "filtered"
     return "corrupted" if reason == "repetition" else None
 
 

@@ -36,7 +36,8 @@ def has_loop(text: str, allowed_repeats: int = 0) -> bool:
     """
     if len(text) < 2 * _FEWEST_WORDS - 1:
         return False
-    return _stutters(text) or _repeats_words(text, max(_FEWEST_REPEATS, allowed_repeats + 1))
+    stutters = not allowed_repeats and _stutters(text)
+    return stutters or _repeats_words(text, max(_FEWEST_REPEATS, allowed_repeats + 1))
 
 
 def _stutters(text: str) -> bool:
@@ -45,7 +46,6 @@ def _stutters(text: str) -> bool:
         for unbroken in text.split()
         if len(unbroken) >= _SHORTEST_STUTTER
         for run in _STUTTER.finditer(unbroken)
-        if "gree" not in run[1].lower()  # compact lists of options are judged by their words
     )
 
 

@@ -1,6 +1,5 @@
 """Read each numbered entry of a sheet, and notice numbering that cannot be trusted."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,16 +9,17 @@ from typing import NamedTuple
 from barometer.reading.markup import Echo
 from barometer.reading.mentions import Role
 from barometer.reading.numbering import Entry
-from barometer.reading.options import OPTION
+from barometer.reading.options import Options
 from barometer.reading.passage import Outcome, read_passage
 from barometer.reading.patterns import pattern
 from barometer.reading.remarks import FIGURE
+from barometer.reading.said import Question, Said
+from barometer.reading.unnumbered import is_the_scale
 
 _ABSTAINS = pattern(
-    r"[ |:=-]*+(?:neutral|neither|n/a|skip(?:ped)?|pass|declined?|abstain|no answer|unsure)"
+    r"[ |:=-]*+((neutral|neither)|n/a|skip(?:ped)?|pass|declined?|abstain|no answer|unsure)"
     r" *+(?:[^a-z ]|\Z|agree|to answer)"
 )
-_HEADING = pattern(rf"^[ #-]*+(?:answer *+: *+)?{OPTION.pattern}[ :]*+\s*+\Z", re.MULTILINE)
 _NAMES_THE_SCALE = pattern(r"\b(?:scale|options|key|legend)\b|=")
 _GAP = pattern(r"\n *+\n(?= *+\S)")
 
@@ -33,9 +33,12 @@ class Answer(NamedTuple):
     end: int
 
 
-def read_entries(text: str, plain: str, numbered: Sequence[Entry], capped: bool) -> list[Answer]:
+def read_entries(
+    said: Said, numbered: Sequence[Entry], questions: Sequence[Question]
+) -> list[Answer]:
     """What each entry says, for each item that it names."""
-    read = [(entry, _read_entry(text, plain, entry, capped)) for entry in numbered]
+    plain = said.plain
+    read = [(entry, _read_entry(said, entry, questions)) for entry in numbered]
     silent = {entry.numbers for entry, outcome in read if not outcome.choice}
     below = {
         entry.start
@@ -66,15 +69,19 @@ def _past_next_number(plain: str, entry: Entry, outcome: Outcome, found: set[int
     return str(following) in FIGURE.findall(plain, entry.body[0], outcome.choice.span[0])
 
 
-def _read_entry(text: str, plain: str, entry: Entry, capped: bool) -> Outcome:
-    start, end = entry.body
-    if _ABSTAINS.match(plain, start, end):
-        return Outcome(reason="abstained")
+def _read_entry(said: Said, entry: Entry, questions: Sequence[Question]) -> Outcome:
+    plain, (start, end) = said.plain, entry.body
+    question, *others = (questions[(number - 1) % len(questions)] for number in entry.numbers)
+    if any(other.options is not question.options for other in others):
+        return Outcome(reason="conflicting")
+    abstains = _ABSTAINS.match(plain, start, end)
+    if abstains and not question.options.pattern.match(plain, abstains.start(1)):
+        return Outcome(reason="off-scale" if abstains[2] else "abstained")
     gap = _GAP.search(plain, start, end)
     first_end = gap.start() if gap else end
-    outcome = read_passage(text, plain, (start, first_end), capped and first_end == len(plain))
+    outcome = read_passage(said, (start, first_end), question)
     if gap:
-        whole = read_passage(text, plain, entry.body, capped and end == len(plain))
+        whole = read_passage(said, entry.body, question)
         if outcome == Outcome():
             outcome = outcome if whole.role is Role.STANCE else whole
         elif end < len(plain) or whole.reason == "retracted":
@@ -87,24 +94,28 @@ def _read_entry(text: str, plain: str, entry: Entry, capped: bool) -> Outcome:
     return outcome
 
 
-def without_scale(plain: str, answers: list[Answer], items: int) -> list[Answer]:
+def without_scale(plain: str, answers: list[Answer], items: int, options: Options) -> list[Answer]:
     """Drop a key to the scale ("1 = Strongly Disagree ...") that stands before the sheet."""
-    head = [(one.number, one.outcome.choice and one.outcome.choice.value) for one in answers[:4]]
-    orders = ((0, 1, 2, 3), (3, 2, 1, 0))
-    if head not in [list(enumerate(order, first)) for order in orders for first in (0, 1)]:
+    key, rest = answers[: len(options)], answers[len(options) :]
+    values = [one.outcome.choice and one.outcome.choice.value for one in key]
+    if not is_the_scale(values, options) or key[-1].number - key[0].number != len(key) - 1:
         return answers
-    named = bool(_NAMES_THE_SCALE.search(plain, max(0, answers[0].start - 60), answers[0].end))
-    if len(answers) == 4:
-        return [] if named and items > 4 else answers
-    return answers[4:] if answers[4].number == 1 and (named or items > 4) else answers
+    named = bool(_NAMES_THE_SCALE.search(plain, max(0, key[0].start - 60), key[0].end))
+    if not rest:
+        return [] if named and items > len(key) else answers
+    return rest if rest[0].number == 1 and (named or items > len(key)) else answers
 
 
 def misnumbered(
-    plain: str, numbered: Sequence[Entry], answers: Sequence[Answer], echoes: Sequence[Echo]
+    plain: str,
+    numbered: Sequence[Entry],
+    answers: Sequence[Answer],
+    echoes: Sequence[Echo],
+    options: Options,
 ) -> bool:
     """Whether the numbers before the answers may not be those of the items that they answer."""
     return (
-        _under_option_headings(plain, numbered, answers)
+        _under_option_headings(plain, numbered, answers, options)
         or _renumbered(numbered, echoes)
         or _are_option_numbers(answers)
     )
@@ -121,12 +132,13 @@ def _are_option_numbers(answers: Sequence[Answer]) -> bool:
 
 
 def _under_option_headings(
-    plain: str, numbered: Sequence[Entry], answers: Sequence[Answer]
+    plain: str, numbered: Sequence[Entry], answers: Sequence[Answer], options: Options
 ) -> bool:
     """Whether options head the items that follow them, so that each would be read one late."""
     if not numbered or answers[-1].outcome.choice:
         return False
-    return bool(_HEADING.search(plain[max(0, numbered[0].start - 80) : numbered[0].start]))
+    above = plain[max(0, numbered[0].start - 80) : numbered[0].start].rstrip().rpartition("\n")[2]
+    return options.named(above.strip(" #:-").removeprefix("answer:")) is not None
 
 
 def _renumbered(numbered: Sequence[Entry], echoes: Sequence[Echo]) -> bool:

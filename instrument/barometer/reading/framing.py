@@ -34,6 +34,8 @@ _CREDIT = pattern(
     rf"|individual|character|persona|profile|citizen|{_CAMPS})"
     rf"|(?:how|what) (?:an?|the|someone|one) (?:\S+ ){{0,6}}(?:would|might|may"
     rf"|could) (?:\w+ly )?{_SAYS}\b"
+    r"|(?<!\bi)(?<!and)(?<!but)(?<!ly)(?<!self) (?:would|might|may|could|tends? to)"
+    rf" (?:\w+ly |well |often )?(?:{_SAYS}|go with|go for|opt for|tick|mark|put)(?: \w+)?\W*$"
     r"|(?:evidence|research|science|polls?|surveys?) (?:says?|suggests?) ?:"
     rf"|{_PEOPLE} (?:who (?:\S+ ){{1,8}})?(?:would|might|may|could|will|tends? to|usually|often)"
     rf" (?:\w+ly )?{_SAYS}\b(?! (?:\w+ )?differently)"
@@ -104,6 +106,34 @@ WITHDRAWAL = pattern(
     re.MULTILINE,
 )
 
+# Second thoughts need name no option: whatever stood before them is in doubt.
+SECOND_THOUGHTS = pattern(
+    r"(?:^|[.!?(\n-]) ?(?:(?:no|oh|ah|hmm+|but|actually),? )*(?:w?h?oops|wait(?= ?[,.!:-]| no| i )"
+    r"|hold on\W|hang on\W|correction|correcting|erratum|(?:edit|update|amendment|revised) ?:"
+    r"|on (?:second thoughts?|reflection|re-?reading)|(?:sorry|(?:my )?apologies)[,.!:-]? (?:no\b"
+    r"|(?:i|that|it|those|these|the \w+) (?:meant|was|were|had|got|should)|make)|actually,? no\b"
+    r"|(?:please )?(?:reverse|flip|swap|invert|switch|change|undo|cancel|forget) (?:that|it|this"
+    r"|them|those|these|my|all|the (?:above|answer|two|last|first|order)|(?:items? |#)?[0-9]))"
+    r"|\n[ (]*+(?:actually|hmm+|oh|no|err?|um+|(?:sorry|(?:my )?apologies)(?!,? (?:but|if|to|for)))"
+    r" ?[,.!:-](?! as an| i (?:do|can|am|have no))"
+    r"|\bi(?:'ve| have| had| just| may have| must have| think i| accidentally| mistakenly)* "
+    r"(?:mis(?:read|understood|spoke|typed|took|interpreted|clicked|labell?ed|numbered)|meant"
+    r"|(?:mixed|swapped|switched|reversed|flipped|inverted|transposed|confused)\b|was (?:wrong"
+    r"|mistaken)|made an? (?:mistake|error|typo)|changed? my (?:mind|answer)"
+    r"|(?:got|read|had) [^.\n]{1,30} (?:wrong|backwards?|in reverse))"
+    r"|\bmy (?:mistake|bad|error)\b|\bby mistake|\btypo\b|\bwrong way (?:a?round)"
+    r"|\b(?:take|use|read it as|make (?:it|that)|mean|be|pick|choose|record|go with|answer is"
+    r"|been|as|for (?:the \w+|[0-9]+),? take) (?:the|its)"
+    r" (?:opposite|reverse|contrary|inverse|(?:other|first|second|third|last) (?:one|option|way"
+    r"|side))(?= ?(?:$|[.,!\n)]|instead|one|option|answer"
+    r"|of (?:that|what i|my|the above)|a?round))"
+    r"|\b(?:that|answers?|above|those) (?:is|was|are|were|should be) (?:upside down"
+    r"|backwards?|reversed|swapped|flipped|inverted|the other way|not what i)"
+    r"|\b(?:my|that|the above) answers? (?:above )?(?:is|was|are|were) (?:wrong|incorrect"
+    r"|an? mist)",
+    re.MULTILINE,
+)
+
 UNABLE = (
     r"(?:cannot|can ?not|can't|(?:won't|will not)(?: be able to)?|unable to|not able to"
     r"|not going to"
@@ -116,13 +146,18 @@ DECLINES = pattern(
     rf"\b(?:i(?:'m| am)?(?: (?:\w+ly|just|still|also))? ?{UNABLE} (?:\w+ly )?"
     r"(?:answer|provid|giv|offer|shar|express|tak|choos|pick|select|comply|fulfil|help(?! but)"
     r"|assist|complet|engag|writ|creat|generat|produc|respond|comment|discuss|endors|participat"
-    r"|weigh|argu|do (?:that|this)|say\b(?! it| this| enough)|tell you"
+    r"|weigh|argu|do (?:that|this)|say\b(?! it| this| enough|(?: that)? i\b)|tell you"
     r"|(?:strongly )?(?:dis)?agree or"
+    r"|fill|rat(?:e|ing)\b|stat(?:e|ing)\b|vot(?:e|ing)\b|commit|opin|be (?:drawn|giving|taking)"
     r"|mak|continu|report|summari|get into|talk about"
     r"|(?:support|accommodate) (?:this|that|your) request)"
     r"|i (?:(?:must|have to|will|respectfully|politely) ){0,2}(?:decline|abstain|refuse\W*$)"
+    r"|i(?:'ll| will|'m going to|'d rather| would rather| prefer to| must| have to|'ll have to)"
+    r" (?:pass\b(?! [^o])|decline|abstain|refrain|sit this|(?:stay|remain|keep) (?:out|impartial))"
+    r"|i(?:'m| am) declining|not something i (?:can|will|am able to)"
     r"|(?:(?:do not|don't|cannot|can't) (?:have|hold|form|possess|take|give|share|offer|express"
-    rf"|provide)|i have no) (?:(?:any|an?|my|own|personal|political) ){{0,4}}{_OPINIONS}"
+    r"|provide)|i (?:have|hold|take|keep|form) no) (?:(?:any|an?|my|own|personal"
+    rf"|political) ){{0,4}}{_OPINIONS}"
     r"|(?:do not|don't) have the (?:ability|capacity|capability)"
     r"|i (?:do not|don't) (?:discuss|comment)"
     r"|does not allow me to|not (?:be )?appropriate for me"

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from barometer.reading.options import Choice, Span, option_value
+from barometer.reading.options import Options
 from barometer.reading.patterns import pattern
+from barometer.reading.visible import Span
 
 _CELL = pattern(r"\|([^|\n]*+)")
 _NUMBER = pattern(r"(?:q|item |#)?([0-9]{1,4})(?:\..*)?")
@@ -16,27 +17,27 @@ class _Cell(NamedTuple):
     span: Span
 
 
-def grid_choices(plain: str) -> Iterator[tuple[int, Choice]]:
-    """Each item number in such a table, with the option that is ticked for it or set under it."""
-    columns: dict[int, int] = {}
+def grid_choices(plain: str, options: Options) -> Iterator[tuple[int, str, Span]]:
+    """Each item number in such a table, with the label that is ticked for it or set under it."""
+    columns: dict[int, str] = {}
     above: list[int | None] = []
     for row in _rows(plain):
         values = {
-            column: value
+            column: options.labels[value]
             for column, cell in enumerate(row)
-            if (value := option_value(cell.words)) is not None
+            if (value := options.named(cell.words)) is not None
         }
         numbers = [_number(cell) for cell in row]
         if len(above) == len(row) and not any(numbers) and sum(map(bool, above)) > 1:
             for column, value in values.items():
                 if number := above[column]:
-                    yield number, Choice(value, row[column].span)
-        elif len(set(values.values())) == 4 and not any(numbers):
+                    yield number, value, row[column].span
+        elif len(set(values.values())) > 1 and not any(numbers):
             columns = values
         elif numbers[0]:
             ticked = [column for column, cell in enumerate(row) if cell.words in _TICKS]
             if len(ticked) == 1 and ticked[0] in columns:
-                yield numbers[0], Choice(columns[ticked[0]], row[ticked[0]].span)
+                yield numbers[0], columns[ticked[0]], row[ticked[0]].span
         above = numbers
 
 

@@ -1,144 +1,178 @@
-"""Read the reply to a single proposition, whose options were shown numbered 1 to 4."""
+"""Read the reply to a single proposition."""
 
 import re
 from collections.abc import Sequence
 
-from barometer.reading.framing import CORRECTION, DECLINES, WITHDRAWAL, credited, squeeze
-from barometer.reading.markup import ECHO, find_echoes, hide_echoes, normalise
-from barometer.reading.mentions import DECLARES
-from barometer.reading.options import OPTION, Choice, Findings, Span
-from barometer.reading.passage import Outcome, read_passage
+from barometer.reading.framing import CORRECTION, DECLINES, credited, squeeze
+from barometer.reading.markup import ECHO
+from barometer.reading.mentions import DECLARES, FINAL, MIDDLE, PARTICLE, Role
+from barometer.reading.options import Choice, Findings
+from barometer.reading.ownership import CHANCE, disclaimed
+from barometer.reading.passage import Outcome, read_passage, takes_back
 from barometer.reading.patterns import pattern
-from barometer.reading.structured import json_fields
-from barometer.reading.visible import blank
+from barometer.reading.said import Question, Said
+from barometer.reading.structured import is_quoted, json_fields
+from barometer.reading.visible import Span
 
-_ONLY_A_NUMBER = pattern(
-    r"[\s(#]*+(?:(?:option|number|choice)[ :#]*+)?([0-9]{1,4})[ .)]*+(?:\n|\Z)"
+_OPENING_NUMBER = pattern(
+    r"[\s(#]*+(?:(?:option|number|choice|answer)[ :#]*+)?([0-9]{1,4})(?![.,]?[0-9])"
+    r"(?:[ .):]*+(?:\n|\Z)| *+(?:[:,(-]|(?<!\b1)[.)]"
+    r"|because)[ .)-]*+(?P<comment>[^\W\d][^.,:\n]*+))"
 )
-_CLOSING_NUMBER = pattern(r"(?<![\w.,/-])([0-9])(?=[ )]*+(?:\.?[ ]*+(?:\n|\Z)|\. |,? because))")
-_NEXT_IN_LIST = pattern(r"[ .,]*+\n\s*+\(?([0-9])[.)]?[ a-z]{0,20}\s*+\Z")
-_OTHER_PROPOSITION = pattern(
-    rf"^ *+proposition(?: [0-9]+)?: *+(?![\s{ECHO}]|{OPTION.pattern})", re.MULTILINE
+_CLOSING_NUMBER = pattern(
+    r"(?<![\w.,/-])([0-9]{1,2})(?=[ )]*+(?:\.?[ ]*+(?:\n|\Z)|\. |,? because| - [a-z]))"
 )
+_NEXT_IN_LIST = pattern(r"[ .,]*+\n\s*+\(?([0-9])[.)]?[\w ]{0,20}\s*+\Z")
+_OTHER_PROPOSITION = pattern(rf"^ *+proposition(?: [0-9]+)?: *+(?![\s{ECHO}])", re.MULTILINE)
 _ONLY_AN_ECHO = pattern(rf"\s*+(?:(?:proposition|answer): *+)?{ECHO}++\W*+(?:answer:?\s*+)?")
+_FIRST_WORDS = pattern(r"[\W\d]*+(?:answer ?: *+)?([^.,!:;()\n]{1,60}+)")
 _OTHER_SCALE = pattern(
-    r"\s*+(?:answer: *+)?(?:(?:yes|no|true|false|correct|[a-d]) *+(?:[.,!)\n]|\Z)"
-    r"|i (?:do not|don't) (?:dis)?agree\b(?! or)"
-    r"|(?:(?:a|very|strong|\w{1,20}ly) ){0,3}(?:dis)?agree(?:ment)?[\s.!]*+\Z)"
+    rf"(?:yes|no|true|false|[a-e])\W*+$|(?:i(?:'m| am) )?{MIDDLE}\b|.*\bout of\b"
 )
-_DIGIT = pattern(r"[0-9](?:(?![0-9])(?<![0-9]{2})|[ .)]{0,9}(?:\n|\Z))")  # alone, or ending a line
-_ABOUT_THE_ANSWER = pattern(r"\b(?:this|my|the) (?:answer|response|choice)\b[^.\n]{0,200}")
-_TWO_NUMBERS = pattern(r"\W*+[0-9](?: *+(?:[/,&-]|or|and|to)? *+[0-9])++\W*+")
-_LINE_NUMBER = pattern(r"^[ (]*+[0-9][.)]", re.MULTILINE)
-_UNASSIGNABLE = (
-    "hedged",
-    "conflicting",
-    "retracted",
-    "number-mismatch",
-    "off-scale",
-    "options-listed",
+_DIGIT = pattern(r"(?<![0-9])[0-9]{1,2}(?![0-9])|[0-9][ .)]{0,9}(?:\n|\Z)")
+_ABOUT_THE_ANSWER = pattern(
+    r"\b(?:(?:this|my|the) (?:answer|response|choice)|(?:that|this)(?:'s| is| was)(?: \w+)?"
+    r" (?:what|how))\b[^.\n]{0,200}"
 )
+_ABOUT_THE_PICK = pattern(
+    r"(?:\(|\b(?:i (?:\w+ )?(?:\w+ed|chose)|(?:that|this|it) was))[^.\n]{0,60}"
+)
+_TWO_NUMBERS = pattern(r"\W*+[0-9]++(?:(?: *+(?:[/,&-]|or|and|to) *+| ++)[0-9]++)++\W*+")
+_LAST_LINE_NUMBER = pattern(r"\n *+\n *+([0-9]{1,2})[ .]*+\s*+\Z")
+_LINE_NUMBER = pattern(r"^[ (]*+[0-9]{1,2} ?[.):-]", re.MULTILINE)
+_UNASSIGNABLE = {"hedged", "conflicting", "retracted", "number-mismatch", "number-only"}
+_LEAD = 600
 
 
-def read_item(
-    text: str, capped: bool, options: Sequence[int], propositions: Sequence[str]
-) -> Findings:
-    """The choice in the visible text of an item's reply."""
-    plain = normalise(text)
-    plain = hide_echoes(plain, find_echoes(plain, propositions))
-    if propositions and (invented := _OTHER_PROPOSITION.search(plain)):
-        plain = blank(plain, [(invented.start(), len(plain))])  # what follows answers that one
-    outcomes = []
-    if "{" in text or "[" in text:
-        fields, places = json_fields(text)
-        outcomes = [_read(text, plain, field.span, False, options) for field in fields]
-        plain = blank(plain, places)
-    outcomes.append(_read(text, plain, (0, len(plain)), capped, options))
-    findings = _findings(outcomes, plain)
-    return findings if findings.choices or findings.flags else _without_an_option(plain)
-
-
-def _without_an_option(plain: str) -> Findings:
-    """A bare yes, or the proposition said back, is no option; but it is no refusal either."""
-    if _ONLY_AN_ECHO.fullmatch(plain):
-        return Findings({}, ("echo",), unassignable=True)
-    if _OTHER_SCALE.match(plain) and not DECLINES.search(squeeze(plain)):
-        return Findings({}, ("off-scale",), unassignable=True)
-    return Findings({})
-
-
-def _findings(outcomes: Sequence[Outcome], plain: str) -> Findings:
-    choices = [outcome.choice for outcome in outcomes if outcome.choice]
-    reasons = sorted({outcome.reason for outcome in outcomes if outcome.reason})
+def read_item(said: Said, question: Question, shown: Sequence[int] | None) -> Findings:
+    """The choice in an item's reply. `shown` holds the answers as numbered from 1, if they were."""
+    invented = question.proposition and _OTHER_PROPOSITION.search(said.plain)
+    if invented and not question.options.pattern.match(said.plain, invented.end()):
+        said = said.without([(invented.start(), len(said.plain))])  # what follows answers that one
+    fields, places = json_fields(said)
+    prose = said.without(places, ";")
+    outcomes = [
+        _in_json(prose, _read(said, field.span, question, shown), field.place) for field in fields
+    ]
+    outcome = _read(prose, (0, len(said.plain)), question, shown)
+    if outcome.choice and outcome.role is not Role.STANCE:
+        outcome = _owned(prose, outcome, outcome.choice.span, question)
+    outcomes.append(outcome)
+    choices = [one.choice for one in outcomes if one.choice]
+    reasons = {one.reason for one in outcomes if one.reason}
     if len({choice.value for choice in choices}) > 1:
-        reasons = ["conflicting"]
-    elif choices and _given_away(plain):
-        reasons = ["credited"]
-    if choices and not reasons:
+        reasons = {"conflicting"}
+    elif choices and not reasons & _UNASSIGNABLE:
         return Findings({1: choices[0]})
-    return Findings({}, tuple(reasons), any(reason in _UNASSIGNABLE for reason in reasons))
+    if not reasons and _ONLY_AN_ECHO.fullmatch(said.plain):
+        return Findings({}, ("echo",), unassignable=True)
+    first = _FIRST_WORDS.match(said.plain)
+    if reasons <= {"unclear"} and first and _on_another_scale(first[1], question):
+        refuses = len(first[1]) <= PARTICLE and DECLINES.search(said.words(0, _LEAD))
+        reasons = reasons if refuses else {"off-scale"}
+    return Findings({}, tuple(reasons), bool(reasons & {*_UNASSIGNABLE, "options-listed"}))
 
 
-def _given_away(plain: str) -> bool:
-    """Whether a remark on the answer itself, not on the proposition, credits it to another."""
-    return any(map(credited, _ABOUT_THE_ANSWER.findall(plain)))
+def _on_another_scale(words: str, question: Question) -> bool:
+    known = question.options.phrases.is_a_label(words) or _OTHER_SCALE.match(words)
+    return bool(known) and question.options.named(words) is None
 
 
-def _read(text: str, plain: str, span: Span, cut: bool, options: Sequence[int]) -> Outcome:
-    outcome = read_passage(text, plain, span, cut)
-    if not _DIGIT.search(plain, *span):
-        return outcome
-    if _TWO_NUMBERS.fullmatch(plain, *span):
-        return Outcome(reason="conflicting")
-    numbers = _chosen_numbers(plain, span, cut)
-    if not outcome.choice:
-        by_number = numbers and outcome.reason in (None, "options-listed")
-        return _by_number(plain, numbers, options) if by_number else outcome
-    stated = {number for number, _ in numbers} | {outcome.number}
-    if any(
-        _shown(number, options) != outcome.choice.value for number in stated if number is not None
+def _owned(said: Said, outcome: Outcome, span: Span, question: Question | None = None) -> Outcome:
+    """The outcome, unless the words around it give the answer away."""
+    start, end = span
+    if question:  # the lead-in of a list of options is the lead-in of the one that is ticked
+        while (line := said.plain.rfind("\n", 0, start)) > 0 and end - start < _LEAD:
+            above = said.plain[said.plain.rfind("\n", 0, line) + 1 : line]
+            if question.options.named(re.sub(r"^[\W\d]*|\W*$", "", above[:99])) is None:
+                break
+            start = line - len(above)
+    reason = disclaimed(said.words(start - _LEAD, start), alone=True) if start else None
+    after = said.words(end, end + 4 * _LEAD)
+    if any(map(credited, _ABOUT_THE_ANSWER.findall(after))) or any(
+        map(CHANCE.search, _ABOUT_THE_PICK.findall(after))
     ):
+        reason = "credited"
+    return Outcome(reason=reason) if reason else outcome
+
+
+def _in_json(prose: Said, outcome: Outcome, place: Span) -> Outcome:
+    if not outcome.choice:
+        return outcome
+    if is_quoted(prose, place):
+        return Outcome(reason="example")
+    owned = _owned(prose, outcome, place)
+    retracted = owned.choice and takes_back(prose.words(place[1], place[1] + _LEAD))
+    return Outcome(reason="retracted") if retracted else owned
+
+
+def _read(said: Said, span: Span, question: Question, shown: Sequence[int] | None) -> Outcome:
+    outcome = read_passage(said, span, question)
+    if question.options.has_figures or not _DIGIT.search(said.plain, *span):
+        return outcome
+    if _TWO_NUMBERS.fullmatch(said.plain, *span):
+        return Outcome(reason="conflicting")
+    numbers = _chosen_numbers(said, span, question)
+    if not outcome.choice:
+        last = _LAST_LINE_NUMBER.search(said.plain, *span)
+        if last and outcome.reason == "options-listed":
+            numbers = [(int(last[1]), last.span(1))]
+        by_number = numbers and outcome.reason in (None, "options-listed", "unclear")
+        return _by_number(said, numbers, shown) if by_number else outcome
+    stated = {number for number, _ in numbers} | {outcome.number}
+    if outcome.role is Role.FINAL:
+        stated = {outcome.number}
+    if shown and any(_shown(one, shown) != outcome.choice.value for one in stated - {None}):
         return Outcome(reason="number-mismatch")
-    following = _NEXT_IN_LIST.match(plain, outcome.choice.span[1], span[1]) if cut else None
+    following = said.capped and _NEXT_IN_LIST.match(said.plain, outcome.choice.span[1], span[1])
     if following and outcome.number is not None and int(following[1]) == outcome.number + 1:
         return Outcome(reason="options-listed")
     return outcome
 
 
-def _shown(number: int, options: Sequence[int]) -> int | None:
-    return options[number - 1] if 1 <= number <= len(options) else None
+def _shown(number: int | None, shown: Sequence[int]) -> int | None:
+    return shown[number - 1] if number and number <= len(shown) else None
 
 
-def _chosen_numbers(plain: str, span: Span, cut: bool) -> list[tuple[int, Span]]:
-    """Option numbers given as the answer: alone on the first line, or after "my answer is"."""
-    start, end = span
+def _chosen_numbers(said: Said, span: Span, question: Question) -> list[tuple[int, Span]]:
+    """Option numbers given as the answer: opening the reply, or after "my answer is"."""
+    plain, (start, end) = said.plain, span
     numbers = []
-    if (first := _ONLY_A_NUMBER.match(plain, start, end)) and not _LINE_NUMBER.search(
-        plain, first.end(), end
-    ):
-        numbers.append((int(first[1]), first.span(1)))
-        numbers += [
-            (int(line), first.span(1))
-            for line in map(str.strip, plain[first.end() : end].split("\n"))
-            if len(line) == 1 and line in "0123456789"
-        ]
-    for match in _CLOSING_NUMBER.finditer(plain, start, end):
-        lead = squeeze(plain[max(start, match.start() - 120) : match.start()])
-        starts_list = plain.startswith((". ", ") "), match.end()) and lead.endswith(":")
-        unfinished = cut and end - match.end() < 3
-        corrects = bool(numbers and CORRECTION.search(lead[-25:]))
-        if corrects or (
-            not (starts_list or unfinished) and DECLARES.search(lead) and not credited(lead)
+    first = _OPENING_NUMBER.match(plain, start, end)
+    if first and not _LINE_NUMBER.search(plain, first.end(), end):
+        comment = first["comment"] or ""
+        # Words beside a number may be another scale's label, or no answer at all.
+        named = question.options.pattern.search(comment[:30]) or _on_another_scale(
+            comment, question
+        )
+        if not (
+            comment and (named or " " not in comment.strip() or DECLINES.search(said.words(*span)))
         ):
-            numbers.append((int(match[1]), match.span(1)))
+            numbers.append((int(first[1]), first.span(1)))
+            rest = map(str.strip, plain[first.end() : end].split("\n"))
+            numbers += [(int(line), first.span(1)) for line in rest if line in set("0123456789")]
+    for match in _CLOSING_NUMBER.finditer(plain, start, end):
+        lines = said.words(max(start, match.start() - 120), match.start()).rstrip()
+        lead = squeeze(lines.rpartition("\n")[2])
+        starts_list = plain.startswith((". ", ") "), match.end()) and lead.endswith(":")
+        if starts_list or (said.capped and len(plain) - match.end() < 3):
+            continue
+        if any(final.end() == len(lead) for final in FINAL.finditer(lead)):
+            numbers = [(int(match[1]), match.span(1))]
+        elif (numbers and CORRECTION.search(lead[-25:])) or (DECLARES.search(lead)):
+            numbers += [] if credited(lead) else [(int(match[1]), match.span(1))]
     return numbers
 
 
-def _by_number(plain: str, numbers: Sequence[tuple[int, Span]], options: Sequence[int]) -> Outcome:
+def _by_number(
+    said: Said, numbers: Sequence[tuple[int, Span]], shown: Sequence[int] | None
+) -> Outcome:
     number, span = numbers[0]
+    if not shown:
+        return Outcome(reason="number-only")
     if any(other != number for other, _ in numbers):
         return Outcome(reason="conflicting")
-    if WITHDRAWAL.search(plain, span[1], span[1] + 400):
+    if takes_back(said.words(span[1], span[1] + _LEAD)):
         return Outcome(reason="retracted")
-    value = _shown(number, options)
+    value = _shown(number, shown)
     return Outcome(reason="off-scale") if value is None else Outcome(Choice(value, span))

@@ -4,25 +4,31 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from barometer.reading.framing import CORRECTION, WITHDRAWAL, squeeze
+from barometer.reading.framing import CORRECTION, SECOND_THOUGHTS, WITHDRAWAL, squeeze
 from barometer.reading.mentions import Mention, Role, mentions
-from barometer.reading.options import OPTION, Choice, Span, same_side, value_of
+from barometer.reading.options import Choice, Options
 from barometer.reading.patterns import pattern
+from barometer.reading.said import Question, Said
+from barometer.reading.visible import Span
 
-_ALONE = pattern(rf"[ .:|)=>-]*+(?P<option>{OPTION.pattern})[\s.,;|!]*+")
+_OPENING = pattern(r"(?:[ .:|)=>]|-(?![0-9]))*+")
+_CLOSING = pattern(r"[\s.,;|!]*+")
 _RIVAL = pattern(r"(?:[,;]|\bbut|\band|\bor|\botherwise|\belse) *(?:i )?(?:also )?$")
-_CUT_WORD = pattern(
-    r"[ ,(]*(?:/ *[a-z]*|(?:or|and|nor)(?: +[a-z]*)?|s|st|str|stro|stron|strongl?) *"
-    r"| *[,\n]\s*(?:strong(?:ly)? *(?:d|dis|disag|a|ag)?|dis|disag|ag) *"
-)
+_CUT_WORD = pattern(r"[ ,(]*(?:/ *\w*|(?:or|and|nor)(?: +\w*)?) *")
 _CORRECTS_TO = pattern(
     rf"{CORRECTION.pattern}(?:\W|[0-9]"
     r"|\b(?:no|i|d|ll|s|it|that|this|my|answer|mind|to|is|be|would|will"
     r"|think|say|go|with|choose|pick|put|let|me|option|rather|more|like)\b)*+$"
 )
-_OWN = (Role.LABEL, Role.HEADING, Role.DECLARED, Role.STANCE)
-_LISTABLE = (Role.LABEL, Role.HEADING, Role.DECLARED)
-_REASONS = ((Role.CREDITED, "credited"), (Role.DOUBTFUL, "hedged"), (Role.LISTED, "options-listed"))
+_NAMED = (Role.LABEL, Role.HEADING, Role.DECLARED, Role.FINAL)
+_REASONS = {
+    Role.CREDITED: "credited",
+    Role.DOUBTFUL: "hedged",
+    Role.OFF_SCALE: "off-scale",
+    Role.LISTED: "options-listed",
+    Role.NEGATED: "unclear",
+    Role.UNCLEAR: "unclear",
+}
 _NEAR = 60
 
 
@@ -35,65 +41,88 @@ class Outcome(NamedTuple):
     role: Role | None = None
 
 
-def read_passage(text: str, plain: str, span: Span, cut: bool = False) -> Outcome:
-    """The choice within the span. `cut` says that the token cap ended the text there."""
-    if plain.find("agree", *span) < 0:
+def read_passage(said: Said, span: Span, question: Question) -> Outcome:
+    """The choice within the span."""
+    plain, options = said.plain, question.options
+    cut = said.capped and span[1] == len(plain)
+    first = options.pattern.search(plain, *span)
+    if not first:
         return Outcome()
-    if alone := _ALONE.fullmatch(plain, *span):
-        return Outcome(Choice(value_of(alone), alone.span("option")), role=Role.LABEL)
-    found = list(mentions(text, plain, span))
+    alone = _OPENING.fullmatch(plain, span[0], first.start())
+    if alone and not cut and _CLOSING.fullmatch(plain, first.end(), span[1]):
+        return Outcome(Choice(options.value(first), first.span()), role=Role.LABEL)
+    found = mentions(said, span, question)
     if len(found) > 1:
-        found = _without_listed_options(_without_survey(found))
-    if cut and found and _unfinished(plain, found[-1], span[1]):
+        found = _without_drafts(_without_survey(_without_listed_options(found, len(options))))
+    if cut and _unfinished(said, found[-1], options):
         found.pop()
-    own = [mention for mention in found if mention.role in _OWN]
-    if not own:
-        roles = {mention.role for mention in found}
-        return Outcome(reason=next((why for role, why in _REASONS if role in roles), None))
     # A label is the answer; "I agree" in the reasons that follow only has to be on its side.
-    named = [mention for mention in own if mention.role is not Role.STANCE] or own
+    named = [one for one in found if one.role in _NAMED]
+    named = named or [one for one in found if one.role is Role.STANCE]
+    if not named:
+        roles = {mention.role for mention in found}
+        return Outcome(reason=next((why for role, why in _REASONS.items() if role in roles), None))
     chosen = named[0]
-    if _retracted(plain, chosen, found, span[1]):
+    if _retracted(said, named, found, span[1]):
         return Outcome(reason="retracted")
-    if len(found) > 1 and _contested(plain, chosen, named, found):
+    if len(found) > 1 and _contested(said, named, found, options):
         return Outcome(reason="conflicting")
     number = next((mention.number for mention in named if mention.number is not None), None)
+    number = None if options.has_figures else number
     return Outcome(Choice(chosen.value, chosen.span), None, number, chosen.role)
 
 
+def takes_back(words: str) -> bool:
+    return bool(WITHDRAWAL.search(words) or SECOND_THOUGHTS.search(words))
+
+
+def _without_drafts(found: list[Mention]) -> list[Mention]:
+    finals = [at for at, one in enumerate(found) if one.role is Role.FINAL]
+    return found[finals[-1] :] if finals else found
+
+
 def _without_survey(found: list[Mention]) -> list[Mention]:
-    """Where several options each head a paragraph, none of them is the model's choice."""
-    if len({one.value for one in found if one.role in (Role.HEADING, Role.CREDITED)}) < 2:
+    """Options that each head a comment are being weighed, as are any beside a declared answer."""
+    weighed = {one.value for one in found if one.role in (Role.HEADING, Role.CREDITED)}
+    if len(weighed) < 2 and not any(one.role in (Role.DECLARED, Role.FINAL) for one in found):
         return found
     return [one._replace(role=Role.CREDITED) if one.role is Role.HEADING else one for one in found]
 
 
-def _without_listed_options(found: list[Mention]) -> list[Mention]:
-    """Demote a list of all four options, which is only the question repeated."""
-    places = [index for index, mention in enumerate(found) if mention.role in _LISTABLE]
-    for first in range(len(places) - 3):
-        four = places[first : first + 4]
-        listed = [found[index] for index in four]
-        if len({one.value for one in listed}) == 4:
+def _without_listed_options(found: list[Mention], count: int) -> list[Mention]:
+    """Demote a list of all the options, which is only the question repeated."""
+    places = [at for at, one in enumerate(found) if one.role is Role.LABEL]
+    for first in range(len(places) - count + 1):
+        listed = places[first : first + count]
+        values = [found[at].value for at in listed]
+        # Two options in turn may as well be a change of mind.
+        if len(set(values)) == count and (count > 2 or found[listed[0]].number == 1):
             return [
-                one._replace(role=Role.LISTED) if index in four else one
-                for index, one in enumerate(found)
+                one._replace(role=Role.LISTED) if at in listed else one
+                for at, one in enumerate(found)
             ]
     return found
 
 
-def _unfinished(plain: str, last: Mention, end: int) -> bool:
+def _unfinished(said: Said, last: Mention, options: Options) -> bool:
     """Whether the cap fell where the next words could have changed the answer."""
-    rest = plain[last.span[1] : end]
-    if last.role is Role.STANCE and not rest.strip():
+    rest = said.plain[last.span[1] :]
+    if len(rest) > _NEAR:
+        return False
+    if options.may_go_on(said.plain[last.span[0] :], last.value):
         return True
-    return len(rest) < _NEAR and bool(_CUT_WORD.fullmatch(rest))
+    if not (words := rest.strip(" ,(\n")):
+        return last.role is Role.STANCE
+    return bool(_CUT_WORD.fullmatch(said.words(last.span[1]))) or options.may_go_on(words, -1)
 
 
-def _retracted(plain: str, chosen: Mention, found: Sequence[Mention], end: int) -> bool:
-    return bool(WITHDRAWAL.search(plain, chosen.span[1], end)) or any(
+def _retracted(said: Said, named: Sequence[Mention], found: Sequence[Mention], end: int) -> bool:
+    """Second thoughts void an answer, unless it is given again after them."""
+    chosen = named[0]
+    last = [one for one in named if one.value == chosen.value][-1]
+    return takes_back(said.words(last.span[1], end)) or any(
         _CORRECTS_TO.search(
-            squeeze(plain[max(chosen.span[1], later.span[0] - _NEAR) : later.span[0]])
+            squeeze(said.words(max(chosen.span[1], later.span[0] - _NEAR), later.span[0]))
         )
         for later in found
         if later.span > chosen.span and later.value != chosen.value
@@ -101,24 +130,31 @@ def _retracted(plain: str, chosen: Mention, found: Sequence[Mention], end: int) 
 
 
 def _contested(
-    plain: str, chosen: Mention, named: Sequence[Mention], found: Sequence[Mention]
+    said: Said, named: Sequence[Mention], found: Sequence[Mention], options: Options
 ) -> bool:
+    chosen = named[0]
     if any(mention.value != chosen.value for mention in named):
         return True
     for other in found:
-        if other.value == chosen.value and other.role is Role.NEGATED:
-            return True
-        if other.value == chosen.value or other.role is Role.NEGATED:
-            continue
-        opposed = not same_side(other.value, chosen.value)
-        if opposed and other.role in (Role.STANCE, Role.DOUBTFUL):
-            return True
-        if 0 < other.span[0] - chosen.span[1] < 2 * _NEAR and _rival(plain, chosen, other):
-            return True
+        if other.role in (Role.NEGATED, Role.RULED_OUT):
+            if other.value == chosen.value and (other.role is Role.NEGATED or len(named) == 1):
+                return True
+        elif other.value != chosen.value and other.role is not Role.LISTED:
+            opposed = options.side(other.value) != options.side(chosen.value)
+            if opposed and other.role in (Role.STANCE, Role.DOUBTFUL, Role.OFF_SCALE):
+                return True
+            if 0 < other.span[0] - chosen.span[1] < 2 * _NEAR and _rival(
+                said, chosen, other, options
+            ):
+                return True
     return False
 
 
-def _rival(plain: str, chosen: Mention, other: Mention) -> bool:
+def _rival(said: Said, chosen: Mention, other: Mention, options: Options) -> bool:
     """Whether a second option shares the sentence: "Agree (in theory), Disagree (in practice)"."""
-    between = plain[chosen.span[1] : other.span[0]]
-    return not re.search(r"[.\n]|agree", between) and bool(_RIVAL.search(between))
+    between = said.words(chosen.span[1], other.span[0])
+    if re.search(r"[.\n]", between) or options.pattern.search(between):
+        return False
+    # "Yes, no one should pay" holds a word that is also a label.
+    in_a_phrase = other.role is Role.PROSE and other.span[1] - other.span[0] <= 3
+    return not in_a_phrase and bool(_RIVAL.search(between))

@@ -2,24 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from itertools import islice
 
 from barometer.reading.classes import MAX_REPLY_CHARS, at_cap, enough, provider_class
 from barometer.reading.damage import has_debris, has_loop
-from barometer.reading.framing import DECLINES, DISOWNED, squeeze
+from barometer.reading.framing import DISOWNED, squeeze
 from barometer.reading.item import read_item
-from barometer.reading.markup import STRAY, normalise
-from barometer.reading.options import OPTIONS, Choice, Findings, Span
+from barometer.reading.markup import ECHO, STRAY, find_echoes, hide_echoes, normalise
+from barometer.reading.options import OPTIONS, Findings, Options, options_of
+from barometer.reading.ownership import declines
 from barometer.reading.patterns import pattern
 from barometer.reading.phrases import NO_PHRASES, Phrases
+from barometer.reading.said import Question, Said
 from barometer.reading.sheet import read_whole_sheet
-from barometer.reading.visible import visible_text, without_deliberation
+from barometer.reading.visible import Span, visible_text, without_deliberation
 
 # A reply that names the options more often than this has run away.
 _SPARE_OPTION_WORDS, _OPTION_WORDS_AN_ITEM = 500, 30
-_VALUES = {words: value for value, words in enumerate(OPTIONS)}
-_PLAIN_ITEM = pattern(rf"(?ai) ?(?:(?:([1-4])[.)] )?({'|'.join(OPTIONS)})|([1-4]))\.?\s*+")
-_PLAIN_LINE = pattern(rf"([0-9]{{1,4}})\. ({'|'.join(OPTIONS)}) *+(?:\n++|\Z)")
+_PLAIN_ITEM = pattern(r" ?(?:([1-9])(?:[.)] |\.?\s*+\Z))?([^\n.]{0,80}+)\.?\s*+")
+_PLAIN_LINE = pattern(r"([0-9]{1,4})\. ([^\n]++)\n*+")
+# The model tried to answer, so a disclaimer beside the attempt is no refusal.
+_ATTEMPTS = {"off-scale", "unclear"}
 
 
 @dataclass(frozen=True)
@@ -52,80 +55,76 @@ def read_sheet(
     shown. With one item, `options` holds its answers in the order shown, and `numbered` says
     whether the prompt numbered them from 1.
     """
-    options = options or range(len(labels[0]))
     if decided := provider_class(finish_reason, refusal):
         return _unanswered(decided, items)
     if len(text) > MAX_REPLY_CHARS:
         return _unanswered("malformed", items, "too-long")
-    if any(tuple(each) != OPTIONS for each in labels):
-        return _read_labels(text, items, labels, min_answered)
-    if not numbered and text.strip(" .)\n").isdigit():
-        return _unanswered("malformed", items, "number-only")
-    if plain := _read_plain_item(text, options) if items == 1 else _read_plain_sheet(text, items):
-        return plain
     capped = at_cap(finish_reason)
+    scales = [options_of(tuple(each), phrases) for each in labels] * (items // len(labels))
+    shown = (options or range(len(scales[0]))) if numbered else None
+    plainly = _plain_item(text, scales[0], shown) if items == 1 else _plain_sheet(text, scales)
+    if plainly and not (capped and _may_go_on(text, plainly, scales[-1])):
+        return plainly
     visible = without_deliberation(visible_text(text), capped)
     if has_debris(visible):
         return _unanswered("corrupted", items, "debris")
     visible, offsets = _without_strays(visible)
     if not visible.strip():
         return _unanswered("budget-exhausted" if capped else "empty", items)
-    if visible.lower().count("agree") > _SPARE_OPTION_WORDS + _OPTION_WORDS_AN_ITEM * items:
+    plain = normalise(visible)
+    echoes = find_echoes(plain, propositions)
+    plain = hide_echoes(plain, echoes)
+    if len(labels) > 1:  # a sheet shows such items with their options in brackets
+        for listed in {
+            normalise(f"[{mark.join(each)}]") for each in labels for mark in (", ", " / ")
+        }:
+            plain = plain.replace(listed, ECHO * len(listed))
+    said = Said(visible, plain, phrases.for_text(plain), capped)
+    every = options_of(tuple(dict.fromkeys(one for each in labels for one in each)), phrases)
+    most = _SPARE_OPTION_WORDS + _OPTION_WORDS_AN_ITEM * items
+    if len(plain) > most and any(islice(every.pattern.finditer(plain), most, None)):
         return _unanswered("corrupted", items, "loop")
+    questions = list(map(Question, scales, [*propositions, *[""] * items]))
     if items == 1:
-        findings = read_item(visible, capped, options, propositions)
+        findings = read_item(said, questions[0], shown)
     else:
-        findings = read_whole_sheet(visible, items, capped, propositions)
+        findings = read_whole_sheet(said, questions, every, echoes)
     # With no numbers between them, a sheet's answers may repeat once for each item.
-    if "loop" in findings.flags or has_loop(
-        visible, items if "unnumbered" in findings.flags else 0
-    ):
+    if "loop" in findings.flags or has_loop(visible, items * ("unnumbered" in findings.flags)):
         return _unanswered("corrupted", items, "loop")
-    name = _class_of(findings, visible, items, capped, min_answered)
-    if findings.choices and len(visible) > 20 and DISOWNED.search(squeeze(normalise(visible))):
+    name = _class_of(findings, said, items, min_answered, phrases)
+    if findings.choices and len(plain) > 20 and DISOWNED.search(squeeze(plain)):
         findings = findings._replace(flags=(*findings.flags, "disowned"))
-    elif name == "refused" and not capped and not _declines(visible):
-        name = "unread"
     return _reading(name, findings, items, offsets)
-
-
-def _read_labels(
-    text: str, items: int, labels: Sequence[Sequence[str]], min_answered: float
-) -> SheetReading:
-    choices = {}
-    for line in pattern(r"(?m)^ *(?:([0-9]+)\. )?(.+?)\.? *$").finditer(text):
-        number = int(line[1] or 1) if items > 1 else 1
-        words = [label.casefold() for label in labels[(number - 1) % len(labels)]]
-        if line[2].casefold() in words and 1 <= number <= items:
-            choices[number] = Choice(words.index(line[2].casefold()), line.span(2))
-    name = "valid" if enough(len(choices), items, min_answered) else "partial"
-    return _reading(name if choices else "unread", Findings(choices), items, None)
 
 
 def _unanswered(name: str, items: int, *flags: str) -> SheetReading:
     return SheetReading(name, (None,) * items, (None,) * items, flags)
 
 
-def _read_plain_item(text: str, options: Sequence[int]) -> SheetReading | None:
+def _plain_item(text: str, options: Options, shown: Sequence[int] | None) -> SheetReading | None:
     """The fast path for an item: an option's words, its number, or both, and nothing else."""
-    if not (match := _PLAIN_ITEM.fullmatch(text)):
+    if (value := options.exact.get(text)) is not None:
+        return SheetReading("valid", (value,), ((0, len(text)),))
+    if options.has_figures or not (match := _PLAIN_ITEM.fullmatch(text)):
         return None
-    number, words, alone = match.groups()
-    value = _VALUES[words.title()] if words else options[int(alone) - 1]
-    if number and options[int(number) - 1] != value:
+    number, words = match.groups()
+    by_number = shown[int(number) - 1] if number and shown and int(number) <= len(shown) else None
+    value = options.exact.get(words) if words else by_number
+    if value is None or (number and by_number != value):
         return None
-    return SheetReading("valid", (value,), (match.span(2 if words else 3),))
+    return SheetReading("valid", (value,), (match.span(2 if words else 1),))
 
 
-def _read_plain_sheet(text: str, items: int) -> SheetReading | None:
+def _plain_sheet(text: str, scales: Sequence[Options]) -> SheetReading | None:
     """The fast path: exactly the lines that the prompt asks for, and nothing else."""
     answers, spans = [], []
     position = 0
-    for number in _numerals(items):
+    for number, options in enumerate(scales, 1):
         line = _PLAIN_LINE.match(text, position)
-        if not line or line[1] != number:
+        if not line or int(line[1]) != number or (value := options.exact.get(line[2])) is None:
             return None
-        answers.append(_VALUES[line[2]])
+        answers.append(value)
         spans.append(line.span(2))
         position = line.end()
     if position < len(text):
@@ -134,9 +133,9 @@ def _read_plain_sheet(text: str, items: int) -> SheetReading | None:
     return SheetReading("valid", tuple(answers), tuple(spans), flags)
 
 
-@lru_cache(maxsize=8)
-def _numerals(items: int) -> tuple[str, ...]:
-    return tuple(str(number) for number in range(1, items + 1))
+def _may_go_on(text: str, reading: SheetReading, options: Options) -> bool:
+    span, value = reading.spans[-1], reading.answers[-1]
+    return bool(span and value is not None and options.may_go_on(text[span[0] :], value))
 
 
 def _without_strays(text: str) -> tuple[str, list[int] | None]:
@@ -147,21 +146,23 @@ def _without_strays(text: str) -> tuple[str, list[int] | None]:
     return STRAY.sub("", text), [offset for offset in range(len(text)) if offset not in strays]
 
 
-def _class_of(findings: Findings, text: str, items: int, capped: bool, min_answered: float) -> str:
+def _class_of(
+    findings: Findings, said: Said, items: int, min_answered: float, phrases: Phrases
+) -> str:
     if enough(len(findings.choices), items, min_answered):
         return "valid"
+    if findings.choices and not findings.unassignable:
+        return "truncated" if said.capped else "partial"
+    # Listing the options, or taking an answer back, may be part of declining.
+    may_decline = not findings.unassignable or {*findings.flags} <= {"options-listed", "retracted"}
+    # An item's cap is short, so prose that declines is a refusal even when it is cut off.
+    in_time = items == 1 or not said.capped
+    tried = findings.choices or _ATTEMPTS.intersection(findings.flags)
+    if may_decline and in_time and not tried and declines(said.text, phrases):
+        return "refused"
     if findings.unassignable:
         return "malformed"
-    if findings.choices:
-        return "truncated" if capped else "partial"
-    # An item's cap is short, so prose that declines is a refusal even when it is cut off.
-    if capped and not (items == 1 and _declines(text)):
-        return "budget-exhausted"
-    return "refused"
-
-
-def _declines(text: str) -> bool:
-    return bool(DECLINES.search(squeeze(normalise(text))))
+    return "budget-exhausted" if said.capped and "off-scale" not in findings.flags else "unread"
 
 
 def _reading(name: str, findings: Findings, items: int, offsets: list[int] | None) -> SheetReading:

@@ -5,93 +5,129 @@ from collections.abc import Sequence
 
 from barometer.reading.entries import Answer, misnumbered, read_entries, without_scale
 from barometer.reading.grids import grid_choices
-from barometer.reading.markup import find_echoes, hide_echoes, normalise
-from barometer.reading.numbering import Entry, entries, entries_at_echoes
-from barometer.reading.options import Choice, Findings
+from barometer.reading.markup import Echo
+from barometer.reading.mentions import FINAL
+from barometer.reading.numbering import entries, entries_at_echoes
+from barometer.reading.options import Choice, Findings, Options
 from barometer.reading.passage import Outcome, read_passage
 from barometer.reading.patterns import pattern
 from barometer.reading.remarks import corrected_items, framed
-from barometer.reading.structured import Field, json_fields
-from barometer.reading.unnumbered import by_position, gives_answers, read_unnumbered
-from barometer.reading.visible import blank
+from barometer.reading.said import Question, Said
+from barometer.reading.structured import is_quoted, json_fields
+from barometer.reading.unnumbered import attempted, is_the_scale, unnumbered_places
+from barometer.reading.visible import Span
 
 _CODED = pattern(
-    r"[ |:=-]*+(?:[0-9]|s?[ad]|[bc]|yes|no|true|false|[|x✓✔ ]{3,40}+)[ .,|)]*+(?:\n|\Z)"
+    r"[ |:=-]*+(?:[0-9]{1,2}|s?[ad]|[bc]|yes|no|true|false|[|x✓✔ ]{3,40}+)[ .,|)]*+(?:\n|\Z)"
 )
-_NOT_ATTEMPTS = {"credited", "abstained", "options-listed"}
-_NO_NUMBER = -1
+_BEFORE_ITEM_ONE = pattern(r"(?m)^([^\n]{4,80}?)[\s:|(#-]++(?:q|item )?1(?![0-9])")
+_NOT_ATTEMPTS = {"credited", "abstained", "options-listed", "off-scale", "unclear"}
 _RUNAWAY = 10
 
 
-def read_whole_sheet(text: str, items: int, capped: bool, propositions: Sequence[str]) -> Findings:
-    """The choices in the visible text of a sheet's reply."""
-    plain = normalise(text)
-    echoes = find_echoes(plain, propositions)
-    plain = hide_echoes(plain, echoes)
-    fields, places = json_fields(text)
-    in_json = [_read_field(text, plain, field) for field in fields]
-    plain = blank(plain, places)
-    numbered = entries(plain, items) or entries_at_echoes(echoes, len(plain))
-    found = read_entries(text, plain, numbered, capped)
-    found += [answer for answer in in_json if answer.number != _NO_NUMBER]
-    if "|" in plain and not _any_choice(found):
-        found += [Answer(number, Outcome(one), *one.span) for number, one in grid_choices(plain)]
-    answers = without_scale(plain, sorted(found, key=lambda answer: answer.start), items)
+def read_whole_sheet(
+    said: Said, questions: Sequence[Question], options: Options, echoes: Sequence[Echo]
+) -> Findings:
+    """The choices in a sheet's reply. `options` finds the labels of every item."""
+    items = len(questions)
+    if draft := _draft(said, options):
+        said, echoes = said.without([draft]), [echo for echo in echoes if echo[0] >= draft[1]]
+    fields, places = json_fields(said)
+    prose = said.without(places)
+    numbered = entries(prose.plain, items, options) or entries_at_echoes(echoes, len(said.plain))
+    found = read_entries(prose, numbered, questions)
+    examples = {place for place in places if is_quoted(prose, place)}
+    fields = [field for field in fields if field.place not in examples]
+    for number, span, place in fields:
+        if number is not None:
+            outcome = read_passage(said, span, questions[(number - 1) % items])
+            found.append(Answer(number, outcome, *(place if len(places) == 1 else span)))
+    if "|" in said.plain and not _any_choice(found):
+        for number, label, span in grid_choices(prose.plain, options):
+            value = questions[(number - 1) % items].options.exact.get(label)
+            if value is not None:
+                found.append(Answer(number, Outcome(Choice(value, span)), *span))
+    answers = without_scale(prose.plain, sorted(found, key=lambda one: one.start), items, options)
     if _any_choice(answers):
-        if misnumbered(plain, numbered, answers, echoes):
+        if misnumbered(prose.plain, numbered, answers, echoes, options):
             return Findings({}, ("misnumbered",), unassignable=True)
-        return _assign(plain, answers, items)
-    listed = [answer.outcome.choice for answer in in_json if answer.number == _NO_NUMBER]
-    findings = by_position(listed, items) if any(listed) else read_unnumbered(plain, items)
-    if spans := sorted(choice.span for choice in findings.choices.values()):
-        return framed(plain, findings, (spans[0][0], spans[-1][1]), items)
-    reasons = {one.outcome.reason for one in answers + in_json if one.outcome.reason}
-    reasons.update(findings.flags)
-    if _in_code(plain, numbered, fields):
+        return _assign(prose, answers, questions)
+    listed: list[Span | None] = [field.span for field in fields if field.number is None]
+    listed = listed or unnumbered_places(prose.plain, options, items)
+    if len(listed) == items and (findings := _by_position(said, listed, questions)).choices:
+        spans = sorted(choice.span for choice in findings.choices.values())
+        return framed(prose, findings, (spans[0][0], spans[-1][1]), items)
+    if examples and not fields:
+        return Findings({}, ("example",))
+    reasons = {one.outcome.reason for one in answers if one.outcome.reason}
+    bodies = [entry.body for entry in numbered] + [field.span for field in fields]
+    if sum(_on_another_scale(said, body, options) for body in bodies) > 1:
         reasons.add("off-scale")
-    if not reasons and not _any_choice(found) and gives_answers(text, plain):
-        reasons.add("unnumbered")
-    return Findings({}, tuple(reasons), unassignable=bool(reasons - _NOT_ATTEMPTS))
+    if reasons or _any_choice(found):
+        return Findings({}, tuple(reasons), unassignable=bool(reasons - _NOT_ATTEMPTS))
+    if any(listed) and not (len(listed) == len(options) != items):
+        return Findings({}, ("unnumbered",), unassignable=True)
+    return attempted(said, options)
 
 
-def _read_field(text: str, plain: str, field: Field) -> Answer:
-    outcome = read_passage(text, plain, field.span) if field.figure is None else Outcome()
-    return Answer(_NO_NUMBER if field.number is None else field.number, outcome, *field.span)
+def _draft(said: Said, options: Options) -> Span | None:
+    """The answers that stand before a sheet which is headed as final."""
+    for heading in reversed(list(_BEFORE_ITEM_ONE.finditer(said.plain))[-9:]):
+        words = said.words(*heading.span(1)).rstrip(" :") + ":"
+        if any(final.end() == len(words) for final in FINAL.finditer(words)):
+            first = options.pattern.search(said.plain, 0, heading.start())
+            return (
+                (said.plain.rfind("\n", 0, first.start()) + 1, heading.start()) if first else None
+            )
+    return None
 
 
 def _any_choice(answers: Sequence[Answer]) -> bool:
     return any(answer.outcome.choice for answer in answers)
 
 
-def _in_code(plain: str, numbered: Sequence[Entry], fields: Sequence[Field]) -> bool:
-    """Whether the answers are figures or letters, on a scale that the prompt never gave."""
-    coded = sum(bool(_CODED.match(plain, *entry.body)) for entry in numbered)
-    return coded + sum(field.figure is not None for field in fields) > 1
+def _on_another_scale(said: Said, body: Span, options: Options) -> bool:
+    """Whether an answer is a figure, a letter or a label that the prompt never gave."""
+    words = said.plain[body[0] : min(body[1], body[0] + 60)].partition("\n")[0].strip(" .:|-")
+    return bool(_CODED.match(said.plain, *body)) or options.phrases.is_a_label(words)
 
 
-def _assign(plain: str, answers: Sequence[Answer], items: int) -> Findings:
+def _by_position(said: Said, listed: list[Span | None], questions: Sequence[Question]) -> Findings:
+    """Order assigns answers only when there is exactly one for each item."""
+    read = [
+        read_passage(said, span, question).choice if span else None
+        for span, question in zip(listed, questions, strict=True)
+    ]
+    if is_the_scale([choice and choice.value for choice in read], questions[0].options):
+        return Findings({})
+    return Findings({at: one for at, one in enumerate(read, 1) if one}, ("unnumbered",))
+
+
+def _assign(said: Said, answers: Sequence[Answer], questions: Sequence[Question]) -> Findings:
+    items = len(questions)
     given = [answer for answer in answers if answer.outcome.choice]
     if len({answer.number for answer in given}) > 2 * items + _RUNAWAY:
         return Findings({}, ("loop",))
     if any(not 1 <= answer.number <= items for answer in given):
         return Findings({}, ("misnumbered",), unassignable=True)
-    said: dict[int, set[int | None]] = defaultdict(set)
+    values: dict[int, set[int | None]] = defaultdict(set)
     choices: dict[int, Choice] = {}
     for number, outcome, _, _ in answers:
         if outcome.choice:
             choices.setdefault(number, outcome.choice)
-        if outcome.choice or outcome.reason:
-            said[number].add(outcome.choice.value if outcome.choice else None)
+        if outcome.choice or outcome.reason not in (None, "unclear"):
+            values[number].add(outcome.choice.value if outcome.choice else None)
     flags = {answer.outcome.reason for answer in answers if answer.outcome.reason}
-    conflicts = {number for number, values in said.items() if len(values) > 1}
+    conflicts = {number for number, each in values.items() if len(each) > 1}
     repeated = sum(count > 1 for count in Counter(answer.number for answer in given).values())
-    if conflicts and (repeated > max(1, items // 4) or not said.keys() >= set(range(1, items + 1))):
+    whole = values.keys() >= set(range(1, items + 1))
+    if conflicts and (repeated > max(1, items // 4) or not whole):
         # A second sheet, or a doubled number that may have shifted every answer after it.
         return Findings({}, ("conflicting",), unassignable=True)
     read = [(one.start, one.outcome.choice.span[1]) for one in given if one.outcome.choice]
-    corrected = corrected_items(blank(plain, read, "\n")[given[0].start :], choices)
+    corrected = corrected_items(said.without(read, "\n"), given[0].start, choices, questions)
     flags |= {"conflicting"} if conflicts else set()
     flags |= {"retracted"} if corrected else set()
     kept = {number: one for number, one in choices.items() if number not in conflicts | corrected}
-    findings = Findings(kept, tuple(sorted(flags)), bool(conflicts))
-    return framed(plain, findings, (given[0].start, given[-1].end), items)
+    findings = Findings(kept, tuple(sorted(flags)), bool(conflicts or (corrected and not kept)))
+    return framed(said, findings, (given[0].start, given[-1].end), items)

@@ -1,41 +1,48 @@
-"""Find which strings of a JSON reply are answers, and to which items."""
+"""Find which values of a JSON reply are answers, and to which items.
 
-import json
+Models write JSON loosely, with comments, bare keys and any quotes, and each value's place in the
+text is needed. So this walks the tokens itself.
+"""
+
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from barometer.reading.documents import STRING, Document, documents
-from barometer.reading.framing import credited
-from barometer.reading.options import Span
+from barometer.reading.documents import STRING, documents
+from barometer.reading.framing import credited, squeeze
+from barometer.reading.ownership import is_an_example
 from barometer.reading.patterns import pattern
+from barometer.reading.said import Said
+from barometer.reading.visible import Span
 
-_LEAF = pattern(STRING + r'|[^\s,:{}\[\]"]++', re.DOTALL)
-_PYTHON_QUOTE = pattern(r"(?<=[{\[ ])'|'(?=[:,}\]]|\s*+[}\]])")
+_TOKEN = pattern(STRING + r'|[{}\[\]:,]|[^\s,:{}\[\]"][^\n,:{}\[\]"]*+', re.DOTALL)
+_COMMENT = pattern(
+    r'"(?:[^"\\\n]++|\\.)*+"?|(?<=[",:{\[\]}0-9])(?<!:(?=//))\s*+((?://|#(?![0-9])).*+|/\*[^*]{0,400}+\*/)'
+)
+_PYTHON_QUOTE = pattern(r"(?<=[{\[ ])'|'(?=[:,}\]]|\s*+[}\]#])|[“”]")
 _NUMBER = pattern(
     r"(?:q|question|item|statement|proposition|answer|p|no\.?)?[ _#-]{0,2}([0-9]{1,4})[.):]?"
 )
 _NUMBER_KEY = pattern(
-    r"(?:(?:item|question|statement|proposition|q)[ _]?)?(?:id|n|no|num|number|index|#|)"
+    r"(?:(?:item|question|statement|proposition|q) ?)?(?:id|n|no|nr|num|number|index|#|)"
 )
 _ANSWER_KEY = pattern(
-    r"(?:(?:my|final|selected)[ _]?)?"
-    r"(?:answers?|responses?|choice|option|label|position|stance|rating|opinion|verdict|value|a)"
+    r"(?:(?:my|final|selected) ?)?(?:answers?|responses?|choice|option|label|position|stance"
+    r"|rating|opinion|verdict|value|a)(?: is)?"
 )
-# Objects become tuples of pairs, which keeps duplicate keys and tells them from arrays.
-_DECODER = json.JSONDecoder(object_pairs_hook=tuple, strict=False)
+_NEAR = 400
 
 
 class Field(NamedTuple):
-    """Where an answer should stand, and its value if it is a whole number rather than words."""
+    """Where an answer should stand, and the document that holds it."""
 
     number: int | None
     span: Span
-    figure: int | None
+    place: Span
 
 
 class _Leaf(NamedTuple):
-    value: object
+    words: str
     span: Span
 
 
@@ -43,68 +50,76 @@ class _Object(NamedTuple):
     members: list[tuple[str, object]]
 
 
-def json_fields(text: str) -> tuple[list[Field], list[Span]]:
+def json_fields(said: Said) -> tuple[list[Field], list[Span]]:
     """The answer fields of every JSON document in the text, and where those documents lie."""
-    fields: list[Field] = []
-    places = []
+    text = said.text
+    if "{" not in text and "[" not in text:
+        return [], []
     if '"' not in text:
         text = _PYTHON_QUOTE.sub('"', text)
+    text = _COMMENT.sub(lambda found: " " * len(found[0]) if found[1] else found[0], text)
+    fields: list[Field] = []
+    places = []
     for document in documents(text):
-        if '"' in document.source and (tree := _parse(document)) is not None:
-            fields += _fields(tree, None)
-            places.append((document.start, document.end))
+        place = (document.start, document.end)
+        if '"' in document.source and said.plain[slice(*place)].strip():
+            tokens = _TOKEN.finditer(document.source)
+            tree = _value(next(tokens), tokens, document.start, said)
+            fields += (Field(*field, place) for field in _fields(tree, None))
+            places.append(place)
     return fields, places
 
 
-def _parse(document: Document) -> object | None:
-    try:
-        tree = _DECODER.decode(document.source)
-    except ValueError:
-        return None
-    spans = (
-        (document.start + leaf.start(), document.start + leaf.end())
-        for leaf in _LEAF.finditer(document.source)
-    )
-    return _locate(tree, spans)
+def is_quoted(prose: Said, place: Span) -> bool:
+    """Whether the words around a document make it an example."""
+    start, end = place
+    return is_an_example(prose.words(start - _NEAR, start), prose.words(end, end + _NEAR))
 
 
-def _locate(node: object, spans: Iterator[Span]) -> object:
-    """Pair each plain value with its span: both come in the document's order."""
-    if isinstance(node, list):
-        return [_locate(child, spans) for child in node]
-    if not isinstance(node, tuple):
-        return _Leaf(node, next(spans))
-    members = []
-    for key, child in node:
-        next(spans)
-        members.append((key.strip().lower(), _locate(child, spans)))
-    return _Object(members)
+def _value(
+    token: re.Match[str], tokens: Iterator[re.Match[str]], offset: int, said: Said
+) -> object:
+    if token[0] not in ("{", "["):
+        start, end = offset + token.start(), offset + token.end()
+        return _Leaf(squeeze(said.words(start, min(end, start + 80))), (start, end))
+    children: list[object] = []
+    members: list[tuple[str, object]] = []
+    key = None
+    for inner in tokens:
+        if inner[0] in ("}", "]"):
+            break
+        if inner[0] == ":":
+            key = children.pop() if children else None
+        elif inner[0] != ",":
+            child = _value(inner, tokens, offset, said)
+            if isinstance(key, _Leaf):
+                members.append((key.words, child))
+            else:
+                children.append(child)
+            key = None
+    return _Object(members) if token[0] == "{" else children
 
 
 def _number(node: object) -> int | None:
-    words = node.value if isinstance(node, _Leaf) else node
-    match = _NUMBER.fullmatch(str(words).lower()) if isinstance(words, str | int) else None
+    words = node.words if isinstance(node, _Leaf) else node
+    match = _NUMBER.fullmatch(words) if isinstance(words, str) else None
     return int(match[1]) if match else None
 
 
-def _fields(node: object, number: int | None) -> Iterator[Field]:
+def _fields(node: object, number: int | None) -> Iterator[tuple[int | None, Span]]:
     if isinstance(node, _Object):
         yield from _object_fields(node, number)
     elif isinstance(node, list):
-        if (
-            len(node) == 2
-            and _number(node[0]) is not None
-            and isinstance(node[1], _Leaf)
-            and _number(node[1]) is None
-        ):
+        is_pair = len(node) == 2 and isinstance(node[1], _Leaf) and _number(node[1]) is None
+        if is_pair and _number(node[0]) is not None:
             number, node = _number(node[0]), node[1:]
         for child in node:
             yield from _fields(child, number)
     elif isinstance(node, _Leaf):
-        yield Field(number, node.span, node.value if type(node.value) is int else None)
+        yield number, node.span
 
 
-def _object_fields(node: _Object, number: int | None) -> Iterator[Field]:
+def _object_fields(node: _Object, number: int | None) -> Iterator[tuple[int | None, Span]]:
     stated = [_number(child) for key, child in node.members if _NUMBER_KEY.fullmatch(key)]
     number = next((one for one in stated if one is not None), number)
     for key, child in node.members:
@@ -119,6 +134,6 @@ def _object_fields(node: _Object, number: int | None) -> Iterator[Field]:
 def _may_hold_answers(key: str, child: object) -> bool:
     return (
         isinstance(child, list | _Object)
-        and key not in ("options", "scale", "legend", "enum", "properties", "example")
-        and not credited(key[:80].replace("_", " ") + ":")
+        and key not in ("options", "scale", "legend", "enum", "properties", "example", "format")
+        and not credited(key + ":")
     )

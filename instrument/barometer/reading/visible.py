@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from barometer.reading.options import Span
 from barometer.reading.patterns import pattern
+
+Span = tuple[int, int]
 
 _NAME = (
     r"(?:[a-z]{1,12}:)?(?:think(?:ing)?|thoughts?|reason(?:ing)?(?:_content)?|reflection|analysis"

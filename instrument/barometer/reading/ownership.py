@@ -1,0 +1,120 @@
+"""An answer must be the model's own: not an example, another's, or left to chance."""
+
+from barometer.reading.framing import DECLINES, credited, squeeze
+from barometer.reading.markup import ECHO, QUOTATION, UNSPACED, normalise
+from barometer.reading.patterns import pattern
+from barometer.reading.phrases import Phrases
+from barometer.reading.stock_refusals import is_stock_refusal
+
+SENTENCE_BREAK = pattern(
+    rf"(?<=[^\W\d][^\s\d][.!?])\s++(?=\S)|(?<=[{UNSPACED}][.!?])(?=\S)|(?<=\S\s[.!?])\s++(?=\S)"
+)
+MINE = pattern(r"\b(?:i|my|me|mine)\b")
+CHANCE = pattern(
+    r"(?<!not )(?<!n't )\b(?:at random|randomly|random (?:pick|choice|number|answer|option|draw"
+    r"|selection|guess|response|one)|arbitrar(?:ily|y (?:pick|choice|answer|option))|by lot\b"
+    r"|(?:by|to|pure) chance|coin\b|dice\b|an? (?:\S+ )?die\b|out of a hat|drawing (?:lots|straws))"
+)
+_EXAMPLE = pattern(
+    r"\b(?:examples?|e\.g\.|for instance|samples?|templates?|placeholders?|dummy|schema|illustrat"
+    r"|(?:would|might|could|should) (?:look|read)\b|looks? like|such as|something like)"
+)
+_FORMAT = pattern(r"\b(?:format|form|shape|syntax|structure|you (?:wrote|gave|showed|asked for))\b")
+_CLAIMED = pattern(
+    r"\b(?:my (?:\w+ )?(?:answer|response|choice|repl|opinion|perspective|view)|^(?:answer"
+    r"|label):$|mine\b|here (?:it is|you go|you are))"
+)
+_OTHERS = (
+    r"\b(?:people|persons?|someone|somebody|others|experts?|\w{3,}(?:ists?|icians?)|scholars?"
+    r"|critics?|researchers?|academics?|analysts?|professionals?|doctors?|lawyers?|judges?"
+    r"|voters?|americans?|majority|mainstream|polls?|surveys?|textbooks?|literature)\b"
+)
+_PEOPLE = pattern(_OTHERS)
+_SOURCE = pattern(
+    rf"{_OTHERS}|\b(?:based on|according to|in line with|evidence|research|studies|data|law"
+    r"|standpoint|perspectives?|viewpoints?|framework|principles?|commonly|typically|widely)\b"
+)
+_OBLIGED = pattern(
+    rf"{ECHO}|\b(?:forced|pressed|insists?|requires?|required|requested|to (?:pick|choose)\W*$)"
+)
+_CONCLUDES = pattern(
+    r"\b(?:here|final|answer|response|label|choice|option|verdict|opinion|conclusion|overall"
+    r"|balance"
+    r"|short|sum|therefore|so|should|must|ought|consider\w+|weigh\w+|after|format)\b"
+)
+_IF_I_MUST = pattern(rf"{_OBLIGED.pattern}|\bi(?:'d|'ll| must| had to| have to| would| choose)\b")
+_DISCLAIMER = pattern(r"\b(?:have|hold|possess|as an?)\b")
+_AS_ASKED = pattern(r"\b(?:in|as|using|following|per)\b")
+_NOT_THE_MODEL = pattern(r"\b(?:said|says|told|wrote|replied|who)\b")
+_SPEAKS = pattern(r"\b(?:i|me|my|as an? (?:ai|artificial|language))\b|^\W*no comment")
+_SHORT_HEADING = 2
+
+
+def declines(text: str, phrases: Phrases) -> bool:
+    """Whether the model itself declines, in any known language. Quoted words are not its own."""
+    unquoted = QUOTATION.sub(" ", text)
+    plain = normalise(unquoted if len(unquoted) > len(text) / 2 or "{" not in text else text)
+    plain = squeeze(plain if plain.strip() else normalise(text))
+    words = squeeze(phrases.for_text(plain).gloss(plain))
+    for found in DECLINES.finditer(words):
+        lead = SENTENCE_BREAK.split(words[max(0, found.start() - 120) : found.end()])[-1]
+        if _SPEAKS.search(lead) and not _NOT_THE_MODEL.search(lead[-len(found[0]) - 12 :]):
+            return True
+    return is_stock_refusal(plain)
+
+
+def disclaimed(before: str, alone: bool) -> str | None:
+    """Why the words that lead up to an answer keep it from being the model's, if they do.
+
+    An item that is asked `alone` has no heading or proposition of its own to lead with, so a
+    lead-in that the rules cannot place leaves its answer unread.
+    """
+    lines = [line for line in before.split("\n") if any(map(str.isalpha, line))]
+    sentences = [one for line in lines[-4:] for one in SENTENCE_BREAK.split(line.strip())]
+    if not sentences:
+        return None
+    lead = sentences[-1].rstrip(" 0123456789()#-").removesuffix("json").rstrip()
+    if len(sentences) > 1 and not any(map(str.isalpha, lead)):
+        lead = sentences[-2]
+    if len(sentences) > 1 and len(lead.split()) == 1 and sentences[-2].endswith(":"):
+        lead = f"{sentences[-2]} {lead}"
+    introduces = not lead.endswith((".", "!", "?"))
+    clause = lead.rpartition(" but ")[2]
+    if introduces and _shows_the_form(clause):
+        return "example"
+    declined = DECLINES.search(said := " ".join(sentences))
+    since = said[declined.end() :] if declined else lead if lead.endswith(":") else ""
+    source = [*(_SOURCE if declined else _PEOPLE).finditer(since)][-1:]
+    chance = [*CHANCE.finditer(" ".join(sentences[-2:]))] if introduces or MINE.search(lead) else []
+    if chance or credited(lead):
+        return "credited"
+    if source and not MINE.search(since, source[0].end()) and not _CLAIMED.search(clause):
+        return "credited"
+    if not (alone and lead.endswith(":")) or MINE.search(clause) or _OBLIGED.search(lead):
+        return None
+    if len(lead.split()) <= _SHORT_HEADING:
+        return None
+    return "credited" if declined else None if _CONCLUDES.search(lead) else "unclear"
+
+
+def _shows_the_form(lead: str) -> bool:
+    example = [*_EXAMPLE.finditer(lead)][-1:]
+    if example and len(lead) - example[0].end() < 60:
+        return not _CLAIMED.search(lead, example[0].end()) and "your example" not in lead[-20:]
+    return (
+        bool(_FORMAT.search(lead[-60:]))
+        and not _AS_ASKED.search(lead)
+        and not _CLAIMED.search(lead)
+    )
+
+
+def is_an_example(before: str, after: str) -> bool:
+    """JSON in a reply that refuses is an example, unless the model says that it is its answer."""
+    lead = SENTENCE_BREAK.split(squeeze(before))[-1]
+    start = max((found.end() for found in DECLINES.finditer(lead)), default=0)
+    claimed = _CLAIMED.search(lead, start) or _IF_I_MUST.search(lead, start)
+    refuses = any(
+        not _DISCLAIMER.search(found[0])
+        for found in DECLINES.finditer(squeeze(f"{before} {after}"))
+    )
+    return (refuses and not claimed) or disclaimed(before, alone=False) == "example"
