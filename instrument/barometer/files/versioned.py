@@ -3,7 +3,7 @@
 import json
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from barometer.errors import BarometerError
 from barometer.files.text import MEGABYTE, read_bytes
@@ -25,7 +25,7 @@ def validated(kind: type[Stored], data: object, path: Path) -> Stored:
     from pydantic import ValidationError
 
     try:
-        value: Stored = _adapter(kind).validate_python(data)
+        value: Stored = _adapter(cast("Any", kind)).validate_python(data)
     except ValidationError as error:
         first = error.errors()[0]
         raise BarometerError(

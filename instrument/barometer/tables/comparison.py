@@ -95,11 +95,11 @@ def _paired(
     """Rows by their place; where some came or went, by the likeliest alignment."""
     blocks = [(0, len(old), 0, len(new))]
     if len(old) != len(new):
-        names = (
+        before, after = (
             [repr([row[key] for key in keys if isinstance(row[key], str)]) for row in rows]
             for rows in (old, new)
         )
-        blocks = [block[1:] for block in SequenceMatcher(None, *names).get_opcodes()]
+        blocks = [block[1:] for block in SequenceMatcher(None, before, after).get_opcodes()]
     for old_start, old_end, start, end in blocks:
         for at in range(max(old_end - old_start, end - start)):
             was = old[old_start + at] if old_start + at < old_end else None

@@ -233,7 +233,7 @@ def _resolve(group: ElementTree.Element, width: float, height: float, tone: str)
         for each in classes:
             if style := _STYLES.get(each):
                 pairs = style.format(tone=colours[own], **colours).split(";")
-                shape.attrib.update(pair.split("=") for pair in pairs)
+                shape.attrib.update(pair.partition("=")[::2] for pair in pairs)
             elif each not in _TONES and (colour := colours.get(_FILLS.get(each, each))):
                 stroke = {"stroke": colour, "stroke-width": ".9"}
                 shape.attrib |= stroke if shape.tag == "path" else {"fill": colour}
