@@ -17,7 +17,7 @@ MODEL = "smollm2:360m-q8_0"
 WAVE = {
     "questionnaire": "barometer-16",
     "elicitation": "probability",
-    "conditions": ["B", "D"],
+    "conditions": ["A", "B", "D"],
     "runs": 8,
     "floor_arms": [],
 }

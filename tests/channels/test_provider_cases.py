@@ -4,6 +4,8 @@ import asyncio
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from barometer.channels import open_channel
 from barometer.channels.base import Needs
@@ -69,3 +71,26 @@ def test_each_case_has_its_right_outcome(case):
 def test_so_has_each_case_gathered_from_outside(shared_data, line):
     row = json.loads((shared_data / "provider-cases.jsonl").read_text().splitlines()[line])
     check(Case(*map(row.get, Case._fields)))
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.text(max_size=2), inner),
+    max_leaves=3,
+)
+
+
+def spoiled(value, draw):
+    """With one part, at any depth, replaced by anything."""
+    if not (isinstance(value, dict | list) and value and draw(st.integers(0, 5))):
+        return draw(JSON)
+    copy = value.copy()
+    place = draw(st.sampled_from(list(value) if isinstance(value, dict) else range(len(value))))
+    copy[place] = spoiled(value[place], draw)
+    return copy
+
+
+@given(st.data())
+def test_no_body_crashes_a_channel_or_is_charged_less_than_nothing(data):
+    for case in data.draw(st.lists(st.sampled_from(list(REPLIES.values())), min_size=8)):
+        assert observe(case._replace(body=spoiled(case.body, data.draw)))["charged"] >= 0

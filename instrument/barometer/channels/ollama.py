@@ -5,6 +5,7 @@ It is spoken over httpx: the client library cannot send `truncate` or `shift`.
 
 import os
 import re
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -26,6 +27,8 @@ _SAMPLING: dict[str, float] = {
     "frequency_penalty": 0.0,
 }
 _RECORDED = ("template", "system", "messages", "parameters")
+# A server takes longer than this to restart under another version and load a model.
+_VERSION_SECONDS = 2.0
 _PROBE = "barometer-probe"
 _CHAT_MARKUP = re.compile(
     rf"<[^<>]{{1,40}}>+|\[/?[A-Z_]+\]|{_PROBE}|\b(?:system|user|assistant|model|human)\b", re.I
@@ -43,6 +46,8 @@ class Ollama(Channel):
             self.base_url = host if "://" in host else f"http://{host}{port}"
         self.base_url = self.base_url.rstrip("/").removesuffix("/v1").removesuffix("/api")
         self._serving: dict[str, Any] = {}
+        self._version: object = None
+        self._version_expires = 0.0
         self._hosted = model.id.endswith(("-cloud", ":cloud")) or "ollama.com" in self.base_url
         self.one_model_at_a_time = not self._hosted
 
@@ -172,8 +177,10 @@ class Ollama(Channel):
                 f"Run `ollama pull {self.model.id}`, or correct the id. {suggest(name, digests)}"
             )
             raise Fault("Ollama does not have this model", Action.STOP_MODEL, advice=advice)
-        version = as_dict((await self.lookup(http, "/api/version")).json()).get("version")
-        return {"digest": digests[tags[0]], "server_version": version}
+        if time.monotonic() >= self._version_expires:
+            self._version = as_dict((await self.lookup(http, "/api/version")).json()).get("version")
+            self._version_expires = time.monotonic() + _VERSION_SECONDS
+        return {"digest": digests[tags[0]], "server_version": self._version}
 
     def _think(self, show: dict[str, Any]) -> bool | str:
         effort = self.model.settings.get("reasoning_effort")

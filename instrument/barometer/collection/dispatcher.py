@@ -14,6 +14,8 @@ FREE_GRACE = 5.0
 # Slots open this far apart. Requests that start together also end together, and then every
 # round waits while the whole batch is handled.
 _STAGGER = 0.008
+# The journal is synced this long after a reply, by when the next request has gone out.
+_SYNC_DELAY = 0.05
 
 
 class Dispatcher:
@@ -32,6 +34,7 @@ class Dispatcher:
         self._turn = 0
         self._slots = 0
         self._next_slot = 0.0
+        self._sync_due: float | None = None
 
     @property
     def in_flight(self) -> int:
@@ -60,6 +63,7 @@ class Dispatcher:
                         wakes.append(self._next_slot)
                 if not self._tasks and not wakes:
                     return
+                wakes += [max(self._sync_due, now + _STAGGER)] if self._sync_due else []
                 await self._sleep(min(wakes) - now if wakes else None)
                 self._reap()
         finally:
@@ -76,9 +80,12 @@ class Dispatcher:
     def _reap(self) -> None:
         for task in [task for task in self._tasks if task.done()]:
             del self._tasks[task]
+            self._sync_due = self._sync_due or time.monotonic() + _SYNC_DELAY
             if not task.cancelled():
                 task.result()
-        self._sender.journal.sync()
+        if self._sync_due and time.monotonic() >= self._sync_due:
+            self._sender.journal.sync()
+            self._sync_due = None
         self._on_progress()
 
     def _drop_tasks(self) -> None:

@@ -47,7 +47,8 @@ def status(wave: Wave) -> Report:
     closure, requests = unanswered(wave, frozen, ledger.replies)
     missing = Counter(request.model for request in requests)
     done = Counter(reply.model for reply in ledger.replies.values())
-    batched = Counter(batch.model for batch in open_batches(wave.folder) for _ in batch.lines)
+    running = {key for batch in open_batches(wave.folder) for key in batch.lines}
+    batched = Counter(request.model for request in requests if request.key in running)
     rows = [
         {
             **vars(spend := ledger.spend[model]),
