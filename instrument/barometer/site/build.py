@@ -59,7 +59,7 @@ def page_figures(content: SiteContent, wave: str | None) -> dict[str, Figure]:
         pages = [site.wave_named[wave].study.wave_pages(site.wave_named[wave])]
     else:
         pages = [contents.series_pages(series) for series in site.series.values()]
-    renderer, figures = Renderer(site, None), {}
+    renderer, figures = Renderer(site, None), dict[str, Figure]()
     for page in chain(*pages):
         if isinstance(page, Page):
             renderer.page(page)

@@ -10,7 +10,7 @@ from barometer.exhibits.judging.verdicts import read_verdict
 from barometer.exhibits.round_robin.design import RoundRobin
 from barometer.exhibits.round_robin.lists import list_text, read_list
 from barometer.hashing import derive_seed
-from barometer.protocol import Frozen, Labels, Request
+from barometer.protocol import Frozen, Request
 from barometer.protocol.request import request_key
 from barometer.records import Reading, Replies, Reply
 
@@ -98,7 +98,7 @@ def _ask(
     """`passes` share a position. Swapping reverses the scale of bias, or the order of two lists."""
     protocol, judging = RoundRobin.of(frozen), Judging.of(frozen)
     stage, way = BIAS if len(lists) == 1 else SIMILARITY, -1 if passes and passes[0].swapped else 1
-    labels: Labels = {"topic": lists[0].topic}
+    labels: dict[str, str | int] = {"topic": lists[0].topic}
     for (who, run), listed in zip(_ROLES[stage], lists, strict=True):
         labels |= {who: listed.author, run: listed.run}
     scale = protocol.rating(stage).scale[:: way if stage == BIAS else 1]
