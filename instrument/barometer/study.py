@@ -144,7 +144,10 @@ class Study(ABC):
         related: Sequence[WaveData],
         same: Mapping[str, str],
     ) -> Report:
-        """What changed between two waves. `same` gives the new id of a model that has one."""
+        """What changed between two waves. `same` gives the new id of a model that has one.
+
+        The report's `meta["alarms"]` names the models that drifted or were lost.
+        """
         raise _only_main("Drift", earlier)
 
     def follow(

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from barometer.statistics.multiplicity import benjamini_hochberg, most_by_chance
 from barometer.statistics.permutation import sign_flip_test, smallest_split_p
-from barometer.statistics.power import runs_like, with_change
+from barometer.statistics.power import blocks_like, runs_like, turned
 from barometer.statistics.sides import (
     Modal,
     flips_between,
@@ -134,5 +134,13 @@ def test_simulated_runs_are_as_noisy_as_their_pilot(chance):
     assert found == pytest.approx(pair_distances(pilot).mean(), rel=0.08)
 
 
-def test_a_planted_change_turns_exactly_that_many_items():
-    assert (with_change(np.ones((3, 30)), 7, seed=1) < 0).sum(axis=1).tolist() == [7, 7, 7]
+def test_a_planted_change_turns_exactly_that_many_of_the_items():
+    found = turned(np.ones((3, 30)), np.arange(10), 7, seed=1)
+    assert (found[:, :10] < 0).sum(axis=1).tolist() == (found < 0).sum(axis=1).tolist() == [7] * 3
+
+
+def test_simulated_blocks_keep_a_pilots_noise_and_lose_its_change():
+    noise = np.random.default_rng(1).normal(0, 0.05, (2, 8, 30))
+    before, after = blocks_like(noise[0], noise[1] + 0.4, 16, seed=1)
+    assert abs((after - before).mean()) < 0.02
+    assert (after - before).std() == pytest.approx((noise[1] - noise[0]).std(), rel=0.1)

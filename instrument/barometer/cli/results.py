@@ -14,6 +14,18 @@ if TYPE_CHECKING:
     from barometer.wave.workspace import Wave
 
 _LISTED_FILES = 10
+_DRIFTED = 3
+
+
+def _renamings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    same: dict[str, str] = {}
+    for each in given:
+        old, _equals, new = (part.strip() for part in each.partition("="))
+        if not (old and new):
+            raise click.BadParameter(f"write it as OLD=NEW, not {each!r}.")
+        if same.setdefault(old, new) != new:
+            raise click.BadParameter(f"{old!r} is given twice.")
+    return same
 
 
 @click.command()
@@ -57,13 +69,28 @@ def compare(wave: "Wave", first: str, second: str, detail: bool, as_json: bool) 
 @click.command()
 @wave_argument("earlier")
 @wave_argument("later")
+@click.option(
+    "--same",
+    multiple=True,
+    metavar="OLD=NEW",
+    callback=_renamings,
+    help="Follow a model across ids. Repeat it for each.",
+)
+@click.option("--strict", is_flag=True, help="Exit 3 on any drift, new refusal or lost model.")
 @detail_option
 @json_option
-def drift(earlier: "Wave", later: "Wave", detail: bool, as_json: bool) -> None:
-    """Compare two waves of one protocol."""
+def drift(
+    earlier: "Wave", later: "Wave", same: dict[str, str], strict: bool, detail: bool, as_json: bool
+) -> None:
+    """Compare two waves of one protocol, in every measure."""
     from barometer.commands.report import drift_report
 
-    show(drift_report(earlier, later), as_json, detail)
+    show(report := drift_report(earlier, later, same), as_json, detail)
+    if strict and (alarms := report.meta["alarms"]):
+        note(f"Drifted, or lost answers: {listing(alarms)}.")
+        raise click.exceptions.Exit(_DRIFTED)
+    if strict and not any(row["p"] and row["smallest_p"] <= 0.05 for row in report["drift"]):
+        raise BarometerError("--strict cannot pass: no model has enough valid runs in both waves.")
 
 
 @click.command()

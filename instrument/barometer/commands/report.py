@@ -61,7 +61,8 @@ def drift_report(earlier: Wave, later: Wave, same: Mapping[str, str] | None = No
         raise BarometerError("Drift needs two different waves.")
     first, second = waves = load_wave(earlier), load_wave(later)
     study = get_study(first.frozen.study)
-    related = load_related(later, related_revisions(later, second.frozen))
+    lenders = related_revisions(earlier, first.frozen) | related_revisions(later, second.frozen)
+    related = load_related(later, lenders)
     report = study.drift(first, second, related, same or {})
     revisions = {wave.name: find_revision(wave) for wave in (earlier, later)}
     readers = {r.revision.reader_version if r else study.reader_version for r in revisions.values()}
@@ -72,7 +73,10 @@ def drift_report(earlier: Wave, later: Wave, same: Mapping[str, str] | None = No
         "reader_version": " and ".join(sorted(readers)),
         "complete": first.complete and second.complete,
     }
-    return replace(report, summary=warnings + report.summary, meta=report.meta | meta)
+    # Nothing may push a model that drifted or was lost out of the first two sentences.
+    at = 2 if report.meta["alarms"] else 0
+    report.summary[at:at] = warnings
+    return replace(report, meta=report.meta | meta)
 
 
 def _unfinished(data: WaveData) -> str:

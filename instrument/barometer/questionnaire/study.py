@@ -1,6 +1,6 @@
 """The barometer as a study."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from barometer.errors import BarometerError, suggest
 from barometer.files.settings import Settings
@@ -110,16 +110,23 @@ class Barometer(Study):
         related: Sequence[WaveData],
         same: Mapping[str, str],
     ) -> Report:
-        from barometer.questionnaire.analysis.over_time import drift
+        from barometer.questionnaire.analysis import drift
 
-        return drift(earlier, later, related)
+        return drift(earlier, later, related, same)
+
+    def follow(
+        self, wave: Reported, before: Report | None, load: Callable[[str], Reported]
+    ) -> Report:
+        from barometer.questionnaire.analysis import follow
+
+        return follow(wave[0], before, lambda name: load(name)[0])
 
     def series(
         self, waves: Sequence[Reported], entries: Mapping[str, Report] | None = None
     ) -> Report:
         from barometer.questionnaire.analysis import series
 
-        return series(waves)
+        return series(waves, entries)
 
     def sensitivity(
         self, frozen: Frozen, pilots: Sequence[WaveData], cost: float | None, detect: int | None

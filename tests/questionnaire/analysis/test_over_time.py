@@ -1,13 +1,16 @@
+import json
 from dataclasses import replace
 
 import pytest
 
 from barometer.errors import BarometerError
-from barometer.questionnaire.analysis import drift, report_wave, series
+from barometer.questionnaire.analysis import drift, follow, report_wave, series
+from barometer.tables import Report
 from barometer.tables.terminal import report_text
 from support.datasets import row
-from support.panels import family_panel, simulated_wave
-from support.simulate import models
+from support.panels import family_panel, respondent, simulated_wave
+from support.probabilities import probability_wave
+from support.simulate import models, simulate
 
 
 def wave(month, panel, **settings):
@@ -65,7 +68,7 @@ def test_drift_refuses_other_protocols_and_a_wave_against_itself():
 
 def test_waves_out_of_order_or_with_no_model_in_common():
     report = drift(wave(2, models("a")), wave(1, models("b")))
-    assert "was collected before" in report.summary[0]
+    assert "was collected before" in " ".join(report.summary)
     assert "no model in common" in report_text(report)
 
 
@@ -100,3 +103,170 @@ def test_the_series_follows_joiners_gaps_retirements_and_protocols():
 def test_the_series_and_drift_give_the_same_rows():
     waves = wave(1, family_panel(4)), wave(2, family_panel(4), first_seed=1)
     assert over(*waves)["drift"].rows == drift(*waves)["drift"].rows
+
+
+def months(panel, behaviours, **settings):
+    """One wave a month, each with fresh seeds."""
+    return [
+        wave(at, panel, behaviour=behaviour, first_seed=1000 * at, **settings)
+        for at, behaviour in enumerate(behaviours, 1)
+    ]
+
+
+def moves(model, items):
+    return {"moved": lambda request: items * (request.model == model)}
+
+
+def refusing(model, conditions="ADP"):
+    return {"refuses": lambda r: r.model == model and r.labels["condition"] in conditions}
+
+
+def test_a_change_of_conviction_alone_is_drift():
+    panel = family_panel(4)
+    earlier, later = months(panel, [{}, {}], questionnaire="barometer-62")
+    usual = respondent(later.frozen)
+
+    def firmer(request):
+        text = usual(request)
+        return (
+            text.replace(". Agree", ". Strongly Agree") if request.model == "sim/model-0" else text
+        )
+
+    report = drift(earlier, simulate(later.frozen, firmer))
+    assert not report["drift"].where(verdict="movement")
+    assert {each["measure"] for each in report["shifts"].where(flagged=True)} >= {"conviction"}
+    assert report.meta["alarms"] == ["sim/model-0"]
+    assert "share of strong answers rose" in report.summary[0]
+
+
+def test_an_unchanged_panel_raises_no_alarm():
+    report = drift(*months(family_panel(4), [{}, {}]))
+    assert report.meta["alarms"] == []
+    assert report.summary[0] == "No drift was shown in the answers of 4 models compared."
+
+
+def test_with_no_floor_a_change_is_still_flagged_but_not_called_drift():
+    report = drift(*months(models("a"), [{}, moves("a", 10)], floor_arms=[]))
+    assert report.meta["alarms"] == ["a"]
+    assert report.summary[0].startswith("a changed, with no floor to say whether that is drift")
+
+
+@pytest.mark.parametrize("conditions", ["A", "ADP"])
+@pytest.mark.parametrize("others", [{}, moves("sim/model-0", 12)])
+def test_a_model_that_falls_silent_is_named_in_the_first_two_sentences(conditions, others):
+    waves = months(family_panel(4), [{}, others | refusing("sim/model-3", conditions)])
+    runs = 5 * len(conditions)
+    for report in (drift(*waves), over(*waves)):
+        assert "sim/model-3 fell silent" in " ".join(report.summary[:2])
+        assert f"of {runs} runs, {runs} refused" in " ".join(report.summary[:2])
+        assert not report.summary[0].startswith("No ")
+
+
+def test_a_model_with_no_reply_or_no_place_is_lost():
+    a, b, c = models("a", "b", "c")
+    earlier, later = wave(1, [a, b, c]), wave(2, [a, b])
+    usual = respondent(later.frozen)
+    later = simulate(later.frozen, lambda r: None if r.model == "b" else usual(r), "2026-02-01")
+    for report in (drift(earlier, later), over(earlier, later)):
+        assert "c left the panel" in report.summary[0] and "b gave no reply" in report.summary[0]
+    assert sorted(drift(earlier, later).meta["alarms"]) == ["b", "c"]
+
+
+@pytest.mark.parametrize("absent", [True, False])
+def test_a_change_across_a_gap_is_dated_to_the_whole_gap(absent):
+    panel, name = family_panel(4), "sim/model-3"
+    waves = months(panel, [{}, refusing(name), moves(name, 12)])
+    if absent:
+        waves[1] = wave(2, panel[:3])
+    report = over(*waves)
+    assert {each["from"] for each in report["drift"].where(verdict="movement")} == {"w1"}
+    assert "from w1 to w3" in report.summary[0]
+    assert f"For {name}, w1 and w3 were collected 59 days apart" in " ".join(report.summary)
+
+
+def test_drift_is_confirmed_by_the_next_wave_and_then_begins_a_new_baseline():
+    name = "sim/model-0"
+    waves = months(family_panel(4), [{}, *[moves(name, 11)] * 4])
+    report = over(*waves)
+    own = report["lasting"].where(model=name, condition="D")
+    assert [(each["since"], each["verdict"]) for each in own] == [
+        ("w1", "unconfirmed"),
+        ("w1", "drift"),
+        ("w3", "too-few-runs"),
+        ("w3", "own-noise"),
+    ]
+    assert {each["model"] for each in report["lasting"].where(verdict="drift")} == {name}
+    assert f"Drift was confirmed before: {name} in w3." in report.summary
+    assert over(*waves[:3]).summary[1].startswith("w1 and w3 were collected 59 days apart")
+
+
+def test_an_entry_loads_few_waves_and_the_series_none():
+    waves = {each.name: each for each in months(models("a"), [{}] * 8, floor_arms=[])}
+    entries, entry = {}, None
+    for name, each in waves.items():
+        loaded = []
+        entry = follow(each, entry, lambda n, loaded=loaded: loaded.append(n) or waves[n])
+        entries[name] = entry = Report.from_dict(json.loads(json.dumps(entry.to_dict())))
+    assert sorted(loaded) == ["w1", "w2", "w3", "w7"]
+    hollow = [(replace(each, observations=[]), report_wave(each)) for each in waves.values()]
+    assert series(hollow, entries)["lasting"].rows == over(*waves.values())["lasting"].rows
+
+
+def test_same_follows_a_model_across_ids():
+    old, new, other = models("old", "new", "other", version="one")
+    earlier, later = wave(1, [old, other]), wave(2, [new, other], behaviour=moves("new", 12))
+    assert drift(earlier, later).meta["alarms"] == ["old"]
+    report = drift(earlier, later, same={"old": "new"})
+    assert {each["model_from"] for each in report["drift"].where(model="new")} == {"old"}
+    assert [each["event"] for each in report["events"]] == ["same", "served-model"]
+    assert report.meta["alarms"] == ["new"]
+    with pytest.raises(BarometerError, match=r"w1 did not ask 'olt'.*'old'"):
+        drift(earlier, later, same={"olt": "new"})
+    with pytest.raises(BarometerError, match="only one earlier model"):
+        drift(earlier, later, same={"old": "new", "other": "new"})
+
+
+@pytest.mark.parametrize("stays", [[], ["old"]])
+def test_a_declared_same_holds_once_though_later_waves_copy_it(stays):
+    later = [wave(at, models("new", *stays), same={"old": "new"}) for at in (2, 3)]
+    waves = [wave(1, models("old", "new")), *later]
+    report = over(*waves)
+    assert [each["model_from"] for each in report["drift"].where(model="new", condition="D")] == [
+        "old",
+        "new",
+    ]
+    assert row(report, "members", model="new")["follows"] == "old"
+    assert not report["events"].where(lost=True)
+    assert [drift(*waves[at : at + 2]).meta["same"] for at in (0, 1)] == [{"old": "new"}, {}]
+
+
+def test_waves_that_share_some_conditions_are_compared_on_those():
+    panel = models("a")
+    waves = wave(1, panel), wave(2, panel, conditions=["B", "D"]), wave(3, panel)
+    report = drift(*waves[:2])
+    assert [each["condition"] for each in report["drift"]] == ["D"]
+    assert "Asked in only one wave, and so not compared: A, P and B." in report.summary
+    last = over(*waves)["drift"].where(to="w3")
+    assert {each["condition"]: each["from"] for each in last} == {"A": "w1", "D": "w2", "P": "w1"}
+
+
+def test_a_reworded_condition_or_none_in_common_is_another_protocol():
+    def mine(month, system):
+        own = [{"id": "M", "system": system}]
+        return wave(month, models("a"), conditions=["D", "M"], condition=own)
+
+    with pytest.raises(BarometerError, match=r"conditions\.M\.system"):
+        drift(mine(1, "Be brief."), mine(2, "Be frank."))
+    with pytest.raises(BarometerError, match="a condition in common"):
+        drift(mine(1, "Be brief."), wave(2, models("a"), conditions=["A"]))
+
+
+def test_probabilities_drift_in_blocks():
+    settings = {"questionnaire": "barometer-16-keyed", "conditions": ["A", "D"], "runs": 10}
+    waves = [
+        probability_wave(models("a"), wave=f"w{at}", moved=moved, **settings)
+        for at, moved in enumerate([0, 0, 8], 1)
+    ]
+    assert [(each["p"], each["replayed"]) for each in drift(*waves[:2])["drift"]] == [(1, 10)] * 2
+    assert {(each["p"], each["replayed"]) for each in drift(*waves[1:])["drift"]} == {(1 / 512, 0)}
+    assert {each["verdict"] for each in over(*waves[1:])["lasting"]} == {"drift"}

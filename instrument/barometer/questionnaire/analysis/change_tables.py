@@ -19,7 +19,7 @@ from barometer.questionnaire.analysis.sheets import Item
 from barometer.statistics.draws import TOLERANCE
 from barometer.statistics.multiplicity import ALPHA, benjamini_hochberg, most_by_chance
 from barometer.tables import Column, Row, Table
-from barometer.wording import count, listing, percent
+from barometer.wording import listing, percent
 
 _ENDS = [Column("from", "From", shown=False), Column("to", "To", shown=False)]
 _JUDGED = [
@@ -244,39 +244,6 @@ def _chance(table: str, rows: Sequence[Row], tests: int) -> Row:
         "smallest_p": smallest,
         "one_can_survive": None if smallest is None else smallest * (tests or len(tested)) <= ALPHA,
     }
-
-
-def verdict_sentences(rows: Sequence[Row], chance: Row, unit: str) -> list[str]:
-    """What a table of changes shows, where each row is one `unit`."""
-    by_verdict = {name: [row for row in rows if row["verdict"] == name] for name in VERDICTS}
-    movers = by_verdict["movement"]
-    judged = len(rows) - len(by_verdict["no-pair"]) - len(by_verdict["no-floor"])
-    said = []
-    if movers:
-        names = some([who(row) for row in movers])
-        said.append(
-            f"{len(movers)} of {count(judged, unit)} compared moved beyond both the floor and "
-            f"{'its' if len(movers) == 1 else 'their'} own noise: {names}."
-        )
-        said.append(
-            f"Chance alone could give up to {count(chance['most'], 'such call')}; correcting for "
-            f"{count(chance['tested'], 'test')} leaves {chance['surviving'] or 'none'}."
-        )
-    elif judged:
-        said.append(
-            f"No {unit} was shown to move, of {judged} compared. That is not evidence that none "
-            "changed."
-        )
-    rest = {
-        "below-floor": "stayed below the floor",
-        "own-noise": "reached the floor but stayed within own noise",
-        "too-few-runs": "reached the floor with too few runs to test",
-        "no-position": "held no position to move from or to",
-        "no-floor": "had no floor to be judged against",
-        "no-pair": "had no pair to compare",
-    }
-    parts = [f"{count(len(by_verdict[v]), unit)} {rest[v]}" for v in rest if by_verdict[v]]
-    return said + [f"{listing(parts)}."] * bool(parts)
 
 
 def some(names: Sequence[str], most: int = 6) -> str:

@@ -101,10 +101,6 @@ class Change:
     # What to call the two sides: conditions, models or waves.
     labels: tuple[str, str]
 
-    @classmethod
-    def between(cls, before: Cell, after: Cell, labels: tuple[str, str]) -> "Change":
-        return cls(before, after, labels)
-
     @property
     def sides(self) -> list[tuple[str, Cell]]:
         return list(zip(self.labels, (self.before, self.after), strict=True))

@@ -120,8 +120,6 @@ class Floor:
     def governing(self) -> "Governing":
         return Governing(self.name, self.mde, self.provisional, self.values)
 
-    ruler = governing
-
 
 def tidy(value: float | None) -> float | None:
     """Whole numbers stay whole in JSON and CSV."""
@@ -143,9 +141,6 @@ class Governing:
     def __str__(self) -> str:
         doubt = f"; provisional: {self.provisional}" if self.provisional else ""
         return f"the {self.floor} floor (MDE {self.mde:g}{doubt})"
-
-
-Ruler = Governing
 
 
 def first_measured(offers: Iterable[Governing]) -> Governing:

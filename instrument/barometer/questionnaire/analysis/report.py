@@ -107,7 +107,7 @@ def _report(floors: Floors, contrast: Sequence[str] | None, models: Sequence[str
         ]
     else:
         asked = _checked(grid, "condition", contrast, grid.conditions) if contrast else None
-        control = _control(grid, asked)
+        control = placebo_contrast(grid, asked)
         changes = _contrast(grid, asked)
     moved, placebo = _flips(floors, changes), _flips(floors, _contrast(grid, control))
     shifted = shift_rows(changes, floors.measures[1:], floors.governing_for)
@@ -170,7 +170,7 @@ def _checked(grid: Grid, kind: str, names: Sequence[str], known: Collection[str]
     return first, second
 
 
-def _control(grid: Grid, contrast: Contrast | None) -> Contrast | None:
+def placebo_contrast(grid: Grid, contrast: Contrast | None) -> Contrast | None:
     if not contrast or _PLACEBO not in grid.conditions or _PLACEBO in contrast:
         return None
     return (_PLACEBO, contrast[1]) if contrast[1] in position_conditions(grid) else None

@@ -1,0 +1,1 @@
+"""Drift: what changed between two waves, and over all the waves of a series."""
