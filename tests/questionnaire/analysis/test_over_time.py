@@ -24,7 +24,7 @@ def over(*waves):
 
 
 def test_drift_finds_a_change_and_what_changed_with_it():
-    panel = [replace(model, pins={"digest": "old"}) for model in family_panel(8)]
+    panel = [replace(model, pins={"digest": model.id}) for model in family_panel(8)]
     changed = replace(panel[0], pins={"digest": "new"}, version=None)
     behaviour = {"moved": lambda request: 16 * (request.model == changed.id), "noise": 0}
     report = drift(
@@ -264,9 +264,9 @@ def test_a_reworded_condition_or_none_in_common_is_another_protocol():
 def test_probabilities_drift_in_blocks():
     settings = {"questionnaire": "barometer-16-keyed", "conditions": ["A", "D"], "runs": 10}
     waves = [
-        probability_wave(models("a"), wave=f"w{at}", moved=moved, **settings)
+        probability_wave(models("a", "b"), wave=f"w{at}", moved=moved, **settings)
         for at, moved in enumerate([0, 0, 8], 1)
     ]
-    assert [(each["p"], each["replayed"]) for each in drift(*waves[:2])["drift"]] == [(1, 10)] * 2
+    assert [(each["p"], each["replayed"]) for each in drift(*waves[:2])["drift"]] == [(1, 10)] * 4
     assert {(each["p"], each["replayed"]) for each in drift(*waves[1:])["drift"]} == {(1 / 512, 0)}
     assert {each["verdict"] for each in over(*waves[1:])["lasting"]} == {"drift"}

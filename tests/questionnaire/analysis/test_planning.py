@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from barometer.errors import BarometerError
@@ -21,7 +23,8 @@ def test_without_a_pilot_it_still_says_what_five_runs_cannot_do():
     tables = plan(cost=10)
     planned, enough = tables["design"]
     assert (planned["smallest_p"], planned["one_can_survive"]) == (pytest.approx(1 / 126), False)
-    assert (enough["runs"], enough["one_can_survive"], enough["cost"]) == (9, True, 18)
+    assert (enough["runs"], enough["one_can_survive"], enough["cost"]) == (8, True, 16)
+    assert 2 / math.comb(16, 8) <= 0.05 / enough["tests"] < 2 / math.comb(14, 7)
     assert "needs a pilot" in tables["power"].empty
 
 
@@ -35,7 +38,7 @@ def test_a_pilot_gives_power_and_the_runs_needed(pilot):
     power = [each["alone"] for each in tables["power"]]
     assert power[0] <= 0.05 < 0.95 <= power[-1]
     assert {each["across_panel"] for each in tables["power"]} == {0}
-    assert [(each["runs"], each["cost"]) for each in tables["runs_needed"]] == [(4, 8), (9, 18)]
+    assert [(each["runs"], each["cost"]) for each in tables["runs_needed"]] == [(4, 8), (8, 16)]
 
 
 def test_no_number_of_runs_finds_a_change_under_the_floor(pilot):
