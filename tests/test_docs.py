@@ -7,6 +7,17 @@ def test_the_command_reference_is_current():
     assert PAGE.read_text(encoding="utf-8") == reference(), "run scripts/command_reference.py"
 
 
+def test_the_example_files_freeze(scratch):
+    text = (PAGE.parent / "files.md").read_text("utf-8")
+    _, panel, sections, table, toml = re.findall(r"```\w*\n(.*?)```", text, re.S)
+    scratch.write("panel/p.toml", panel)
+    for name, questionnaire, more in (("csv", table, sections), ("toml", toml, "")):
+        scratch.write(f"q.{name}", questionnaire)
+        wave = f'panel = "p"\nquestionnaire = "q.{name}"\ncontrols = true\n{more}'
+        scratch.write(f"waves/{name}/wave.toml", wave)
+        assert "Froze" in scratch.run("freeze", name).stdout
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.+)$", page.read_text(encoding="utf-8"), re.M)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
