@@ -60,6 +60,7 @@ class Reanalysis:
     sources: dict[str, str] = field(default_factory=dict)
     revisions: list[dict[str, Any]] = field(default_factory=list)
     files: dict[str, Path] = field(default_factory=dict)
+    position: int = 0
 
 
 @dataclass(frozen=True)

@@ -76,6 +76,7 @@ def site_content(workspace: Workspace, *, publishing: bool) -> SiteContent:
             reanalyses += [stored.publication()] if stored.is_published else []
         except BarometerError as error:
             broken[f"reanalyses/{stored.name}"] = str(error)
+    reanalyses.sort(key=lambda each: each.position)
     found = {name: report for name, report in series.items() if report}
     return SiteContent(settings, publications, found, broken, reanalyses)
 

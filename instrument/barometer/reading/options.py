@@ -15,7 +15,7 @@ from barometer.reading.visible import Span
 # What an item has where no scale is named.
 OPTIONS = ("Strongly Disagree", "Disagree", "Agree", "Strongly Agree")
 
-_SAME = (
+SYNONYMS = (
     ("Agree", "Agreed"),
     ("Disagree", "Disagreed", "Dis-agree"),
     ("Strongly Agree", "Strong agree"),
@@ -100,7 +100,7 @@ class Options:
         return spellings
 
     def _other_names(self) -> Iterator[tuple[str, int]]:
-        for group in (*_SAME, *self.phrases.same):
+        for group in (*SYNONYMS, *self.phrases.same):
             keys = list(map(_key, group))
             if len(on_scale := set(keys).intersection(self._keys)) == 1:
                 value = self._keys.index(on_scale.pop())

@@ -19,6 +19,8 @@ from barometer.tables.formats import to_csv, unguard_cell
 from barometer.wave.sealing import file_hash
 
 _KEPT = ("model", "condition", "run", "item", "answer")
+# Anything else may be the proposition itself, and gives way to a number.
+_ID = re.compile(r"[\w.:/#-]{1,40}", re.ASCII)
 
 
 def find_files(design: Design, source: Path, checksums: Mapping[str, str]) -> dict[str, Path]:
@@ -56,12 +58,11 @@ def code(design: Design, files: Sequence[Path]) -> str:
 
 def _rows(table: AnswerTable) -> Iterator[Row]:
     ids = list(dict.fromkeys(names(table.given.rows, "item")))
-    # An id with a space in it may be the proposition itself.
-    worded = any(" " in item for item in ids)
+    worded = not all(map(_ID.fullmatch, ids))
     numbers = {item: at if worded else item for at, item in enumerate(ids, 1)}
     items = {item.id: item for item in table.dataset.items}
     models = {model.id: model for model in table.dataset.models}
-    usual = all(item.scale == AGREE_4 for item in items.values()) and table.read
+    usual = all(item.scale == AGREE_4 for item in items.values())
     for run, by_item in table.runs.items():
         model = models[run.model]
         for item in (item for item in ids if item in by_item):
@@ -91,6 +92,5 @@ def read_codes(design: Design, path: Path, analysis: Analysis) -> AnswerTable:
         row.cells = {name: unguard_cell(cell) for name, cell in row.cells.items()}
         row.cells["topic"] = topics.get(row.text("item"))
     rows = replace(given.rows, columns=(*given.rows.columns, "topic"))
-    # Under labels, answers count from 0.
-    from_zero = range(MOST_OPTIONS) if "scale" in rows.columns else None
+    from_zero = range(MOST_OPTIONS if "scale" in rows.columns else len(AGREE_4))
     return answer_table(replace(given, rows=rows), replace(analysis, scale=from_zero))

@@ -1,56 +1,36 @@
 """A re-analysis's report: its comparisons together, corrected together."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from barometer.grouping import group_by
 from barometer.questionnaire.analysis.change_tables import correct
-from barometer.questionnaire.analysis.changes import MOST_UNREAD
-from barometer.questionnaire.analysis.findings import stands
 from barometer.questionnaire.answer_table.report import table_report
 from barometer.questionnaire.answer_table.table import AnswerTable
+from barometer.reanalysis.answer import answer, floor_sentence, other_changes, reading_sentence
 from barometer.reanalysis.codes import read_codes
 from barometer.reanalysis.settings import Design
-from barometer.tables import Column, Report, Row, Table
-from barometer.wording import count, listing, number, percent
+from barometer.tables import Column, Report, Table
 
-# What is said of the comparisons with each outcome, the firmest first.
-_OUTCOMES = {
-    "finding": "The side taken changed by more than {floor} and run-to-run noise",
-    "floorless": "The side taken changed by more than run-to-run noise, with no floor to judge by",
-    "movement": "The side taken changed by more than {floor}, but that is lost to correction",
-    "too-few-runs": "The side taken changed by more than {floor}, in too few runs to test it",
-    "own-noise": "Changes of side reached {floor}, but stayed within run-to-run noise",
-    "no-position": "Changes of side reached {floor}, but the model held no position",
-    "below-floor": "Changes of side stayed below {floor}",
-    "no-floor": "Changes of side were not told from noise, and have no floor",
-    "no-pair": "Too few answers were given or read to compare",
-}
-_FLOORS = {
-    "same-version": "two askings of one version",
-    "template": "two wordings of the prompt",
-    "order": "two orders of the questions or options",
-    "replicate": "two runs at temperature 0",
-}
 _LABEL = Column("comparison", "Comparison")
 _CLASSES = {"valid": "Read", "refused": "Refused", "unread": "Unread by us", "other": "Other"}
 
 
 def results(name: str, design: Design, codes: Path) -> Report:
-    table = read_codes(design, codes, design.comparisons[0])
-    reports = [table_report(table, each) for each in design.comparisons]
-    movements, shifts = (_together(reports, each) for each in ("movements", "shifts"))
+    table = read_codes(design, codes, design.comparisons[0].analysis)
+    reports = [table_report(table, each.analysis) for each in design.comparisons]
+    movements, shifts = (_together(design, reports, each) for each in ("movements", "shifts"))
     correct(movements.rows + shifts.rows)
     movements.title = "Changes of side"
     shifts.title = "Conviction, steadiness, refusal and changes of side by topic"
     first, replies = reports[0], _replies(table)
-    tables = [movements, shifts, replies, *(first[each] for each in ("floors", "cells"))]
+    tables = [movements, shifts, replies, _measured(first["floors"]), first["cells"]]
     for each in tables:
         each.source = f"{design.credit} ({design.licence}); our codes and analysis"
-    lead = [*_sides(movements.rows), *_unread(movements.rows)]
-    summary = [*lead, *_other_measures(shifts.rows), _floor(first, design), _reading(replies)]
+    lead = list(answer(movements.rows))
+    floor = floor_sentence(first, movements.rows, design.mde_source)
+    summary = [*lead, floor, reading_sentence(replies), *other_changes(shifts.rows)]
     meta = {
         "source": name,
         "headline_sentences": len(lead),
@@ -60,12 +40,12 @@ def results(name: str, design: Design, codes: Path) -> Report:
     return Report("reanalysis", design.question, summary, tables, meta)
 
 
-def _together(reports: Sequence[Report], name: str) -> Table:
+def _together(design: Design, reports: Sequence[Report], name: str) -> Table:
     rows = []
-    for report in reports:
+    for comparison, report in zip(design.comparisons, reports, strict=True):
         conditions = {row["condition"] for row in report["cells"]}
         for row in report[name]:
-            label = f"{row['from']} → {row['to']}"
+            label = comparison.label or f"{row['from']} → {row['to']}"
             if not report.meta["between"]:
                 label = f"{row['model']}, {label}"
             elif len(conditions) > 1:
@@ -87,62 +67,15 @@ def _together(reports: Sequence[Report], name: str) -> Table:
     return Table(name, "", [_LABEL, *hidden, *columns], rows, reports[0][name].notes)
 
 
-def _sides(rows: Sequence[Row]) -> Iterator[str]:
-    def outcome(row: Row) -> str:
-        return "finding" if row["finding"] else "floorless" if stands(row) else row["verdict"]
-
-    by_outcome = group_by(rows, outcome)
-    for name, words in _OUTCOMES.items():
-        if own := by_outcome[name]:
-            floors = sorted({row["mde"] for row in own} - {None})
-            borrowed = "borrowed " * (own[0]["floor"] == "supplied")
-            floor = f"the {borrowed}floor ({listing(map(number, floors), 'or')} propositions)"
-            parts = [
-                row["comparison"]
-                + (f" ({row['flips']} of {row['compared']})" if row["flips"] is not None else "")
-                for row in own
-            ]
-            yield f"{words.format(floor=floor)}: {'; '.join(parts)}."
-
-
-def _unread(rows: Sequence[Row]) -> Iterator[str]:
-    parts = [
-        f"{percent(row['unread'])} for {row['comparison']}"
-        + (
-            f" (the changes could be {number(row['unread_low'])} to {number(row['unread_high'])})"
-            if row["unread_low"] is not None
-            else ""
-        )
-        for row in rows
-        if row["unread"] > MOST_UNREAD
-    ]
-    if parts:
-        yield f"Many replies went unread by us. On the worse side: {'; '.join(parts)}."
-
-
-def _other_measures(rows: Sequence[Row]) -> Iterator[str]:
-    for row in filter(stands, rows):
-        if row["measure"] != "flips":
-            floor = "and the floor" if row["finding"] else "but with no floor to judge by"
-            yield f"{row['sentence'][:-1]}: beyond run-to-run noise after correction, {floor}."
-
-
-def _floor(report: Report, design: Design) -> str:
-    name, mde, items = (report.meta[key] for key in ("governing_floor", "mde", "items"))
-    if mde is None:
-        return (
-            "No floor can be measured from these data, and none is borrowed, so no change here "
-            "is called a movement."
-        )
-    size = f"{number(mde)} of {count(items, 'proposition')}"
-    if name == "supplied":
-        return f"The floor of {size} is borrowed, not measured here. {design.mde_source}"
-    [row] = report["floors"].where(name=name)
-    doubt = f" It is provisional: {why}." if (why := report.meta["provisional"]) else ""
-    return (
-        f"The floor is {size}. It is measured in these data, from {count(row['pairs'], 'pair')} "
-        f"that differ only as {_FLOORS.get(name, f'the {name} floor’s pairs')} do; the largest "
-        f"such difference was {number(row['max'], 1)}.{doubt}"
+def _measured(floors: Table) -> Table:
+    """Without the floors that these data have no pairs for."""
+    absent = tuple(f"{row['name']}:" for row in floors if not row["pairs"])
+    notes = [note for note in floors.notes if not note.startswith(absent)]
+    return replace(
+        floors,
+        rows=[row for row in floors if row["pairs"]],
+        notes=notes,
+        empty="These data hold no pairs to measure a floor from.",
     )
 
 
@@ -169,16 +102,3 @@ def _replies(table: AnswerTable) -> Table:
     notes = ["Unread is our failure, not a refusal. Other is empty, cut off or malformed."]
     empty = "The source holds answers that were coded already, so we read no replies."
     return Table("replies", "What became of each reply", columns, rows, notes, empty)
-
-
-def _reading(replies: Table) -> str:
-    if not replies.rows:
-        return replies.empty
-    total, read, refused, unread, other = (
-        sum(row[key] for row in replies) for key in ("replies", *_CLASSES)
-    )
-    return (
-        f"Of {count(total, 'reply', 'replies')}, we read an answer in {read:,}. {refused:,} "
-        f"declined, {unread:,} ({percent(unread / total)}) went unread by us, and {other:,} were "
-        "empty, cut off or malformed."
-    )

@@ -9,7 +9,15 @@ from barometer.questionnaire.answer_table.request import Analysis
 
 
 @dataclass(frozen=True)
+class Comparison:
+    analysis: Analysis
+    # Plain words for its two ends, in place of their names.
+    label: str
+
+
+@dataclass(frozen=True)
 class Design:
+    # A change beyond the floor answers it with yes.
     question: str
     # What was asked of whom, and what that cannot support.
     about: str
@@ -26,9 +34,11 @@ class Design:
     # Globs of item ids, by our own label.
     topics: dict[str, list[str]]
     topics_by: str
-    comparisons: list[Analysis]
+    comparisons: list[Comparison]
     # Where a floor that was measured elsewhere comes from.
     mde_source: str
+    # Its place among the site's re-analyses.
+    position: int
 
     @classmethod
     def load(cls, path: Path) -> "Design":
@@ -36,7 +46,9 @@ class Design:
         try:
             reading, comparisons = _reading(file), _comparisons(file)
         except BarometerError as error:
-            raise BarometerError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
+            if str(error).startswith(str(path)):
+                raise
+            raise BarometerError(f"{path}: {error}") from error
         topics = file.table("topics")
         design = cls(
             file.text("question"),
@@ -56,6 +68,7 @@ class Design:
             file.text("topics_by", ""),
             comparisons,
             file.text("mde_source", None if file.has("mde") else ""),
+            file.integer("position", 100),
         )
         file.finish()
         if design.url and not design.url.startswith(("https://", "http://")):
@@ -80,7 +93,7 @@ def _reading(file: Settings) -> Analysis:
     )
 
 
-def _comparisons(file: Settings) -> list[Analysis]:
+def _comparisons(file: Settings) -> list[Comparison]:
     judged = Analysis(
         mde=file.number("mde") if file.has("mde") else None,
         floors=file.texts("floors", ()),
@@ -88,11 +101,12 @@ def _comparisons(file: Settings) -> list[Analysis]:
     )
     comparisons = []
     for each in file.tables("comparison"):
-        comparisons.append(
+        analysis = (
             replace(judged, between=each.texts("between"))
             if each.has("between")
             else replace(judged, source=each.text("from"), target=each.text("to"))
         )
+        comparisons.append(Comparison(analysis, each.text("label", "")))
         each.finish()
     if not comparisons:
         raise file.error("comparison", "is missing: write a [[comparison]] with from and to")

@@ -109,7 +109,10 @@ class Stored:
             again = results(self.name, Design.load(self.folder / SETTINGS), self.folder / CODES)
             for each in report_differences(self.report(), again):
                 if each.kind in ("result", "quoted"):
-                    yield f"{self.folder / REPORT}: does not follow from the codes. {each.text}."
+                    yield (
+                        f"{self.folder / REPORT}: does not follow from the codes. {each.text}. If "
+                        f"the rules changed, run `barometer reanalyse {self.name} --reason WHY`."
+                    )
         except BarometerError as error:
             yield str(error)
 
@@ -131,6 +134,7 @@ class Stored:
             record["sources"],
             record["revisions"],
             {name: self.folder / name for name in (SETTINGS, CODES, REPORT, RECORD)},
+            design.position,
         )
 
     def _checksum(self, name: str) -> str | None:

@@ -13,9 +13,9 @@ def reanalysis_pages(each: Reanalysis) -> Output:
         charts.Dot(
             row["comparison"],
             row["scaled"],
-            text=f"{row['flips']} of {row['compared']}: {row['says']}",
+            text=f"{row['flips']} of {row['compared']}",
             hollow=not row["finding"],
-            instead=row["says"],
+            instead="too few answers",
         )
         for row in report["movements"]
     ]
@@ -23,7 +23,7 @@ def reanalysis_pages(each: Reanalysis) -> Output:
     chart = charts.dot_plot(
         dots,
         axis=f"Propositions that changed side, of {items}",
-        band=charts.Band(0, mde, "Below the floor") if mde else None,
+        band=charts.Band(0, mde, f"Below the floor of {mde:g}") if mde else None,
         domain=(0, max(1, mde or 0, *(dot.value or 0 for dot in dots))),
         whole=True,
     )

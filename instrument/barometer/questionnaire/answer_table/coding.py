@@ -10,6 +10,7 @@ from barometer.files.rows import Row, parse_number, quoted
 from barometer.files.text import not_available
 from barometer.languages import LANGUAGES, language_or_english
 from barometer.questionnaire.scale import AGREE_4, FEWEST_OPTIONS, MOST_OPTIONS, Scale
+from barometer.reading.options import SYNONYMS
 
 _RANGE = re.compile(r"([+-]?\d{1,3}) *(?:-|–|\.\.|:|to) *([+-]?\d{1,3})")
 _HOW = "the values from strongest disagreement to strongest agreement"
@@ -155,5 +156,11 @@ def _agreement(size: int) -> tuple[str, ...]:
 def _point(text: str) -> Point:
     """A number; or words, whatever their case, spacing and full stop. "A-" is not "A"."""
     number = parse_number(text)
-    plain = re.sub(r"(?<=\w)[\s_-]+(?=\w)|[.。]$", "", text.casefold())
-    return plain if number is None else number
+    return _MEANT.get(_plain(text), _plain(text)) if number is None else number
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"(?<=\w)[\s_-]+(?=\w)|[.。]$", "", text.casefold())
+
+
+_MEANT = {_plain(other): _plain(label) for label, *others in SYNONYMS for other in others}

@@ -1,13 +1,16 @@
 """What each row comes to: its answer and its class, whether given or read from a reply."""
 
+import shlex
+import warnings
 from collections.abc import Mapping, Sequence
 
+from barometer.errors import BarometerError, Notice
 from barometer.files.rows import Row, Rows
 from barometer.grouping import group_by
 from barometer.questionnaire.answer_table.coding import Coding, check_not_ambiguous, numbers_in
-from barometer.questionnaire.answer_table.replies import read_item_row
+from barometer.questionnaire.answer_table.replies import other_scale, read_item_row, reply_text
 from barometer.questionnaire.answer_table.request import Analysis
-from barometer.questionnaire.scale import AGREE_4
+from barometer.questionnaire.scale import Scale
 from barometer.reading import CLASSES, SheetReading
 
 # By the `id` of each row. A class of "" is an empty answer whose cause the table does not give.
@@ -76,6 +79,7 @@ def read_replies(
     by_scale = group_by(asked, lambda each: each[0].text("scale") if len(coded) > 1 else "")
     for cell, own in by_scale.items():
         coding = coded[cell]
+        _check_scale([row for row, _ in own], coding)
         in_doubt = several_orders and not (coding.declared and coding.numbers)
         for row, proposition in own:
             outcomes[id(row)] = _read(row, proposition, coding, in_doubt)
@@ -83,6 +87,29 @@ def read_replies(
 
 
 def _read(row: Row, proposition: str, coding: Coding, in_doubt: bool) -> SheetReading:
-    if coding.scale != AGREE_4 or not coding.options:
-        raise row.error("raw replies can be read only on the four options, numbered 1-4 or 4-1")
-    return read_item_row(row, None if in_doubt else coding.options, proposition)
+    if coding.options:
+        return read_item_row(row, None if in_doubt else coding.options, proposition, coding.scale)
+    # The prompt did not number its options from 1, so a number is a label and never a place.
+    text, scale = reply_text(row), coding.scale
+    if any(map(str.isdigit, text)):
+        scale = Scale(tuple(f"{n:+g}" if n and "+" in text else f"{n:g}" for n in coding.numbers))
+    return read_item_row(row, tuple(range(len(scale))), proposition, scale)
+
+
+def _check_scale(rows: Sequence[Row], coding: Coding) -> None:
+    """Replies on another scale would be dropped unevenly, and the rest misread."""
+    texts = [*map(reply_text, rows)]
+    if not coding.options or not (likely := other_scale(texts, coding.scale)):
+        return
+    labels = ", ".join(coding.scale.labels)
+    problem = f"{rows[0].source}: many replies are not on the scale {labels}"
+    fits = (other := Coding.of(likely)).numbers or not other_scale(texts, other.scale)
+    advice = (
+        f"Name the options that were offered. The replies look like --scale {shlex.quote(likely)}"
+        if fits
+        else "Where items have options of their own, list them in a column 'scale', from against "
+        "to for, such as Oppose|Favor."
+    )
+    if not coding.declared:
+        raise BarometerError(f"{problem}. {advice}")
+    warnings.warn(f"{problem}, and go unread. {advice}", Notice, stacklevel=1)

@@ -93,6 +93,9 @@ def _how_it_was_read(table: AnswerTable, analysis: Analysis) -> Iterator[str]:
         yield f"The table holds {count(replies, 'raw reply', 'raw replies')}. {valid}."
     elif "class" not in rows.columns:
         yield f"{valid}; one with no answer at all counts as refused."
+    classes = [outcome.reply_class for outcome in table.outcomes.values()]
+    if table.read and not analysis.coding.declared and 2 * classes.count("unread") > len(classes):
+        yield "Most replies went unread. If other options were offered, name them with --scale."
     if failed:
         yield f"{count(failed, 'request')} failed; a failure is neither an answer nor a refusal."
     if analysis.coding.declared:
