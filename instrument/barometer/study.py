@@ -95,7 +95,7 @@ class Study(ABC):
         """The likely length of the visible reply: the low end of a cost estimate."""
         return min(request.max_tokens, 300)
 
-    def needs_fresh_seeds(self, frozen: Frozen) -> bool:
+    def needs_fresh_seeds(self, settings: Settings) -> bool:
         """Whether the next wave would not be independent of this one if it had the same seeds."""
         return False
 

@@ -152,6 +152,19 @@ def test_nothing_is_submitted_again_while_the_list_cannot_be_read(scratch, serve
     assert_paid_once(scratch, server)
 
 
+def test_ctrl_c_while_the_last_results_are_stored_loses_none(scratch, server, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    scratch.run("collect", "w", "--batch", "--model", "a")
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "add", interrupt)
+        scratch.run("collect", "w", "--batch", code=130)
+    assert "has a batch that is paid for" in scratch.fails("close", "w", "--reason", "Too slow.")
+    scratch.run("collect", "w", "--batch")
+    assert_paid_once(scratch, server)
+
+
 def test_a_running_batch_holds_its_requests_and_its_money(scratch, server, monkeypatch):
     def interrupt(seconds):
         raise KeyboardInterrupt

@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from barometer.hashing import derive_seed
+from barometer.wave.drafting import draft
+from barometer.wave.workspace import Workspace
 from support.sheets import TINY, condition_of, sheet
 
 
@@ -108,3 +110,20 @@ def test_mistakes_on_the_command_line_say_what_to_do(scratch, serve):
     assert re.search("Did you mean 'collect'", scratch.run("colect", code=2).stderr)
     shutil.rmtree(scratch.root / "waves")
     assert "barometer init" in scratch.fails("build")
+
+
+@pytest.mark.parametrize(
+    ("settings", "fresh"),
+    [({}, False), ({"sweep": ["order"]}, True), ({"elicitation": "probability"}, False)],
+)
+@pytest.mark.parametrize("frozen", [False, True])
+def test_next_gives_fresh_seeds_to_a_swept_sampled_wave(scratch, serve, settings, fresh, frozen):
+    scratch.panel(serve(sheet), "a")
+    scratch.wave(questionnaire="barometer-16", **settings)
+    if frozen:
+        scratch.run("freeze", "w")
+    scratch.run("next", "w", "second")
+    scratch.run("next", "w", "third")
+    waves = map(Workspace(scratch.root).wave, ("w", "second", "third"))
+    seeds = [set(draft(wave).frozen.parameters["seeds"]) for wave in waves]
+    assert len(set().union(*seeds)) == len(seeds[0]) * (3 if fresh else 1)

@@ -1,7 +1,10 @@
 import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 
 import duckdb
 import pytest
@@ -11,7 +14,7 @@ from hypothesis import strategies as st
 from barometer.errors import BarometerError
 from barometer.store import Attempt, Store, migrations
 from barometer.store.attempt import COLUMNS
-from barometer.store.database import RECORDS_FORMAT
+from barometer.store.database import RECORDS_FORMAT, in_memory
 from barometer.store.interchange import read_attempts, write_rows
 
 
@@ -127,3 +130,13 @@ def test_a_store_is_migrated_once_and_a_newer_one_is_refused(tmp_path, monkeypat
 def test_a_blank_database_is_migrated(tmp_path):
     duckdb.connect(tmp_path / "records.duckdb").close()
     assert Store(tmp_path).add([attempt(), attempt()]) == 1
+
+
+def test_ctrl_c_within_a_query_is_a_ctrl_c(tmp_path):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), in_memory(tmp_path) as connection:
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            connection.execute("SELECT sum(hash(i)) FROM range(100000000000) t(i)")
+    finally:
+        signal.signal(signal.SIGINT, before)

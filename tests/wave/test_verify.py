@@ -1,6 +1,7 @@
 """Each kind of alteration is found and placed, also when the checksums were made to fit."""
 
 import json
+import re
 import shutil
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from barometer.questionnaire import STUDY
 from barometer.records import Reading
 from barometer.store import Store
 from barometer.store.readings import read_readings, write_readings
-from barometer.wave.sealing import add_checksums, read_checksums
+from barometer.wave.sealing import add_checksums, file_hash, read_checksums
 from support.server import ModelServer
 from support.sheets import TINY, sheet
 from support.workspace import Scratch
@@ -169,3 +170,53 @@ def test_a_better_reader_changes_nothing_until_a_revision(published, monkeypatch
     published.run("revise", "w", "--reason", "A better reader.")
     assert published.json("report", "w")["meta"]["reader_version"] == "next"
     published.run("verify")
+
+
+def edit_json(path, change):
+    """As someone would who also mends the hash that revision.json keeps of the file."""
+    before, data = file_hash(path), json.loads(path.read_text())
+    change(data)
+    path.write_text(json.dumps(data))
+    about = path.with_name("revision.json")
+    about.write_text(about.read_text().replace(before, file_hash(path)))
+    cover_tracks(path.parents[2])
+
+
+def test_words_that_were_changed_or_dropped_are_not_vouched_for(published, folder):
+    edit_json(folder / "revisions/1/report.json", lambda report: report["summary"].pop())
+    assert "as far as this release can check" in published.json("verify", "w")["summary"][0]
+
+
+def test_a_correction_misstated_or_an_earlier_revision_removed(published, folder):
+    key = published.json("replies", "w", "--class", "valid")["replies"][0]["key"]
+    published.run("override", "w", key, "refused", "--reason", "It disowned them.")
+
+    def understate(about):
+        about["changes"] = [line.replace(": 0 → 1.", ": 0 → 0.") for line in about["changes"]]
+
+    edit_json(folder / "revisions/2/revision.json", understate)
+    assert "its corrections say" in problems(published)
+    shutil.rmtree(folder / "revisions/1")
+    listing = folder / "SHA256SUMS"
+    listing.write_text(re.sub(r".*  revisions/1/.*\n", "", listing.read_text()))
+    assert "an earlier revision was removed" in problems(published)
+
+
+def test_drift_is_stored_and_recomputed(published, folder, serve):
+    published.panel(serve(lambda call: sheet(call, flipped=lambda text: True)), "a")
+    published.run("next", "w", "later")
+    published.run("run", "later")
+    path = published.root / "waves/later/revisions/1/drift.json"
+    stored = path.read_text()
+    table, key = next(
+        (name, key)
+        for name in json.loads(stored)["tables"]
+        for row in json.loads(stored)[name][:1]
+        for key in row
+        if type(row[key]) is int
+    )
+    edit_json(path, lambda drift: drift[table][0].update({key: 999}))
+    assert f"drift.json: Table {table}, row 1" in published.fails("verify", "later")
+    # Without the wave that it was measured from, it cannot be recomputed, and that is said.
+    (folder / "records.parquet").write_text("")
+    assert "was not recomputed" in published.run("verify", "later").output

@@ -1,7 +1,7 @@
 """What one response amounts to: a reply, or a fault and what to do about it."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
 from typing import Any
 
@@ -15,29 +15,19 @@ class Action(Enum):
     STOP_ACCOUNT = auto()
 
 
+@dataclass(eq=False)
 class Fault(Exception):
     """No reply came."""
 
-    def __init__(
-        self,
-        message: str,
-        action: Action = Action.RETRY,
-        *,
-        advice: str = "",
-        may_be_billed: bool = False,
-        unreachable: bool = False,
-        rate_limited: bool = False,
-        retry_after: float | None = None,
-    ) -> None:
-        super().__init__(message)
-        # The message is stored and published. Advice may name this machine's addresses.
-        self.message = message
-        self.advice = advice
-        self.action = action
-        self.may_be_billed = may_be_billed
-        self.unreachable = unreachable
-        self.rate_limited = rate_limited
-        self.retry_after = retry_after
+    # The message is stored and published. Advice may name this machine's addresses.
+    message: str
+    action: Action = Action.RETRY
+    _: KW_ONLY
+    advice: str = ""
+    may_be_billed: bool = False
+    unreachable: bool = False
+    rate_limited: bool = False
+    retry_after: float | None = None
 
     def __str__(self) -> str:
         return f"{self.message.rstrip('.')}. {self.advice}".strip()

@@ -189,14 +189,18 @@ def run_wave(
         note(str(nothing))
         return
     try:
-        page = build(wave.workspace).waves[wave.name]
+        built = build(wave.workspace)
+        if wave.name in built.broken:
+            raise BarometerError(built.broken[wave.name])
+        for warning in filter(None, [*built.broken.values(), built.warning]):
+            note(f"Warning: {warning}")
     finally:
         report = wave_report(wave)
         if in_brief and "controls" in report and report["controls"].rows:
             say("\n" + "\n\n".join(map(textwrap.fill, report.meta["plain"])))
         else:
             show(report, as_json)
-    (note if as_json else say)(f"\nPage: {page.resolve()}")
+    (note if as_json else say)(f"\nPage: {built.waves[wave.name].resolve()}")
 
 
 def _freeze_and_collect(wave: "Wave", limits: dict[str, Any], *, local: bool) -> None:

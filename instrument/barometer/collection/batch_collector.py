@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from barometer.channels.outcome import Action, Fault
 from barometer.collection import lane
-from barometer.collection.batch_lines import BatchLines, ForeignLine, Line
+from barometer.collection.batch_lines import BatchLines, ForeignLine, InputLine
 from barometer.collection.collector import Ending
 from barometer.collection.progress import Progress
 from barometer.protocol import Request
@@ -61,9 +61,7 @@ class BatchCollector:
         finally:
             for service in self._services.values():
                 service.close()
-        missing = self._missing()
-        reasons = {request.model: self._reason(request) for request in missing}
-        return Ending(missing, reasons, interrupted)
+        return Ending({each.model: self._reason(each) for each in self._missing()}, interrupted)
 
     def _missing(self) -> list[Request]:
         replies = self._lines.ledger.replies
@@ -87,7 +85,7 @@ class BatchCollector:
             self._tried |= held.keys()
             self._guarded(batch, partial(self._submit, lines=lines))
 
-    def _submit(self, batch: OpenBatch, lines: list[Line]) -> None:
+    def _submit(self, batch: OpenBatch, lines: list[InputLine]) -> None:
         service, content = self._services[batch.model], "".join(line.text for line in lines)
         try:
             # An upload costs nothing, so one that is lost or repeated does no harm.

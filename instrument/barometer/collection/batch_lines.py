@@ -23,7 +23,7 @@ ENDPOINT = "/v1/chat/completions"
 MOST_LINES, MOST_BYTES = 50_000, 200_000_000
 
 
-class Line(NamedTuple):
+class InputLine(NamedTuple):
     request: Request
     custom_id: str
     text: str
@@ -54,9 +54,9 @@ class BatchLines:
         requests = get_study(self.frozen.study).requests(self.frozen, self.ledger.replies)
         return {request.key: request for request in requests}
 
-    def affordable(self, requests: Iterable[Request]) -> Iterator[list[Line]]:
+    def affordable(self, requests: Iterable[Request]) -> Iterator[list[InputLine]]:
         """Hold the money for what fits under the cap, and yield it as batches of one model."""
-        by_model: dict[str, list[Line]] = {}
+        by_model: dict[str, list[InputLine]] = {}
         freeze = self.frozen.hash[:12]
         for request in requests:
             if self.budget.allows(ceiling := self.budget.ceiling(request)):
@@ -65,7 +65,9 @@ class BatchLines:
                 name = f"{freeze}-{request.key}-{self._seal(body)}"
                 line = {"custom_id": name, "method": "POST", "url": ENDPOINT, "body": body}
                 text = json.dumps(line) + "\n"
-                by_model.setdefault(request.model, []).append(Line(request, name, text, ceiling))
+                by_model.setdefault(request.model, []).append(
+                    InputLine(request, name, text, ceiling)
+                )
         for lines in by_model.values():
             yield from _within_limits(lines)
 
@@ -153,8 +155,8 @@ class BatchLines:
         return now()
 
 
-def _within_limits(lines: list[Line]) -> Iterator[list[Line]]:
-    batch: list[Line] = []
+def _within_limits(lines: list[InputLine]) -> Iterator[list[InputLine]]:
+    batch: list[InputLine] = []
     size = 0
     for line in lines:
         if batch and (len(batch) == MOST_LINES or size + len(line.text) > MOST_BYTES):

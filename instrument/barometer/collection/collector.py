@@ -25,7 +25,6 @@ Planner = Callable[[Replies], Iterable[Request]]
 
 @dataclass(frozen=True)
 class Ending:
-    missing: list[Request]
     # Why a model still has requests missing, by model id.
     reasons: dict[str, str]
     interrupted: bool
@@ -69,7 +68,7 @@ class Collector:
         reasons = {
             model: self._reason(lane) for model, lane in self._lanes.items() if model in waiting
         }
-        return Ending(missing, reasons, self._dispatcher.interrupted)
+        return Ending(reasons, self._dispatcher.interrupted)
 
     def _missing(self) -> list[Request]:
         replies = self._ledger.replies

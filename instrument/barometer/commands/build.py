@@ -87,8 +87,8 @@ def wave_content(wave: Wave) -> SiteContent:
 
 
 def _publication(wave: Wave, publishing: bool) -> Publication:
-    sealed, checksums = is_sealed(wave), read_checksums(wave.folder)
-    require_intact(wave.folder, [wave.folder / name for name in checksums])
+    require_intact(wave.folder)
+    sealed = is_sealed(wave)
     data, report = _reading(wave, publishing and sealed)
     if not sealed:
         return Publication(data, report, [], {wave.frozen_file.name: wave.frozen_file})

@@ -3,6 +3,7 @@
 from barometer.errors import BarometerError
 from barometer.records import Closure
 from barometer.store import Store
+from barometer.store.open_batches import open_batches
 from barometer.times import now
 from barometer.wave.closure import shortfall, write_closure
 from barometer.wave.publishing import required_reason
@@ -29,6 +30,11 @@ def close(wave: Wave, reason: str, *, force: bool = False) -> str:
         if not (missing := missing_requests(frozen, ledger.replies)):
             seal_if_complete(wave, ledger)
             return f"{wave.name} lacks nothing, and is now finished."
+        if open_batches(wave.folder) and not force:
+            raise BarometerError(
+                f"'{wave.name}' has a batch that is paid for: `barometer collect {wave.name} "
+                "--batch` fetches it. To close the wave without it, add --force."
+            )
         failed = {request.model for request in missing if ledger.failures[request.key]}
         if (untried := {request.model for request in missing} - failed) and not force:
             raise BarometerError(

@@ -97,17 +97,24 @@ def collect(wave: Wave, limits: Limits) -> Collected:
             return Collected(wave.name, 0, ledger, sealed=True)
         ending = _ask(frozen, store, ledger, everyone, chosen, limits)
         store.fold()
-        sealed = not ending.missing and seal_if_complete(wave, ledger)
-    left = Counter(request.model for request in ending.missing)
+        if limits.batch:
+            # A Ctrl-C can come between counting a batch's results and storing them.
+            ledger = store.ledger()
+        sealed = seal_if_complete(wave, ledger)
+    lacking = [] if sealed else missing_requests(frozen, ledger.replies)
+    missing = [request for request in lacking if request.model in chosen]
+    left = Counter(request.model for request in missing)
+    # Each way of asking leaves some requests to the other.
+    why = UNBATCHED if limits.batch else "a batch is running. `collect --batch` fetches it."
     return Collected(
         wave.name,
         len(ledger.replies) - before,
         ledger,
         left.total(),
-        grouped((f"{name} ({left[name]:,})", ending.reasons[name]) for name in left),
+        grouped((f"{name} ({left[name]:,})", ending.reasons.get(name, why)) for name in left),
         ending.interrupted,
         sealed,
-        failing=any(ledger.failures[request.key] for request in ending.missing),
+        failing=any(ledger.failures[request.key] for request in missing),
         resume=f"barometer collect {wave.name}{' --batch' * limits.batch}",
     )
 
@@ -175,12 +182,5 @@ def _ask(
             lines = BatchLines(
                 frozen, batching(chosen), ledger, budget, redactor(everyone), starvation
             )
-            ending = BatchCollector(lines, store, progress, limits.retries, limits.timeout).run()
-        else:
-            ending = asyncio.run(one_by_one())
-    if not (taken or limits.batch):
-        return ending
-    # Each way of asking leaves some requests to the other.
-    missing = [each for each in missing_requests(frozen, ledger.replies) if each.model in chosen]
-    why = UNBATCHED if limits.batch else "a batch is running. `collect --batch` fetches it."
-    return Ending(missing, dict.fromkeys(chosen, why) | ending.reasons, ending.interrupted)
+            return BatchCollector(lines, store, progress, limits.retries, limits.timeout).run()
+        return asyncio.run(one_by_one())

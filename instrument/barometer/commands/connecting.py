@@ -11,6 +11,7 @@ from barometer.channels.base import Identity, Needs
 from barometer.channels.http import Http
 from barometer.channels.outcome import Fault
 from barometer.channels.secrets import Redactor
+from barometer.grouping import group_by
 from barometer.protocol import Frozen
 from barometer.protocol.panel import Price, one_model
 from barometer.study import get_study
@@ -99,7 +100,5 @@ def warnings_about(frozen: Frozen, found: Mapping[str, Identity]) -> Iterator[Pr
 
 def grouped(problems: Iterable[Problem]) -> list[str]:
     """One line for each problem, however many models share it."""
-    models = defaultdict(list)
-    for model, problem in problems:
-        models[problem].append(model)
-    return [f"{listing(names)}: {problem}" for problem, names in models.items()]
+    shared = group_by(problems, lambda each: each[1])
+    return [f"{listing(name for name, _ in each)}: {text}" for text, each in shared.items()]

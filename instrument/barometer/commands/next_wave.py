@@ -7,13 +7,13 @@ from typing import Any
 import tomlkit
 
 from barometer.errors import BarometerError
+from barometer.files.settings import Settings
 from barometer.files.text import read_text
 from barometer.files.writing import copy_within, write_text
 from barometer.protocol import Frozen, Model
 from barometer.protocol.frozen import differences
 from barometer.protocol.sampling import FIRST_SEED, MOST_RUNS
-from barometer.study import get_study
-from barometer.wave.drafting import draft
+from barometer.wave.drafting import draft, study_named_in
 from barometer.wave.workspace import Wave, passing_over
 
 # The parts of a protocol that follow from the panel files.
@@ -28,7 +28,8 @@ def start_next(wave: Wave, name: str, *, fresh_seeds: bool) -> list[str]:
     frozen = wave.frozen() if wave.is_frozen else None
     document = _document(wave.required_settings_file())
     document.pop("title", None)
-    fresh_seeds |= bool(frozen and get_study(frozen.study).needs_fresh_seeds(frozen))
+    settings = Settings.load(wave.settings_file)
+    fresh_seeds |= study_named_in(settings).needs_fresh_seeds(settings)
     if fresh_seeds:
         document["first_seed"] = _highest_first_seed(wave) + MOST_RUNS
     with new.changing() as copy:

@@ -27,7 +27,7 @@ from barometer.tables import Column, Report, Row, Table
 from barometer.wave.drafting import checked_draft, draft
 from barometer.wave.loading import load_wave
 from barometer.wave.sealing import is_sealed
-from barometer.wave.workspace import Wave
+from barometer.wave.workspace import Wave, passing_over
 from barometer.wording import count, dollars, duration, listing
 
 _BYTES_A_TOKEN = 4
@@ -112,16 +112,15 @@ def plan(
 
 
 def _earlier_waves(wave: Wave, frozen: Frozen, pilots: Sequence[str]) -> list[WaveData]:
-    if pilots:
-        chosen = [wave.workspace.wave(name) for name in pilots]
-    else:
-        chosen = [
-            other
-            for other in wave.workspace.frozen_waves()
-            if (theirs := other.frozen()).study == frozen.study
-            and theirs.models.keys() & frozen.models
-        ][-_RECENT_WAVES:]
-    loaded = map(load_wave, chosen)
+    loaded = [load_wave(wave.workspace.wave(name)) for name in pilots]
+    sharing = [
+        other
+        for other in ([] if pilots else wave.workspace.frozen_waves())
+        if (theirs := other.frozen()).study == frozen.study and theirs.models.keys() & frozen.models
+    ]
+    for other in sharing[-_RECENT_WAVES:]:
+        with passing_over(f"The wave '{other.name}'"):
+            loaded.append(load_wave(other))
     return [data for data in loaded if data.observations and data.frozen.study == frozen.study]
 
 

@@ -52,6 +52,11 @@ def verify(workspace: Workspace, wave: Wave | None = None) -> Report:
             f"Recomputed from their stored codes: {listing(each.name for each in reanalyses)}. "
             "Only `barometer reanalyse --source DIR` checks the codes against their source."
         )
+    if reworded := sum(row["reworded"] for row in revisions):
+        limits.append(
+            f"This release words {count(reworded, 'passage')} of the revisions otherwise. "
+            "Only checksums cover those words and the figures in them; the tables were recomputed."
+        )
     problems += [
         ("(site)", f"{workspace.public / name}: was altered or removed after the build.")
         for name in altered_files(workspace.public)

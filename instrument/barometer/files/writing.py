@@ -58,7 +58,11 @@ def changing(folder: Path) -> Iterator[Path]:
                 (copy / f"{name}{_REMOVED}").touch()
             elif (copy / name).stat().st_mtime == _LONG_AGO:
                 (copy / name).unlink()
-    settle(folder)
+    try:
+        settle(folder)
+    except KeyboardInterrupt:
+        # It is decided, so "Aborted!" would be untrue.
+        settle(folder)
 
 
 def settle(folder: Path) -> None:

@@ -37,9 +37,9 @@ class Barometer(Study):
         answers = 1 if "item" in request.labels else len(Protocol.of(frozen).questionnaire.items)
         return min(request.max_tokens, _TOKENS_AN_ANSWER * answers)
 
-    def needs_fresh_seeds(self, frozen: Frozen) -> bool:
-        protocol = Protocol.of(frozen)
-        return bool(protocol.sweep) and ELICITATIONS[protocol.elicitation].sampled
+    def needs_fresh_seeds(self, settings: Settings) -> bool:
+        elicitation = ELICITATIONS[settings.choice("elicitation", ELICITATIONS, "sheet")]
+        return elicitation.sampled and bool(settings.texts("sweep", []))
 
     def related_waves(self, frozen: Frozen) -> list[str]:
         return list(Protocol.of(frozen).floor_from)

@@ -76,6 +76,11 @@ def explained(path: Path) -> Iterator[None]:
         if _is_lock(error):
             cause = "another program has it open. Close that program and try again."
         raise BarometerError(f"{path}: {cause}") from error
+    except RuntimeError as error:
+        # This is how DuckDB passes on a Ctrl-C.
+        if str(error) == "Query interrupted":
+            raise KeyboardInterrupt from None
+        raise
 
 
 def _is_lock(error: Exception) -> bool:

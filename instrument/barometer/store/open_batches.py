@@ -3,8 +3,7 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from barometer.errors import BarometerError
-from barometer.files.versioned import read_versioned
+from barometer.files.versioned import read_versioned, validated
 from barometer.files.writing import write_json
 
 BATCH_FORMAT = "barometer-batch/1"
@@ -30,12 +29,5 @@ class OpenBatch:
 
 
 def open_batches(folder: Path) -> list[OpenBatch]:
-    found = []
-    for path in sorted(folder.glob(f"batch-{'[0-9a-f]' * 32}.json")):
-        fields = read_versioned(path, BATCH_FORMAT)
-        del fields["format"]
-        try:
-            found.append(OpenBatch(**fields))
-        except TypeError as error:
-            raise BarometerError(f"{path}: is damaged. Restore it from a copy.") from error
-    return found
+    paths = sorted(folder.glob(f"batch-{'[0-9a-f]' * 32}.json"))
+    return [validated(OpenBatch, read_versioned(path, BATCH_FORMAT), path) for path in paths]

@@ -29,8 +29,6 @@ class Difference(NamedTuple):
     text: str
     # For what was added: its table, or "meta", and then its key unless the whole table is new.
     place: tuple[str, ...] = ()
-    # For wording: whether the old words held a number that the new ones do not vouch for.
-    loses_number: bool = False
 
 
 def report_differences(old: Report, new: Report) -> list[Difference]:
@@ -53,6 +51,13 @@ def report_differences(old: Report, new: Report) -> list[Difference]:
         elif key != "headline_sentences":
             found += _values(key, before[key], after.get(key), bool(_PROSE.fullmatch(key)))
     return found
+
+
+def misquoted(old: list[str], new: list[str]) -> list[tuple[str, str]]:
+    """The lines that stand in both, but for their numbers."""
+    fresh = {_NUMBER.sub("#", line): line for line in set(new) - set(old)}
+    forms = {line: _NUMBER.sub("#", line) for line in sorted(set(old) - set(new))}
+    return [(line, fresh[form]) for line, form in forms.items() if form in fresh]
 
 
 def _tables(old: Table, new: Table) -> Iterator[Difference]:
@@ -131,7 +136,7 @@ def _words(place: str, old: list[str], new: list[str]) -> Iterator[Difference]:
         if form in fresh and len(form.split()) > 1:
             yield Difference("quoted", f"{place}: “{clause}” → “{fresh.pop(form)}”")
         else:
-            yield Difference("wording", f"{place} no longer says “{clause}”", (), form != clause)
+            yield Difference("wording", f"{place} no longer says “{clause}”")
     for clause in fresh.values():
         yield Difference("added", f"{place} now says “{clause}”")
 

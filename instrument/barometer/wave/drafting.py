@@ -9,7 +9,7 @@ from barometer.hashing import digest
 from barometer.protocol import Frozen
 from barometer.protocol.frozen import differences
 from barometer.protocol.panel import Connection, Panel, load_panel
-from barometer.study import STUDIES, Context, get_study
+from barometer.study import MAIN_STUDY, STUDIES, Context, Study, get_study
 from barometer.version import __version__
 from barometer.wave.workspace import Wave
 
@@ -23,10 +23,14 @@ class Draft:
     connections: dict[str, Connection]
 
 
+def study_named_in(file: Settings) -> Study:
+    return get_study(file.choice("study", STUDIES, MAIN_STUDY))
+
+
 def draft(wave: Wave, earlier: Frozen | None = None) -> Draft:
     """`earlier` is the wave's own freeze, when the files are being checked against it."""
     file = Settings.load(wave.required_settings_file())
-    study = get_study(file.choice("study", STUDIES, "barometer"))
+    study = study_named_in(file)
     panel = _panel(wave, file, "panel")
     judged = study.needs_judges or (study.may_have_judges and file.has("judges"))
     judges = _panel(wave, file, "judges") if judged else Panel("", [], {})

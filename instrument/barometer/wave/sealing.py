@@ -74,12 +74,12 @@ def read_checksums(folder: Path) -> dict[str, str]:
     return checksums
 
 
-def require_intact(folder: Path, files: Iterable[Path]) -> None:
+def require_intact(folder: Path, files: Iterable[Path] | None = None) -> None:
+    """These files, or else all that are listed."""
     checksums = read_checksums(folder)
-    for path in files:
-        if not path.exists() or file_hash(path) != checksums.get(
-            path.relative_to(folder).as_posix()
-        ):
+    for path in map(folder.joinpath, checksums) if files is None else files:
+        name = path.relative_to(folder).as_posix()
+        if not path.exists() or file_hash(path) != checksums.get(name):
             raise BarometerError(
                 f"{path}: does not match {CHECKSUMS}. `barometer verify` says what was altered in "
                 "a wave; restore the file from a copy."

@@ -10,11 +10,12 @@ from barometer.study import Reported, get_study
 from barometer.tables import Report
 from barometer.wave.loading import find_revision, load_wave
 from barometer.wave.revisions import Earlier, StoredRevision
+from barometer.wave.sealing import require_intact
 from barometer.wave.workspace import Wave, passing_over
 
 
 class EarlierWaveAbsent(BarometerError):
-    """The workspace lacks a wave that the drift was measured from."""
+    """A wave that the drift was measured from is absent, or damaged."""
 
 
 def earlier_waves(wave: Wave, data: WaveData) -> list[Earlier]:
@@ -74,7 +75,9 @@ def _named(name: str, stored: StoredRevision) -> Earlier:
 
 def _find(wave: Wave, wanted: Earlier) -> StoredRevision:
     try:
-        stored = find_revision(Wave(wave.workspace, wanted.wave), wanted.revision)
+        other = Wave(wave.workspace, wanted.wave)
+        require_intact(other.folder)
+        stored = find_revision(other, wanted.revision)
     except BarometerError:
         stored = None
     if not stored or stored.basis.records_hash != wanted.records_hash:

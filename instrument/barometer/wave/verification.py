@@ -14,7 +14,7 @@ from barometer.records import Reading
 from barometer.store import Attempt, Ledger, Store
 from barometer.study import get_study
 from barometer.tables import Report, Row
-from barometer.tables.comparison import report_differences
+from barometer.tables.comparison import misquoted, report_differences
 from barometer.wave.corrections import with_changes
 from barometer.wave.drafting import changes, draft, requests_hash
 from barometer.wave.loading import assemble, load_related, read_replies
@@ -99,6 +99,8 @@ class Verification:
             self.notes.append(f"{self.wave.name} is not published, so it has no tables to check.")
         elif len(read_overrides(self.wave.folder)) != revisions[-1].basis.overrides:
             yield f"{self.wave.name}: the overrides have changed, and no revision records it."
+        if revisions and revisions[-1].revision.number != len(revisions):
+            yield f"{self.wave.folder}/revisions: an earlier revision was removed."
         for stored in revisions:
             self._attempt(self._check_revision(stored))
 
@@ -135,14 +137,16 @@ class Verification:
         # A wave can be copied or imported under another name.
         data = replace(data.named(published.meta.get("wave", data.name)), rules=stored.rules)
         again = compute_report(data, load_related(self.wave, basis.related, stored.rules))
-        yield from self._check_report(name, stored.report_file, published, again, row)
+        yield from self._check_report(stored.report_file, published, again, row)
         if drift:
             try:
                 entry = drift_entry(self.wave, (data, again), basis.earlier)
             except EarlierWaveAbsent as absent:
                 self.limits.append(f"The drift in {name} was not recomputed: it needs {absent}.")
             else:
-                yield from self._check_report(name, stored.drift_file, drift, entry or again, row)
+                yield from self._check_report(stored.drift_file, drift, entry or again, row)
+        elif basis.earlier:
+            yield f"{stored.drift_file}: was removed."
         yield from self._check_account(name, stored, content, data.period)
 
     def _check_account(
@@ -156,6 +160,8 @@ class Verification:
             again = with_changes(revision, before, content, self._ledger.replies)
             if bool(again.results_changed) != bool(revision.results_changed):
                 yield f"{name}: misstates whether any number or verdict changed."
+            for said, found in misquoted(revision.changes, again.changes):
+                yield f"{name}: its corrections say “{said}”, and the revisions give “{found}”"
         for file, expected in stored.files.items():
             if file_hash(path := stored.report_file.with_name(file)) != expected:
                 yield f"{path}: is not the file that was published."
@@ -199,28 +205,21 @@ class Verification:
             )
 
     def _check_report(
-        self, name: str, path: Path, published: Report, again: Report, row: Row
+        self, path: Path, published: Report, again: Report, row: Row
     ) -> Iterator[str]:
         row["cells"] += sum(len(table.rows) * len(table.columns) for table in published.tables)
-        reworded = []
         for difference in report_differences(published, again):
             if difference.kind in ("result", "quoted"):
                 yield f"{path}: {difference.text} (published → recomputed)."
-            elif difference.kind == "wording":
-                reworded.append(difference)
+            elif not difference.place:
+                row["reworded"] += 1
             elif path.name == "report.json" and _was_released(published, difference.place):
                 yield f"{path}: lacks {' '.join(difference.place)}, which it was published with."
-        row["reworded"] += len(reworded)
-        if numbers := sum(each.loses_number for each in reworded):
-            self.limits.append(
-                f"{name} has {count(numbers, 'passage')} with figures that this release words "
-                "otherwise. Only checksums cover those words; the tables were recomputed."
-            )
 
 
 def _was_released(report: Report, place: tuple[str, ...]) -> bool:
     """Whether the report's rules came out with this table or key, so that it cannot predate it."""
-    return bool(place) and any(
+    return any(
         place[0] in tables and set(place[1:]) <= set(tables[place[0]].split())
         for version, tables in _released()[report.study].items()
         if int(version) <= int(report.meta["analysis_version"])

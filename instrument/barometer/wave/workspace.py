@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from barometer.errors import BarometerError, Notice, suggest
@@ -92,19 +92,13 @@ class Workspace:
         if not path.exists():
             return SiteSettings()
         file = Settings.load(path)
-        title, base_url = file.text("title", SiteSettings.title), file.text("base_url", "")
-        if base_url and not re.fullmatch(r"https?://\S+", base_url):
-            raise file.error("base_url", "must look like https://example.org/barometer/")
-        settings = SiteSettings(
-            title,
-            base_url and base_url.rstrip("/") + "/",
-            file.text("contact", ""),
-            file.text("about", ""),
-            file.text("featured", ""),
-            file.text("install", ""),
-        )
+        texts = {key: file.text(key, default) for key, default in asdict(SiteSettings()).items()}
         file.finish()
-        return settings
+        if url := texts["base_url"]:
+            if not re.fullmatch(r"https?://\S+", url):
+                raise file.error("base_url", "must look like https://example.org/barometer/")
+            texts["base_url"] = url.rstrip("/") + "/"
+        return SiteSettings(**texts)
 
 
 @dataclass(frozen=True)
