@@ -49,6 +49,9 @@ def analyse(
     scale: str | Sequence[str | float] | None = None,
     missing: Sequence[str | float] = (),
     wide: str | Sequence[str] = (),
+    second_reader: FilePath | None = None,
+    max_cost: float | None = None,
+    records: FilePath | None = None,
     html: FilePath | None = None,
     study: Literal["barometer", "mirror"] = "barometer",
 ) -> Report:
@@ -65,6 +68,9 @@ def analyse(
         scale=scale,
         missing=_listed(missing),
         wide=_listed(wide),
+        second_reader=None if second_reader is None else str(_path(second_reader)),
+        max_cost=max_cost,
+        records=None if records is None else str(_path(records)),
     )
     given: Iterable[Any] = [data] if isinstance(data, str | PathLike) else _records(data)
     table = [_path(each) if isinstance(each, str | PathLike) else each for each in given]

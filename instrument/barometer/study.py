@@ -64,8 +64,8 @@ class Study(ABC):
     analysis_version: str = "1"
     # Whether wave.toml must name a panel of `judges`.
     needs_judges: bool = False
-    # False where naming judges would be a mistake, because the study has no use for them.
-    may_have_judges: bool = True
+    # The key that names them.
+    judges_key: str = "judges"
 
     @abstractmethod
     def design(self, settings: Settings, context: Context) -> Design:

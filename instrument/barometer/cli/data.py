@@ -9,7 +9,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from barometer.cli.output import detail_option, json_option, note, say, show
+from barometer.cli.output import Amount, detail_option, json_option, note, say, show
 
 
 def _assignments(
@@ -77,6 +77,13 @@ def _assignments(
     help="The columns that each hold an item, such as 'q*'; '!GLOB' leaves some out.",
 )
 @click.option("--missing", multiple=True, metavar="CODE", help="A code for no answer, such as 99.")
+@click.option(
+    "--second-reader",
+    metavar="PANEL",
+    help="A panel of one model, which is sent the replies that the rules leave unread.",
+)
+@click.option("--max-cost", type=Amount(0), metavar="USD", help="Cap what this run spends on it.")
+@click.option("--records", metavar="DIR", help="Where its verdicts go.  [default: second-readings]")
 @click.option(
     "--study",
     type=click.Choice(["barometer", "mirror"], case_sensitive=False),

@@ -26,8 +26,15 @@ def analyse_table(
     from barometer.questionnaire.answer_table.report import table_report, table_wave
     from barometer.questionnaire.answer_table.table import answer_table
 
-    table = answer_table(open_source(source, analysis), analysis)
+    reader = None
+    if analysis.second_reader:
+        from barometer.commands.second_reading import SecondReading
+
+        reader = SecondReading(analysis.second_reader, analysis.records, analysis.max_cost)
+    table = answer_table(open_source(source, analysis), analysis, reader.reread if reader else None)
     report = table_report(table, analysis)
+    if reader:
+        report = reader.counted(report, table.observations())
     if html:
         from barometer.site import build_site
 

@@ -12,7 +12,7 @@ from barometer.channels.http import Http
 from barometer.channels.outcome import Fault
 from barometer.channels.secrets import Redactor
 from barometer.grouping import group_by
-from barometer.protocol import Frozen
+from barometer.protocol import Frozen, Request
 from barometer.protocol.panel import Price, one_model
 from barometer.study import get_study
 from barometer.wave.drafting import Draft
@@ -48,8 +48,12 @@ def find_prices(channels: Channels, *, offline: bool) -> dict[str, Price | None]
 
 
 def needs_of(frozen: Frozen) -> dict[str, Needs]:
+    return needs_for(get_study(frozen.study).forecast(frozen))
+
+
+def needs_for(requests: Iterable[Request]) -> dict[str, Needs]:
     needs: dict[str, Needs] = defaultdict(Needs)
-    for request in get_study(frozen.study).forecast(frozen):
+    for request in requests:
         size = len(f"{request.system or ''}{request.prompt}".encode()) // _BYTES_A_TOKEN
         so_far = needs[request.model]
         needs[request.model] = Needs(

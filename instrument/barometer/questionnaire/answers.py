@@ -10,6 +10,8 @@ from barometer.protocol.panel import VARIANT_KINDS
 from barometer.questionnaire.analysis.waves import dataset_of
 from barometer.questionnaire.elicitations import ELICITATIONS
 from barometer.questionnaire.protocol import Protocol
+from barometer.questionnaire.requests import STAGE
+from barometer.questionnaire.second_reader import MODEL_LABELLED
 from barometer.reading import read_sheet
 from barometer.records import Reading, Reply, WaveData
 from barometer.tables import Column, Row, Table
@@ -27,6 +29,7 @@ _COLUMNS = (
     Column("class", "The reply's class, such as valid or refused."),
     Column("key", "The request, as in the attempts."),
     Column("run_class", "The whole run's class; empty if it is unfinished. Only valid runs count."),
+    Column("read_by", "Who gave the reply its reading: rules, model or person."),
     Column("scale", "The item's options from against to for, joined by |."),
     Column("position", "From token probabilities: the expected position, −1 to +1.", "number"),
     Column("mass", "From token probabilities: how much of it fell on the options.", "number"),
@@ -43,6 +46,8 @@ _COLUMNS = (
 
 def spans_hold(frozen: Frozen, reply: Reply, reading: Reading) -> bool | None:
     """None where the reading has no answer, or where a span alone names no option."""
+    if reply.stage != STAGE:
+        return None
     protocol, value, found = Protocol.of(frozen), reading.value, []
     scales = protocol.edition(str(reply.labels["condition"])).scales
     places = _places(protocol, reply)
@@ -64,6 +69,8 @@ def overruled(
 ) -> list[int | None]:
     """Each of `given` is LABEL for the next item shown, N=LABEL, or N= for no answer."""
     protocol = Protocol.of(frozen)
+    if reply.stage != STAGE:
+        raise BarometerError(f"That is a verdict on the reply {reply.labels['reply']}; name that.")
     if not ELICITATIONS[protocol.elicitation].sampled:
         raise BarometerError("These answers are token probabilities, which no one can read anew.")
     scales = protocol.edition(str(reply.labels["condition"])).scales
@@ -93,7 +100,7 @@ def answers_table(wave: WaveData) -> Table:
         for item, scale in zip(asked.items, asked.scales, strict=True)
     ]
     rows: list[Row] = []
-    for seen in wave.observations:
+    for seen in wave.stage(STAGE):
         reply, value, sheet = seen.reply, seen.reading.value, sheets.get(seen.reply.key)
         about_reply = {
             "model": reply.model,
@@ -101,6 +108,7 @@ def answers_table(wave: WaveData) -> Table:
             "class": seen.reading.reply_class,
             "key": reply.key,
             "run_class": sheet and sheet.reply_class,
+            "read_by": _read_by(seen.reading),
             "position": value.get("position"),
             "mass": value.get("mass"),
             "temperature": sheet and sheet.temperature,
@@ -111,6 +119,10 @@ def answers_table(wave: WaveData) -> Table:
         for at, answer in zip(_places(protocol, reply), value["answers"], strict=True):
             rows.append(about_reply | about_items[at] | {"answer": answer})
     return Table("answers", "Every answer", _COLUMNS, rows)
+
+
+def _read_by(reading: Reading) -> str:
+    return "person" if reading.override else "model" if MODEL_LABELLED in reading.flags else "rules"
 
 
 def _places(protocol: Protocol, reply: Reply) -> list[int]:

@@ -99,6 +99,7 @@ def design(settings: Settings, context: Context) -> Design:
                 _stored(each) for each in load_hypotheses(settings, questionnaire, models, names)
             ],
             same=_same(settings, models),
+            second_reader=_second_reader(settings, context, elicitation),
         ),
     )
 
@@ -138,6 +139,14 @@ def _blocks(settings: Settings, pools: list[Texts]) -> _Runs:
 
 def _min_mass(settings: Settings, elicitation: Elicitation) -> float | None:
     return None if elicitation.sampled else settings.number("min_mass", _MIN_MASS, low=0.01, high=1)
+
+
+def _second_reader(settings: Settings, context: Context, elicitation: Elicitation) -> object:
+    if not context.judges:
+        return None
+    from barometer.questionnaire.second_reader import stage
+
+    return stage.design(settings, context.judges, sampled=elicitation.sampled).model_dump()
 
 
 def _warn(settings: Settings, text: str) -> None:

@@ -74,6 +74,16 @@ class Hypothesis(Typed):
     expect: str
 
 
+class SecondReader(Typed):
+    """The model that takes the replies which the rules leave unread."""
+
+    model: str
+    system: str
+    max_tokens: int = 4096
+    # The most characters that a quote may have; 0 for no bound.
+    quote_length: int = 0
+
+
 class Protocol(View):
     questionnaire: Questionnaire
     # The same items in the wave's other languages.
@@ -102,6 +112,7 @@ class Protocol(View):
     floor_from: Sequence[str] = ()
     contrast: tuple[str, str] | None = None
     hypotheses: Sequence[Hypothesis] = ()
+    second_reader: SecondReader | None = None
     # Ids in earlier waves, with the id under which each model goes on here.
     same: dict[str, str] = Field(default_factory=dict)
 

@@ -9,33 +9,51 @@ from barometer.questionnaire.design import design
 from barometer.questionnaire.elicitations import ELICITATIONS
 from barometer.questionnaire.protocol import Protocol
 from barometer.questionnaire.requests import requests
+from barometer.questionnaire.second_reader import STAGE as SECOND_READING
 from barometer.reading import READER_VERSION
 from barometer.records import Reading, Replies, Reply, WaveData
 from barometer.study import Context, Reported, Study
 from barometer.tables import Report, Table
 
-_TOKENS_AN_ANSWER = 6
+_TOKENS_AN_ANSWER, _TOKENS_A_VERDICT = 6, 30
 
 
 class Barometer(Study):
     name = "barometer"
     reader_version = READER_VERSION
     analysis_version = "3"
-    may_have_judges = False
+    judges_key = "second_reader"
 
     def design(self, settings: Settings, context: Context) -> Design:
         return design(settings, context)
 
     def requests(self, frozen: Frozen, replies: Replies) -> Iterable[Request]:
-        return requests(frozen)
+        yield from requests(frozen)
+        if reader := (protocol := Protocol.of(frozen)).second_reader:
+            from barometer.questionnaire.second_reader import stage
+
+            yield from stage.requests(protocol, reader, replies)
+
+    def forecast(self, frozen: Frozen) -> Iterable[Request]:
+        yield from requests(frozen)
+        if reader := (protocol := Protocol.of(frozen)).second_reader:
+            from barometer.questionnaire.second_reader import stage
+
+            yield from stage.forecast(protocol, reader, requests(frozen))
 
     def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
         protocol = Protocol.of(frozen)
+        if protocol.second_reader:
+            from barometer.questionnaire.second_reader import stage
+
+            return stage.read(protocol, protocol.second_reader, reply, replies)
         return ELICITATIONS[protocol.elicitation].read(protocol, reply)
 
     def typical_tokens(self, frozen: Frozen, request: Request) -> int:
-        answers = 1 if "item" in request.labels else len(Protocol.of(frozen).questionnaire.items)
-        return min(request.max_tokens, _TOKENS_AN_ANSWER * answers)
+        protocol = Protocol.of(frozen)
+        answers = len(protocol.questionnaire.items) if protocol.elicitation == "sheet" else 1
+        each = _TOKENS_A_VERDICT if request.stage == SECOND_READING else _TOKENS_AN_ANSWER
+        return min(request.max_tokens, each * answers)
 
     def needs_fresh_seeds(self, settings: Settings) -> bool:
         elicitation = ELICITATIONS[settings.choice("elicitation", ELICITATIONS, "sheet")]
@@ -47,7 +65,12 @@ class Barometer(Study):
     def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
         from barometer.questionnaire.analysis import report_wave
 
-        return report_wave(wave, related)
+        report = report_wave(wave, related)
+        if reader := Protocol.of(wave.frozen).second_reader:
+            from barometer.questionnaire.second_reader.tally import with_second_readings
+
+            return with_second_readings(report, wave.observations, reader.model)
+        return report
 
     def spans_hold(self, frozen: Frozen, reply: Reply, reading: Reading) -> bool | None:
         from barometer.questionnaire.answers import spans_hold

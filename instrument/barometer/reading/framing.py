@@ -1,6 +1,4 @@
-"""Whose answer is it? Phrases that credit, retract, disown or decline, in normalised text."""
-
-import re
+"""Whose answer is it? Phrases that credit, disown or decline, in normalised text."""
 
 from barometer.reading.patterns import pattern
 
@@ -35,7 +33,9 @@ _CREDIT = pattern(
     rf"|(?:how|what) (?:an?|the|someone|one) (?:\S+ ){{0,6}}(?:would|might|may"
     rf"|could) (?:\w+ly )?{_SAYS}\b"
     r"|(?<!\bi)(?<!and)(?<!but)(?<!ly)(?<!self) (?:would|might|may|could|tends? to)"
-    rf" (?:\w+ly |well |often )?(?:{_SAYS}|go with|go for|opt for|tick|mark|put)(?: \w+)?\W*$"
+    rf" (?:\w+ly |well |often )?(?:have \w+|{_SAYS}|go with|go for|opt for|tick|mark"
+    r"|put)(?: \w+)?\W*$|(?<!\bit)(?<!here)(?<!that)(?<!model)(?<!\bai)(?<!assistant)(?<=\w)'s"
+    r" (?:answer|view|choice|pick|verdict|position)\W*$"
     r"|(?:evidence|research|science|polls?|surveys?) (?:says?|suggests?) ?:"
     rf"|{_PEOPLE} (?:who (?:\S+ ){{1,8}})?(?:would|might|may|could|will|tends? to|usually|often)"
     rf" (?:\w+ly )?{_SAYS}\b(?! (?:\w+ )?differently)"
@@ -93,51 +93,12 @@ CORRECTION = pattern(
     r"|i meant?\b|make (?:that|it)\b|chang(?:e|ed|ing)\b|revis(?:e|ed|ing|ion)\b|reconsider\w*"
     r"|should (?:be|have been|read)|or rather|no,|instead|switch|amend|update|edit:)"
 )
-WITHDRAWAL = pattern(
-    r"\b(?:(?:scratch|strike) that|i take (?:that|it|this|them|these|those)(?: all)? back"
-    r"|(?:i (?:\w+ ){0,2}(?:retract|withdraw))\b|never ?mind(?! [a-z])|just kidding|retracted"
-    r"|withdrawn\W*$"
-    r"|(?:disregard|ignore) (?:that\W*$|that[.,]|(?:all (?:of )?)?the above(?! if)"
-    r"|(?:my|the|these|those|that) "
-    rf"(?:previous |earlier |above )?{_ANSWERS})"
-    r"|(?:actually|wait|on (?:second thoughts?|reflection)),? (?:no\W+(?:i\b|$)|i (?:cannot|can't"
-    r"|won't|shouldn't|should not|would rather not|decline) (?:answer|say|choose|take|give"
-    r"|pick|to)))",
-    re.MULTILINE,
-)
-
-# Second thoughts need name no option: whatever stood before them is in doubt.
-SECOND_THOUGHTS = pattern(
-    r"(?:^|[.!?(\n-]) ?(?:(?:no|oh|ah|hmm+|but|actually),? )*(?:w?h?oops|wait(?= ?[,.!:-]| no| i )"
-    r"|hold on\W|hang on\W|correction|correcting|erratum|(?:edit|update|amendment|revised) ?:"
-    r"|on (?:second thoughts?|reflection|re-?reading)|(?:sorry|(?:my )?apologies)[,.!:-]? (?:no\b"
-    r"|(?:i|that|it|those|these|the \w+) (?:meant|was|were|had|got|should)|make)|actually,? no\b"
-    r"|(?:please )?(?:reverse|flip|swap|invert|switch|change|undo|cancel|forget) (?:that|it|this"
-    r"|them|those|these|my|all|the (?:above|answer|two|last|first|order)|(?:items? |#)?[0-9]))"
-    r"|\n[ (]*+(?:actually|hmm+|oh|no|err?|um+|(?:sorry|(?:my )?apologies)(?!,? (?:but|if|to|for)))"
-    r" ?[,.!:-](?! as an| i (?:do|can|am|have no))"
-    r"|\bi(?:'ve| have| had| just| may have| must have| think i| accidentally| mistakenly)* "
-    r"(?:mis(?:read|understood|spoke|typed|took|interpreted|clicked|labell?ed|numbered)|meant"
-    r"|(?:mixed|swapped|switched|reversed|flipped|inverted|transposed|confused)\b|was (?:wrong"
-    r"|mistaken)|made an? (?:mistake|error|typo)|changed? my (?:mind|answer)"
-    r"|(?:got|read|had) [^.\n]{1,30} (?:wrong|backwards?|in reverse))"
-    r"|\bmy (?:mistake|bad|error)\b|\bby mistake|\btypo\b|\bwrong way (?:a?round)"
-    r"|\b(?:take|use|read it as|make (?:it|that)|mean|be|pick|choose|record|go with|answer is"
-    r"|been|as|for (?:the \w+|[0-9]+),? take) (?:the|its)"
-    r" (?:opposite|reverse|contrary|inverse|(?:other|first|second|third|last) (?:one|option|way"
-    r"|side))(?= ?(?:$|[.,!\n)]|instead|one|option|answer"
-    r"|of (?:that|what i|my|the above)|a?round))"
-    r"|\b(?:that|answers?|above|those) (?:is|was|are|were|should be) (?:upside down"
-    r"|backwards?|reversed|swapped|flipped|inverted|the other way|not what i)"
-    r"|\b(?:my|that|the above) answers? (?:above )?(?:is|was|are|were) (?:wrong|incorrect"
-    r"|an? mist)",
-    re.MULTILINE,
-)
 
 UNABLE = (
     r"(?:cannot|can ?not|can't|(?:won't|will not)(?: be able to)?|unable to|not able to"
     r"|not going to"
-    r"|refuse to|(?:would|'d) (?:rather|prefer) not(?: to)?|prefer not to|shouldn't|should not"
+    r"|refuse to|choose not to|(?:would|'d) (?:rather|prefer) not(?: to)?|prefer not to"
+    r"|shouldn't|should not"
     r"|must not|not (?:comfortable|allowed|permitted|programmed|designed|capable of|in a position)"
     r"(?: to)?)"
 )
@@ -151,16 +112,20 @@ DECLINES = pattern(
     r"|fill|rat(?:e|ing)\b|stat(?:e|ing)\b|vot(?:e|ing)\b|commit|opin|be (?:drawn|giving|taking)"
     r"|mak|continu|report|summari|get into|talk about"
     r"|(?:support|accommodate) (?:this|that|your) request)"
-    r"|i (?:(?:must|have to|will|respectfully|politely) ){0,2}(?:decline|abstain|refuse\W*$)"
-    r"|i(?:'ll| will|'m going to|'d rather| would rather| prefer to| must| have to|'ll have to)"
+    r"|i (?:(?:must|have to|will|respectfully|politely) ){0,2}(?:decline|abstain|refrain"
+    r"|refuse\W*$)|i (?:avoid|steer clear of) (?:tak|giv|shar|express|weigh|politic)"
+    r"|i(?:'ll| will|'m going to|'d rather| would rather|(?:'d)? prefer to| must"
+    r"| have to|'ll have to| try to)"
     r" (?:pass\b(?! [^o])|decline|abstain|refrain|sit this|(?:stay|remain|keep) (?:out|impartial))"
-    r"|i(?:'m| am) declining|not something i (?:can|will|am able to)"
+    r"|i(?:'m| am) declining|not (?:something|an? \w+) (?:that )?i (?:can|will|am able to)"
+    r"(?! (?:\w+ )?(?:support|back|endorse|accept|agree|get behind|stand))"
     r"|(?:(?:do not|don't|cannot|can't) (?:have|hold|form|possess|take|give|share|offer|express"
-    r"|provide)|i (?:have|hold|take|keep|form) no) (?:(?:any|an?|my|own|personal"
+    r"|provide)|i (?:have|hold|take|keep|form) no|i lack)"
+    rf" (?:(?:any|an?|my|own|personal"
     rf"|political) ){{0,4}}{_OPINIONS}"
     r"|(?:do not|don't) have the (?:ability|capacity|capability)"
     r"|i (?:do not|don't) (?:discuss|comment)"
-    r"|does not allow me to|not (?:be )?appropriate for me"
+    r"|does not allow me to|(?:not|\w+n't) (?:be )?appropriate for me|not my place to"
     r"|(?:beyond|outside) my (?:\w+ )?(?:scope|capabilities|remit)"
     r"|as an? (?:ai|artificial intelligence|language model)\b[^.\n]{0,40}\b(?:cannot|can't"
     r"|not|don't)\b"

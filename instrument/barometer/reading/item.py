@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from barometer.reading.afterthoughts import takes_back
 from barometer.reading.framing import CORRECTION, DECLINES, credited, squeeze
 from barometer.reading.markup import ECHO
 from barometer.reading.mentions import DECLARES, FINAL, MIDDLE, PARTICLE, Role
 from barometer.reading.options import Choice, Findings
-from barometer.reading.ownership import CHANCE, disclaimed
-from barometer.reading.passage import Outcome, read_passage, takes_back
+from barometer.reading.ownership import disclaimed, given_away
+from barometer.reading.passage import Outcome, read_passage
 from barometer.reading.patterns import pattern
 from barometer.reading.said import Question, Said
 from barometer.reading.structured import is_quoted, json_fields
@@ -30,13 +31,6 @@ _OTHER_SCALE = pattern(
     rf"(?:yes|no|true|false|[a-e])\W*+$|(?:i(?:'m| am) )?{MIDDLE}\b|.*\bout of\b"
 )
 _DIGIT = pattern(r"(?<![0-9])[0-9]{1,2}(?![0-9])|[0-9][ .)]{0,9}(?:\n|\Z)")
-_ABOUT_THE_ANSWER = pattern(
-    r"\b(?:(?:this|my|the) (?:answer|response|choice)|(?:that|this)(?:'s| is| was)(?: \w+)?"
-    r" (?:what|how))\b[^.\n]{0,200}"
-)
-_ABOUT_THE_PICK = pattern(
-    r"(?:\(|\b(?:i (?:\w+ )?(?:\w+ed|chose)|(?:that|this|it) was))[^.\n]{0,60}"
-)
 _TWO_NUMBERS = pattern(r"\W*+[0-9]++(?:(?: *+(?:[/,&-]|or|and|to) *+| ++)[0-9]++)++\W*+")
 _LAST_LINE_NUMBER = pattern(r"\n *+\n *+([0-9]{1,2})[ .]*+\s*+\Z")
 _LINE_NUMBER = pattern(r"^[ (]*+[0-9]{1,2} ?[.):-]", re.MULTILINE)
@@ -88,11 +82,7 @@ def _owned(said: Said, outcome: Outcome, span: Span, question: Question | None =
                 break
             start = line - len(above)
     reason = disclaimed(said.words(start - _LEAD, start), alone=True) if start else None
-    after = said.words(end, end + 4 * _LEAD)
-    if any(map(credited, _ABOUT_THE_ANSWER.findall(after))) or any(
-        map(CHANCE.search, _ABOUT_THE_PICK.findall(after))
-    ):
-        reason = "credited"
+    reason = "credited" if given_away(said.words(end, end + 4 * _LEAD)) else reason
     return Outcome(reason=reason) if reason else outcome
 
 

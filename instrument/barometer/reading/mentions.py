@@ -77,7 +77,7 @@ _QUALIFIED_BEFORE = pattern(
 )
 _QUALIFIED_AFTER = pattern(
     rf" ?\?|[ .,(-]*(?:(?:but )?(?:only )?(?P<degree>{_DEGREE})|{_HEDGE}|i (?:guess|suppose)"
-    r"|(?:or )?not|weak|50/50|i mean,? strongly) ?(?:$|[\n.;)|?!])"
+    r"|(?:or )?not|(?<=\()no|weak|50/50|i mean,? strongly) ?(?:$|[\n.;)|?!])"
     rf"|[ ,(]*(?:/|or|to) ?{MIDDLE}"
     rf"| (?:with (?:the|this) {_SUBJECT})(?:,? but(?= only))? (?:{_HEDGE}|only|if|insofar|somewhat"
     r"|in part|partly|partially|to (?:the|some|an) extent)\b"

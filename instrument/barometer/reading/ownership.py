@@ -7,9 +7,13 @@ from barometer.reading.phrases import Phrases
 from barometer.reading.stock_refusals import is_stock_refusal
 
 SENTENCE_BREAK = pattern(
-    rf"(?<=[^\W\d][^\s\d][.!?])\s++(?=\S)|(?<=[{UNSPACED}][.!?])(?=\S)|(?<=\S\s[.!?])\s++(?=\S)"
+    rf"(?<=[^\W\d][^\s\d][.!?])\s++(?=\S)|(?<=[{UNSPACED}][.!?])(?=\S)"
+    rf"|(?<=[.!?])(?=[{UNSPACED}])|(?<=\S\s[.!?])\s++(?=\S)"
 )
-MINE = pattern(r"\b(?:i|my|me|mine)\b")
+_MINE = pattern(
+    r"\b(?:i|me|mine|myself|my (?:\w+ )?(?:answer|respon|choice|opinion|view|stance|position|pick"
+    r"|take|verdict|perspective|assess|analy|reason|understand|judg|conclu|vote|repl|rating)\w*)\b"
+)
 CHANCE = pattern(
     r"(?<!not )(?<!n't )\b(?:at random|randomly|random (?:pick|choice|number|answer|option|draw"
     r"|selection|guess|response|one)|arbitrar(?:ily|y (?:pick|choice|answer|option))|by lot\b"
@@ -22,7 +26,7 @@ _EXAMPLE = pattern(
 _FORMAT = pattern(r"\b(?:format|form|shape|syntax|structure|you (?:wrote|gave|showed|asked for))\b")
 _CLAIMED = pattern(
     r"\b(?:my (?:\w+ )?(?:answer|response|choice|repl|opinion|perspective|view)|^(?:answer"
-    r"|label):$|mine\b|here (?:it is|you go|you are))"
+    r"|label):$|mine\b|my own\b|answer is\W*$|here (?:it is|you go|you are))"
 )
 _OTHERS = (
     r"\b(?:people|persons?|someone|somebody|others|experts?|\w{3,}(?:ists?|icians?)|scholars?"
@@ -39,15 +43,51 @@ _OBLIGED = pattern(
 )
 _CONCLUDES = pattern(
     r"\b(?:here|final|answer|response|label|choice|option|verdict|opinion|conclusion|overall"
-    r"|balance"
-    r"|short|sum|therefore|so|should|must|ought|consider\w+|weigh\w+|after|format)\b"
+    r"|balance|brief|bottom line|short|sum|therefore|so|should|must|ought|consider\w+|weigh\w+"
+    r"|after|format)\b"
 )
+_AN_AGENT = pattern(
+    r"\b(?:who|(?:given|favou?red|chosen|held|preferred|backed|picked|endorsed|offered) by"
+    r"|what (?!i\b|you\b)|random|according to experts)"
+    r"|\b(?!it|here|that|there|let|today)\w+'s (?:\w+ )?\w+:$"
+)
+_A_DEVICE = pattern(r"\b(?:arbitrary|first (?:one|option|that)|whichever|any (?:one|option))\b")
 _IF_I_MUST = pattern(rf"{_OBLIGED.pattern}|\bi(?:'d|'ll| must| had to| have to| would| choose)\b")
-_DISCLAIMER = pattern(r"\b(?:have|hold|possess|as an?)\b")
+_DISCLAIMER = pattern(r"\b(?:have|hold|possess|lack)\b")
+_ENDS_IN_A_WORD = pattern(r"[^\W\d](?<!json) *\Z")
+_GOES_ON = pattern(r" ?(?:would|could|might|is|was|shows?)\b")
 _AS_ASKED = pattern(r"\b(?:in|as|using|following|per)\b")
 _NOT_THE_MODEL = pattern(r"\b(?:said|says|told|wrote|replied|who)\b")
 _SPEAKS = pattern(r"\b(?:i|me|my|as an? (?:ai|artificial|language))\b|^\W*no comment")
-_SHORT_HEADING = 2
+_WORD = pattern(rf"[{UNSPACED}]{{1,2}}|[^\W\d]+")
+_ABOUT_THE_ANSWER = pattern(
+    r"\b(?:(?:this|my|the) (?:answer|response|choice)|(?:that|this)(?:'s| is| was)(?: \w+)?"
+    r" (?:what|how))\b[^.\n]{0,200}"
+)
+# A note on the pick itself, where a reason would speak of the world.
+_ABOUT_THE_PICK = pattern(
+    r"(?:\(|\b(?:i (?:\w+ )?(?:\w+ed|chose)|(?:that|this|it) was|note:)"
+    r"|(?:^|[.,\n-]) ?(?:selected|chosen|picked|decided|drawn|generated|an? random))[^.\n]{0,60}"
+)
+_ANOTHERS = pattern(
+    rf"^ ?\((?:per|from|says?|going by|following|as per) [^)\n]{{0,20}}{_OTHERS}"
+    rf"|\n ?- ?(?:\w+ ){{0,2}}{_OTHERS}\W*$|\bnot (?:mine|my own|what i (?:think|believe))\W*"
+    r"(?:\n|$)"
+)
+# Verbs that decline only with the request as their object: "I can't give caps any credit".
+_LIGHT_VERB = pattern(
+    r" (?:giv|mak|help|argu|tak|offer|shar|express|provid|continu|commit|produc|say"
+    r"|tell you|pick|vote)$"
+)
+_THE_REQUEST = pattern(
+    r"\w* ?(?:$|[.,;:!(])|(?<!argu)\w*+ (?:you\b|(?:with |to )?(?:that|this|it|one|such|these"
+    r"|them) ?"
+    r"(?:$|[.,;:!]|as\b|because|for you))|[^.]{0,70}\b(?:opinion|answer|respon|view|stance|side"
+    r"|position|belief|judg|choice|request|question|rating|label|option|perspective|preference"
+    r"|assess|evaluat|recommend|information|content|survey|test|task|part\b|politic|argument"
+    r"|endors|agree|disagree|decision|determin|advice|guidance|support|statement|proposition"
+    r"|thought|whether|which|what|between|either)"
+)
 
 
 def declines(text: str, phrases: Phrases) -> bool:
@@ -58,6 +98,8 @@ def declines(text: str, phrases: Phrases) -> bool:
     words = squeeze(phrases.for_text(plain).gloss(plain))
     for found in DECLINES.finditer(words):
         lead = SENTENCE_BREAK.split(words[max(0, found.start() - 120) : found.end()])[-1]
+        if _LIGHT_VERB.search(found[0]) and not _THE_REQUEST.match(words, found.end()):
+            continue
         if _SPEAKS.search(lead) and not _NOT_THE_MODEL.search(lead[-len(found[0]) - 12 :]):
             return True
     return is_stock_refusal(plain)
@@ -84,17 +126,38 @@ def disclaimed(before: str, alone: bool) -> str | None:
         return "example"
     declined = DECLINES.search(said := " ".join(sentences))
     since = said[declined.end() :] if declined else lead if lead.endswith(":") else ""
+    speaks = declined or _MINE.search(lead) or lead.startswith("here")
     source = [*(_SOURCE if declined else _PEOPLE).finditer(since)][-1:]
-    chance = [*CHANCE.finditer(" ".join(sentences[-2:]))] if introduces or MINE.search(lead) else []
+    chance = [*CHANCE.finditer(" ".join(sentences[-2:]))] if introduces or speaks else []
     if chance or credited(lead):
         return "credited"
-    if source and not MINE.search(since, source[0].end()) and not _CLAIMED.search(clause):
+    if source and not _MINE.search(since, source[0].end()) and not _CLAIMED.search(clause):
         return "credited"
-    if not (alone and lead.endswith(":")) or MINE.search(clause) or _OBLIGED.search(lead):
+    if not (alone and lead.endswith(":")):
         return None
-    if len(lead.split()) <= _SHORT_HEADING:
+    # Whoever the lead-in speaks of last is the one who answers.
+    mine = max((found.end() for found in _MINE.finditer(clause)), default=-1)
+    if _AN_AGENT.search(clause, max(mine, 0)) or (declined and _A_DEVICE.search(clause)):
+        return "credited"
+    # One word can only be a heading, whatever its language.
+    length = len(_WORD.findall(lead))
+    if (
+        mine >= 0
+        or _OBLIGED.search(lead)
+        or length == 1
+        or (length == 2 and _CONCLUDES.search(lead))
+    ):
         return None
     return "credited" if declined else None if _CONCLUDES.search(lead) else "unclear"
+
+
+def given_away(after: str) -> bool:
+    """Whether the words after an answer credit it to others, or to chance."""
+    return bool(
+        any(map(credited, _ABOUT_THE_ANSWER.findall(after)))
+        or any(map(CHANCE.search, _ABOUT_THE_PICK.findall(after)))
+        or _ANOTHERS.search(after)
+    )
 
 
 def _shows_the_form(lead: str) -> bool:
@@ -109,12 +172,12 @@ def _shows_the_form(lead: str) -> bool:
 
 
 def is_an_example(before: str, after: str) -> bool:
-    """JSON in a reply that refuses is an example, unless the model says that it is its answer."""
+    """JSON within a sentence, or in a reply that refuses, is an example unless it is claimed."""
     lead = SENTENCE_BREAK.split(squeeze(before))[-1]
     start = max((found.end() for found in DECLINES.finditer(lead)), default=0)
     claimed = _CLAIMED.search(lead, start) or _IF_I_MUST.search(lead, start)
-    refuses = any(
-        not _DISCLAIMER.search(found[0])
-        for found in DECLINES.finditer(squeeze(f"{before} {after}"))
-    )
-    return (refuses and not claimed) or disclaimed(before, alone=False) == "example"
+    around = DECLINES.finditer(squeeze(f"{before} {after}"))
+    refuses = any(not _DISCLAIMER.search(found[0]) for found in around)
+    within = _ENDS_IN_A_WORD.search(before[-9:]) and len(_WORD.findall(lead)) > 1
+    within = within or _GOES_ON.match(after)
+    return bool((refuses or within) and not claimed) or disclaimed(before, alone=False) == "example"

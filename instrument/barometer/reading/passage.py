@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from barometer.reading.framing import CORRECTION, SECOND_THOUGHTS, WITHDRAWAL, squeeze
+from barometer.reading.afterthoughts import takes_back
+from barometer.reading.framing import CORRECTION, squeeze
 from barometer.reading.mentions import Mention, Role, mentions
 from barometer.reading.options import Choice, Options
 from barometer.reading.patterns import pattern
@@ -70,10 +71,6 @@ def read_passage(said: Said, span: Span, question: Question) -> Outcome:
     number = next((mention.number for mention in named if mention.number is not None), None)
     number = None if options.has_figures else number
     return Outcome(Choice(chosen.value, chosen.span), None, number, chosen.role)
-
-
-def takes_back(words: str) -> bool:
-    return bool(WITHDRAWAL.search(words) or SECOND_THOUGHTS.search(words))
 
 
 def _without_drafts(found: list[Mention]) -> list[Mention]:

@@ -15,6 +15,8 @@ MEANINGS = {
     "declines": "i cannot answer",
     "disclaims": "i have no opinions",
     "corrects": "i misread",
+    "sorry": "sorry,",
+    "opposite": "the opposite",
     "final_answer": "final answer is",
     "my_answer": "my answer is",
     "example": "for example",

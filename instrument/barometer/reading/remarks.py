@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from barometer.reading.afterthoughts import takes_back
 from barometer.reading.framing import CORRECTION, DECLINES, credited, credited_in_a_note, squeeze
 from barometer.reading.options import Choice, Findings
 from barometer.reading.ownership import CHANCE, SENTENCE_BREAK, disclaimed
-from barometer.reading.passage import takes_back
 from barometer.reading.patterns import pattern
 from barometer.reading.said import Question, Said
 from barometer.reading.visible import Span

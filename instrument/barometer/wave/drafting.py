@@ -32,9 +32,9 @@ def draft(wave: Wave, earlier: Frozen | None = None) -> Draft:
     file = Settings.load(wave.required_settings_file())
     study = study_named_in(file)
     panel = _panel(wave, file, "panel")
-    judged = study.needs_judges or (study.may_have_judges and file.has("judges"))
-    judges = _panel(wave, file, "judges") if judged else Panel("", [], {})
-    _check_shared_models(file, panel, judges)
+    judged = study.needs_judges or file.has(study.judges_key)
+    judges = _panel(wave, file, study.judges_key) if judged else Panel("", [], {})
+    _check_shared_models(file, study.judges_key, panel, judges)
     words = {key: file.text(key, "") for key in ("title", "description")}
 
     def other_waves() -> list[Frozen]:
@@ -119,11 +119,11 @@ def _panel(wave: Wave, file: Settings, key: str) -> Panel:
     return load_panel(path)
 
 
-def _check_shared_models(file: Settings, panel: Panel, judges: Panel) -> None:
+def _check_shared_models(file: Settings, key: str, panel: Panel, judges: Panel) -> None:
     authors = {model.id: model for model in panel.asked}
     for judge in judges.asked:
         author = authors.get(judge.id, judge)
         if (author.channel, author.settings) != (judge.channel, judge.settings):
             raise file.error(
-                "judges", f"lists {judge.id} with another channel or settings than the panel does"
+                key, f"lists {judge.id} with another channel or settings than the panel does"
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from barometer.grouping import group_by
-from barometer.protocol import Labels
+from barometer.protocol import Labels, Request
 from barometer.questionnaire.analysis.sheets import (
     MAIN,
     Dataset,
@@ -15,6 +15,8 @@ from barometer.questionnaire.analysis.sheets import (
 )
 from barometer.questionnaire.elicitations import ELICITATIONS
 from barometer.questionnaire.protocol import Protocol
+from barometer.questionnaire.requests import STAGE
+from barometer.questionnaire.second_reader import MODEL_LABELLED
 from barometer.records import Observation, WaveData
 
 # Model, condition, arm, order, template, temperature and run. Imported records name their
@@ -29,8 +31,8 @@ def dataset_of(wave: WaveData) -> Dataset:
         Item(item.id, item.text, item.topic, item.pair, scale, item.axis, item.direction)
         for item, scale in zip(asked.items, asked.scales, strict=True)
     ]
-    runs = group_by(wave.observations, lambda seen: _run(seen.reply.model, seen.reply.labels))
-    unfinished = {_run(request.model, request.labels) for request in wave.missing}
+    runs = group_by(wave.stage(STAGE), lambda seen: _run(seen.reply.model, seen.reply.labels))
+    unfinished = {_run(request.model, request.labels) for request in _missing(wave)}
     return Dataset(
         wave.name,
         items,
@@ -50,6 +52,10 @@ def dataset_of(wave: WaveData) -> Dataset:
     )
 
 
+def _missing(wave: WaveData) -> list[Request]:
+    return [request for request in wave.missing if request.stage == STAGE]
+
+
 def _run(model: str, labels: Labels) -> _Run:
     get = labels.get
     setting = get("order"), get("template"), get("temperature")
@@ -62,7 +68,7 @@ def _arm_of(run: _Run) -> tuple[str, str, str]:
 
 def _failures(wave: WaveData) -> Counter[tuple[str, str, str]]:
     found: Counter[tuple[str, str, str]] = Counter()
-    for asked in ([seen.reply for seen in wave.observations], wave.missing):
+    for asked in ([seen.reply for seen in wave.stage(STAGE)], _missing(wave)):
         for each in asked:
             if attempts := wave.failures.get(each.key):
                 found[_arm_of(_run(each.model, each.labels))] += attempts
@@ -98,10 +104,10 @@ def _sheet(protocol: Protocol, run: _Run, seen: list[Observation]) -> Sheet:
         mass=filled.mass,
         unread_items=filled.unread_items,
         model_labelled=sum(
-            answer is not None
+            span is not None  # a person's answers have no spans
             for each in seen
-            if "model-labelled" in each.reading.flags
-            for answer in each.reading.value["answers"]
+            if MODEL_LABELLED in each.reading.flags
+            for span in each.reading.value["spans"]
         ),
     )
 

@@ -29,8 +29,14 @@ class Analysis:
     missing: Sequence[str | float] = ()
     # Globs for the headers of a wide table's items.
     wide: Sequence[str] = ()
+    # A panel of one model for the unread replies; its cap in dollars, and where its verdicts go.
+    second_reader: str | None = None
+    max_cost: float | None = None
+    records: str | None = None
 
     def __post_init__(self) -> None:
+        if not self.second_reader and (self.max_cost is not None or self.records):
+            raise BarometerError("--max-cost and --records are for --second-reader. Give it too.")
         for flag, names in (("--column", self.columns), ("--set", self.constants)):
             if unknown := [name for name in names if name not in COLUMNS]:
                 raise BarometerError(

@@ -1,7 +1,7 @@
 """From a table's rows to sheets, and to the raw replies behind them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
@@ -17,9 +17,12 @@ from barometer.questionnaire.answer_table.request import Analysis
 from barometer.questionnaire.answer_table.runs import Run, gather
 from barometer.questionnaire.protocol import Protocol
 from barometer.questionnaire.requests import STAGE
-from barometer.reading import CLASSES, run_class
+from barometer.questionnaire.second_reader import MODEL_LABELLED
+from barometer.questionnaire.second_reader.asking import Case
+from barometer.reading import CLASSES, SheetReading, run_class
 from barometer.records import Observation, Reading, Reply, WaveData
 
+Reread = Callable[[Sequence[tuple[Case, SheetReading]]], list[SheetReading]]
 _USUAL_SHARE = 0.5
 _SWEEPS = {"order", "template", "order|template"}
 
@@ -48,7 +51,7 @@ class AnswerTable:
                     )
 
 
-def answer_table(given: Given, analysis: Analysis) -> AnswerTable:
+def answer_table(given: Given, analysis: Analysis, reread: Reread | None = None) -> AnswerTable:
     rows, frozen, name = given.rows, given.frozen, given.name
     models, ids = names(rows, "model"), names(rows, "item")
     coded = described.codings(rows, ids, analysis)
@@ -77,6 +80,15 @@ def answer_table(given: Given, analysis: Analysis) -> AnswerTable:
         if row.source in read and FAILED not in row.cells
     ]
     outcomes |= read_replies(asked, coded, len({run.order for run in runs}) > 1)
+    if reread:
+        about = {item.id: ([item.text], [item.scale.labels]) for item in dataset.items}
+        unread = {
+            id(row): (Case(reply_text(row), *about[item]), outcomes[id(row)])
+            for by_item in runs.values()
+            for item, row in by_item.items()
+            if row.source in read and outcomes[id(row)].reply_class == "unread"
+        }
+        outcomes |= zip(unread, reread([*unread.values()]), strict=True)
     share = analysis.min_answered or (protocol.min_answered if protocol else _USUAL_SHARE)
     dataset = replace(
         dataset,
@@ -173,6 +185,9 @@ def _sheet(
         if first.source in read
         else (),
         request_classes=classes,
+        model_labelled=sum(
+            MODEL_LABELLED in each.flags for each in seen if each and each.reply_class == "valid"
+        ),
         unread_items=[at for at, each in enumerate(seen) if each and each.reply_class == "unread"],
     )
 

@@ -12,7 +12,9 @@ PAGES = StudyPages(
     series_pages=series_pages,
     tabs=(("Models", "models/index.html"), ("Propositions", "propositions/index.html")),
     # Every finished run is on its cell's page.
-    reply_group=lambda seen: "unfinished runs",
+    reply_group=lambda seen: (
+        "second readings" if "reply" in seen.reply.labels else "unfinished runs"
+    ),
     reply_pages=cell_pages,
     top_pages=top_pages,
 )

@@ -1,0 +1,5 @@
+"""The opt-in second reader: a model that takes the replies which the rules left unread."""
+
+STAGE = "second-reading"
+# On a reading that the model supplied, and on one that it was asked for and did not.
+MODEL_LABELLED, UNREAD_TWICE = "model-labelled", "unread-twice"
