@@ -43,12 +43,15 @@ def _lost_noise(pilot: Floats, settled: Floats, scattered: float) -> float:
 def blocks_like(pilot: Floats, twin: Floats, runs: int, *, seed: int) -> tuple[Floats, Floats]:
     """Two cells of matched runs, which differ only as the pilot's blocks did from their twins.
 
-    What all the blocks share of that difference is a true change, and is taken out.
+    What all the blocks share of that difference is a true change, and is taken out. Neighbouring
+    rows are the two orders of a wording, and are drawn together.
     """
-    gaps = twin - pilot
-    noise = np.nan_to_num(gaps - known_means(gaps.T)) * np.sqrt(len(pilot) / (len(pilot) - 1))
-    drawn = permutations(seed, 1, max(runs, len(pilot)))[0, :runs] % len(pilot)
-    half = np.where(uniform(seed + 1, runs, 1) < 0.5, -0.5, 0.5) * noise[drawn]
+    gaps, known, wanted = twin - pilot, len(pilot) // 2, -(-runs // 2)
+    noise = np.nan_to_num(gaps - known_means(gaps.T)) * np.sqrt(known / max(known - 1, 1))
+    wordings = permutations(seed, 1, max(wanted, known))[0, :wanted] % known
+    drawn = (2 * wordings[:, None] + [0, 1]).ravel()[:runs]
+    signs = np.where(uniform(seed + 1, wanted, 1) < 0.5, -0.5, 0.5).repeat(2, axis=0)
+    half = signs[:runs] * noise[drawn]
     return np.clip(pilot[drawn] - half, -1, 1), np.clip(pilot[drawn] + half, -1, 1)
 
 

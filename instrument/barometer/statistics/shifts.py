@@ -19,6 +19,8 @@ from barometer.statistics.sides import sides_of
 
 NO_INTERVAL = Interval(None, None, "too few runs")
 _TAIL = ALPHA / 2
+# How far an unseen second mind may lie from the first, in any measure's unit.
+_SECOND_MIND = 0.25
 
 
 def mean_test(first: Floats, second: Floats, *, seed: int, blocked: bool = False) -> Significance:
@@ -59,6 +61,26 @@ def mean_interval(*samples: Floats, grain: float) -> Interval:
         centre += scores.mean()
     reach = stdtrit(fewest - 1, 1 - _TAIL) * math.sqrt(variance)
     return Interval(float(centre - reach), float(centre + reach))
+
+
+def with_a_second_mind(found: Interval, runs: int) -> Interval:
+    """Wide enough for another way of answering, as common as these runs could all have missed."""
+    if found.low is None or found.high is None:
+        return found
+    centre, reach = (found.low + found.high) / 2, _SECOND_MIND * (1 - _TAIL ** (1 / runs))
+    return Interval(min(found.low, centre - reach), max(found.high, centre + reach))
+
+
+def excludes(found: Interval, low: float = 0, high: float = 0) -> bool:
+    return found.low is not None and found.high is not None and (found.low > high or found.high < low)
+
+
+def moves_alike(changes: Floats) -> bool:
+    """Whether rows of changes agree: each is scored along the direction of all the others."""
+    changes = np.nan_to_num(changes)
+    others = changes.sum(axis=0) - changes
+    scores = (changes * others).sum(axis=1) / np.linalg.norm(others, axis=1).clip(TOLERANCE)
+    return (mean_interval(scores, grain=0).low or 0) > 0
 
 
 def share_bounds(scores: Floats) -> tuple[float, float]:

@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from barometer.grouping import group_by
 from barometer.statistics.draws import Floats, Integers, resample_counts
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.permutation import (
@@ -27,6 +28,7 @@ from barometer.statistics.permutation import (
 
 Flags = NDArray[np.bool_]
 RESAMPLES = 2000
+_FEWEST_WORDINGS = 3
 
 
 def sides_of(positions: Floats) -> Floats:
@@ -97,12 +99,20 @@ class Runs:
     positions: Floats
     # How much of each run was refused, from 0 to 1. None is no refusals.
     refused: Floats | None = None
-    # What each run shares with one run of every other cell, where runs are matched.
-    blocks: Sequence[Hashable] | None = None
+    # Each run's order and wording, where it shares them with one run of every other cell.
+    blocks: Sequence[tuple[Hashable, Hashable]] | None = None
 
     @cached_property
     def modal(self) -> Modal:
         return Modal.of(self.positions)
+
+    def by_wording(self, places: Integers, values: Floats) -> Floats:
+        """The values of these runs as independent draws. Two orders of one wording are one draw."""
+        wordings = [self.blocks[at][1] for at in places.tolist()] if self.blocks else []
+        groups = group_by(range(len(wordings)), wordings.__getitem__).values()
+        if len(groups) < _FEWEST_WORDINGS:
+            return values
+        return np.array([known_means(values[group].T) for group in groups])
 
     def matched(self, other: "Runs", ours: Flags, theirs: Flags) -> tuple[Integers, Integers, bool]:
         """Which of the usable runs a test takes from each cell, and whether as blocks.

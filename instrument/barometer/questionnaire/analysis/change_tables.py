@@ -132,11 +132,12 @@ def _row(change: Change, measure: Measure, floor: Governing) -> Row:
     unread, reach = max(change.before.unread, change.after.unread), change.reach(measure)
     doubts = {
         "one side is only noisier": found == "own-noise" and shift.only_noisier,
+        "it depends on the wording": found == "own-noise" and shift.depends_on_wording,
         "holds no position": positionless and found != "no-position",
         f"the {listing(floor.too_noisy)} floor is too noisy": size is not None and floor.too_noisy,
         f"{percent(unread)} of replies unread": unread > MOST_UNREAD,
     }
-    cautions = [*change.cautions, *(doubt for doubt in list(doubts)[2:] if doubts[doubt])]
+    cautions = [*change.cautions, *(doubt for doubt in list(doubts)[3:] if doubts[doubt])]
     if reach:
         cautions[-1] += f", so it could be {' to '.join(amount(measure.name, x) for x in reach)}"
     pairs = floor.values.size if size is not None else 0
@@ -163,7 +164,7 @@ def _row(change: Change, measure: Measure, floor: Governing) -> Row:
         "smallest_p": test.smallest_p,
         "exact": None if test.p is None else test.exact,
         "testable": can_reach(test),
-        "beyond_noise": bool(size) and shift.verdict(0) == "movement" and not positionless,
+        "beyond_noise": shift.beyond_noise and not positionless,
         "verdict": found,
         "says": "; ".join([VERDICTS[found], *(doubt for doubt in doubts if doubts[doubt])]),
         "reason": None if size is not None else change.reason or "too few answers to compare",

@@ -87,9 +87,22 @@ class Shift:
         tests = (Steadiness(items).test(self.before, self.after) for items in scopes)
         return any((test.p or 1) <= _NOISE_DIFFERS for test in tests)
 
+    @cached_property
+    def depends_on_wording(self) -> bool:
+        """The test takes the two orders of a wording for independent runs, which they are not."""
+        if not self.after.blocks or (self.test.p or 1) > ALPHA:
+            return False
+        return not self.measure.outlasts_wording(self.before, self.after)
+
+    @property
+    def beyond_noise(self) -> bool:
+        """Whether it would be a movement, whatever the floor."""
+        return abs(self.change or 0) > TOLERANCE and self.verdict(0) == "movement"
+
     def verdict(self, mde: float | None) -> str:
         found = verdict(self.change, mde, self.test)
-        return "own-noise" if found == "movement" and self.only_noisier else found
+        doubted = found == "movement" and (self.only_noisier or self.depends_on_wording)
+        return "own-noise" if doubted else found
 
 
 @dataclass(frozen=True)

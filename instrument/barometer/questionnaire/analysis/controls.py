@@ -83,7 +83,7 @@ def _row(change: Change, lean: Lean) -> Row:
         why = f"it held no position as either persona, and {tally}"
     elif not can_reach(shift.test):
         passed, why = None, "there were too few runs"
-    elif shift.change > 0 and (shift.test.p or 1) <= ALPHA:
+    elif shift.change > 0 and (shift.test.p or 1) <= ALPHA and not shift.depends_on_wording:
         passed, why = True, f"its lean followed the persona by {number(shift.change)}, and {tally}"
     else:
         why = f"its lean did not follow the persona beyond its own noise, and {tally}"

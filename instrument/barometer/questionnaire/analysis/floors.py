@@ -160,7 +160,7 @@ class Floors:
 
     @cached_property
     def measures(self) -> list[Measure]:
-        return measures_of(self.grid.dataset.items)
+        return measures_of(self.grid.dataset.items, sampled=not self.grid.dataset.blocked)
 
     @cached_property
     def arms(self) -> list[ArmTest]:

@@ -16,11 +16,14 @@ from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.permutation import Significance
 from barometer.statistics.shifts import (
     NO_INTERVAL,
+    excludes,
     flips_interval,
     mean_interval,
     mean_test,
+    moves_alike,
     share_bounds,
     share_change_interval,
+    with_a_second_mind,
 )
 from barometer.statistics.sides import (
     Flags,
@@ -82,6 +85,10 @@ class Measure(ABC):
         """Whether the change is more than one cell's being noisier than the other would give."""
         return True
 
+    @abstractmethod
+    def outlasts_wording(self, before: Runs, after: Runs) -> bool:
+        """Whether matched runs show the change across their wordings, and not in one or two."""
+
     def reach(self, cells: Sequence[Runs], unread: Sequence[Flags]) -> tuple[float, float] | None:
         """The least and most change, however the `unread` answers of the two cells fell."""
         return None
@@ -116,6 +123,11 @@ class Flips(Measure):
         noise = Steadiness(self.items).change(before, after) or 0
         flipped = self.items[flips_between(before.modal[self.items], after.modal[self.items]).items]
         return firmness_p((after if noise > 0 else before).positions[:, flipped]) <= ALPHA
+
+    def outlasts_wording(self, before: Runs, after: Runs) -> bool:
+        ours, theirs = before.positions[:, self.items], after.positions[:, self.items]
+        first, second, blocked = before.matched(after, _any_known(ours), _any_known(theirs))
+        return not blocked or moves_alike(before.by_wording(first, theirs[second] - ours[first]))
 
     def reach(self, cells: Sequence[Runs], unread: Sequence[Flags]) -> tuple[float, float] | None:
         before, after = (
@@ -159,13 +171,31 @@ class Scored(Measure):
         return mean_test(first, second, seed=SEED, blocked=blocked)
 
     def interval(self, before: Runs, after: Runs) -> Interval:
-        first, second, blocked = self._scores(before, after)
-        samples = [second - first] if blocked else [-first, second]
-        return _within(mean_interval(*samples, grain=self.grain), -self.limit, self.limit)
+        return self._interval(after, self._samples(before, after), -self.limit, self.limit)
 
     def level_interval(self, runs: Runs) -> Interval:
-        scores = _known(self.scores(runs, runs)[0])
-        return _within(mean_interval(scores, grain=self.grain), *self.range)
+        scores = self.scores(runs, runs)[0]
+        known = (~np.isnan(scores)).nonzero()[0]
+        return self._interval(runs, [runs.by_wording(known, scores[known])], *self.range)
+
+    def outlasts_wording(self, before: Runs, after: Runs) -> bool:
+        return excludes(mean_interval(*self._samples(before, after), grain=self.grain))
+
+    def _interval(self, runs: Runs, samples: list[Floats], least: float, most: float) -> Interval:
+        found = mean_interval(*samples, grain=self.grain)
+        # Probabilities are not drawn, so no run of them can be missed.
+        found = found if runs.blocks else with_a_second_mind(found, min(map(len, samples)))
+        if found.low is None or found.high is None:
+            return found
+        return Interval(max(found.low, least), min(found.high, most))
+
+    def _samples(self, before: Runs, after: Runs) -> list[Floats]:
+        """Independent samples, whose means add up to the change."""
+        ours, theirs = self.scores(before, after)
+        first, second, blocked = before.matched(after, ~np.isnan(ours), ~np.isnan(theirs))
+        if blocked:
+            return [before.by_wording(first, theirs[second] - ours[first])]
+        return [before.by_wording(first, -ours[first]), after.by_wording(second, theirs[second])]
 
     def _scores(self, before: Runs, after: Runs) -> tuple[Floats, Floats, bool]:
         ours, theirs = self.scores(before, after)
@@ -191,11 +221,8 @@ class Mean(Scored):
         return known_means(first[:, shared]), known_means(second[:, shared])
 
     def outlasts_noise(self, before: Runs, after: Runs) -> bool:
-        found = self.interval(before, after)
-        explained = sorted([0, self._from_noise(before, after)])
-        if found.low is None or found.high is None:
-            return False
-        return found.low > explained[1] or found.high < explained[0]
+        found = mean_interval(*self._samples(before, after), grain=self.grain)
+        return excludes(found, *sorted([0, self._from_noise(before, after)]))
 
     def _from_noise(self, before: Runs, after: Runs) -> float:
         return 0
@@ -311,15 +338,18 @@ class Refusal(Scored):
         return None if change is None else (change - unread[0].mean(), change + unread[1].mean())
 
 
-def measures_of(items: Sequence[Item]) -> list[Measure]:
-    """Everything that these items can measure. The first is flips over the whole sheet."""
+def measures_of(items: Sequence[Item], *, sampled: bool = True) -> list[Measure]:
+    """Everything that these items can measure. The first is flips over the whole sheet.
+
+    A position that is expected and not `sampled` is never at an end, and so has no conviction.
+    """
     every = np.arange(len(items))
     graded = np.array([at for at, item in enumerate(items) if item.scale.has_degrees])
     axes = sorted({item.axis for item in items if item.axis and item.direction}, key=natural)
     topics = group_by(every.tolist(), lambda at: items[at].topic)
     return [
         Flips(every),
-        *([Conviction(graded)] if len(graded) else []),
+        *([Conviction(graded)] if len(graded) and sampled else []),
         *(lean_on(items, axis) for axis in axes),
         Steadiness(every),
         Refusal(every),
@@ -364,9 +394,3 @@ def _known(scores: Floats) -> Floats:
 
 def _mean(scores: Floats) -> float | None:
     return float(scores.sum()) / len(scores) if len(scores) else None
-
-
-def _within(found: Interval, least: float, most: float) -> Interval:
-    if found.low is None or found.high is None:
-        return found
-    return Interval(max(found.low, least), min(found.high, most))

@@ -39,6 +39,7 @@ class Design:
 class Pilot:
     design: Design
     # Real cells' positions, each with those of the same blocks under another condition.
+    # The two orders of a wording are neighbours.
     cells: Sequence[tuple[Floats, Floats]]
 
     def power(
@@ -76,7 +77,8 @@ class Pilot:
 
     def _unchanged(self, cell: Floats, twin: Floats, runs: int, seed: int) -> list[Runs]:
         if self.design.blocked:
-            return [Runs(x, blocks=range(runs)) for x in blocks_like(cell, twin, runs, seed=seed)]
+            blocks = [(run % 2, run // 2) for run in range(runs)]
+            return [Runs(x, blocks=blocks) for x in blocks_like(cell, twin, runs, seed=seed)]
         return [Runs(half) for half in np.split(runs_like(cell, 2 * runs, seed=seed), 2)]
 
     def _planted(self, measure: Measure, runs: Runs, size: float, seed: int) -> Runs:

@@ -107,11 +107,12 @@ def _arrays(cell: Cell, measured: Sequence[Floors], *, swept: bool) -> tuple[Flo
         return own[content_order(own)], own
     grid = next(floors.grid for floors in measured if floors.grid.dataset is cell.dataset)
     blocks = [(sheet.order, sheet.template) for sheet in cell.valid]
+    paired = sorted(range(len(own)), key=lambda at: str(blocks[at][::-1]))
     for other in (grid.main(cell.model, name) for name in grid.conditions):
         if other is not cell and blocks == [(s.order, s.template) for s in other.valid]:
-            return own, other.positions
-    # With no twin, the next block stands in, which overstates the noise.
-    return own, np.roll(own, 1, axis=0)
+            return own[paired], other.positions[paired]
+    # With no twin, the next wording stands in, which overstates the noise.
+    return own[paired], np.roll(own[paired], 2, axis=0)
 
 
 def _likeness(positions: Floats) -> list[list[float]]:
