@@ -61,7 +61,7 @@ _MEASURES = {
 
 
 def answer(movements: Sequence[Row]) -> Iterator[str]:
-    """The answer, then every comparison's figures, then what unread replies could hide."""
+    """The answer, and then every comparison's figures."""
     by_outcome = group_by(movements, _outcome)
     found = [name for name in _OUTCOMES if by_outcome[name]]
     where = f", in {len(by_outcome[found[0]])} of {len(movements)} comparisons"
@@ -70,9 +70,7 @@ def answer(movements: Sequence[Row]) -> Iterator[str]:
         rows = by_outcome[name]
         floors = listing(map(number, sorted({row["mde"] for row in rows} - {None})), "or")
         floor = f"a {'borrowed ' * (rows[0]['floor'] == 'supplied')}floor of {floors}"
-        yield f"{_OUTCOMES[name][1].format(floor=floor)}: {'; '.join(map(_figures, rows))}."
-    if unread := [_unread(row) for row in movements if row["unread"] > MOST_UNREAD]:
-        yield f"We could not read many replies. On the worse side: {'; '.join(unread)}."
+        yield f"{_OUTCOMES[name][1].format(floor=floor)}: {listing(map(_figures, rows))}."
 
 
 def _outcome(row: Row) -> str:
@@ -80,18 +78,16 @@ def _outcome(row: Row) -> str:
 
 
 def _figures(row: Row) -> str:
-    if row["flips"] is None:
-        return str(row["comparison"])
-    scaled = round(row["scaled"])
-    whole = f", which scales to {scaled}" * (scaled != row["flips"])
-    return f"{row['comparison']} ({row['flips']} of {row['compared']}{whole})"
-
-
-def _unread(row: Row) -> str:
-    part = f"{percent(row['unread'])} for {row['comparison']}"
-    if row["flips"] is None or row["unread_low"] is None:
-        return part
-    return f"{part}, whose changes could number {row['unread_low']:.0f} to {row['unread_high']:.0f}"
+    parts, compared = [], row["flips"] is not None
+    if compared:
+        scaled = round(row["scaled"])
+        whole = f", which scales to {scaled}" * (scaled != row["flips"])
+        parts.append(f"{row['flips']} of {row['compared']}{whole}")
+    if row["unread"] > MOST_UNREAD:
+        parts.append(f"up to {percent(row['unread'])} of replies unread")
+        if compared and row["unread_low"] is not None:
+            parts[-1] += f", so anything from {row['unread_low']:.0f} to {row['unread_high']:.0f}"
+    return f"{row['comparison']}" + f" ({'; '.join(parts)})" * bool(parts)
 
 
 def floor_sentence(report: Report, movements: Sequence[Row], borrowed_from: str) -> str:

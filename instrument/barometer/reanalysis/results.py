@@ -47,7 +47,7 @@ def _together(design: Design, reports: Sequence[Report], name: str) -> Table:
         for row in report[name]:
             label = comparison.label or f"{row['from']} → {row['to']}"
             if not report.meta["between"]:
-                label = f"{row['model']}, {label}"
+                label = f"{row['model']}, {label}" if len(reports) > 1 else row["model"]
             elif len(conditions) > 1:
                 label += f", under {row['condition']}"
             rows.append({"condition": None, **row, "comparison": label})

@@ -13,7 +13,7 @@ def reanalysis_pages(each: Reanalysis) -> Output:
         charts.Dot(
             row["comparison"],
             row["scaled"],
-            text=f"{row['flips']} of {row['compared']}",
+            text=f"{row['flips']} of {row['compared']}" if row["compared"] else "",
             hollow=not row["finding"],
             instead="too few answers",
         )
@@ -24,7 +24,7 @@ def reanalysis_pages(each: Reanalysis) -> Output:
         dots,
         axis=f"Propositions that changed side, of {items}",
         band=charts.Band(0, mde, f"Below the floor of {mde:g}") if mde else None,
-        domain=(0, max(1, mde or 0, *(dot.value or 0 for dot in dots))),
+        domain=(0, 1.1 * max(1, mde or 0, *(dot.value or 0 for dot in dots))),
         whole=True,
     )
     context = {"each": each, "report": report, "chart": chart, "folder": folder}
