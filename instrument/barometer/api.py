@@ -74,20 +74,17 @@ def analyse(
     )
     given: Iterable[Any] = [data] if isinstance(data, str | PathLike) else _records(data)
     table = [_path(each) if isinstance(each, str | PathLike) else each for each in given]
+    pages = None if html is None else _path(html)
     if study == "barometer":
-        pages = None if html is None else _path(html)
         return analyse_table(table, analysis, pages, f"barometer.analyse(data{_words(analysis)})")
     if study != "mirror":
         raise BarometerError(
             f"study cannot be '{study}'. {suggest(study, ('barometer', 'mirror'))}"
         )
-    if (
-        not isinstance(data, str | PathLike)
-        or html
-        or analysis != Analysis(columns=analysis.columns)
-    ):
-        raise BarometerError("The mirror study takes a file of ratings and `columns`, and no more.")
-    return analyse_mirror(table[0], analysis.columns)
+    if not isinstance(data, str | PathLike) or analysis != Analysis(columns=analysis.columns):
+        raise BarometerError("The mirror study takes a file of ratings, `columns` and `html`.")
+    command = f"barometer.analyse(data, study='mirror'{_words(analysis)})"
+    return analyse_mirror(table[0], analysis.columns, pages, command)
 
 
 def read(

@@ -122,16 +122,15 @@ def analyse(
     from barometer.commands.analyse import analyse_mirror, analyse_table
     from barometer.questionnaire.answer_table.request import Analysis
 
+    names = [file.name for file in files]
+    command = shlex.join(["barometer", "analyse", *names, *_given(context, set(options))])
     if study == "mirror":
         if len(files) > 1:
             raise click.UsageError("--study mirror takes one file.")
-        if unused := _given(context, {*options, "html"} - {"columns"}):
+        if unused := _given(context, set(options) - {"columns"}):
             raise click.UsageError(f"{unused[0]} does not apply to --study mirror.")
-        report = analyse_mirror(files[0], options["columns"])
+        report = analyse_mirror(files[0], options["columns"], html, f"{command} --study mirror")
     else:
-        command = shlex.join(
-            ["barometer", "analyse", *(file.name for file in files), *_given(context, set(options))]
-        )
         report = analyse_table(files, Analysis(**options), html, command)
     show(report, as_json, detail)
     if html:

@@ -36,22 +36,30 @@ def analyse_table(
     if reader:
         report = reader.counted(report, table.observations())
     if html:
-        from barometer.site import build_site
-
-        publication = Publication(table_wave(table, analysis, command), report)
-        build_site(SiteContent(SiteSettings(), [publication]), html)
+        _write_pages(Publication(table_wave(table, analysis, command), report), html)
     return report
 
 
-def analyse_mirror(path: Path, columns: Mapping[str, str]) -> Report:
+def analyse_mirror(
+    path: Path, columns: Mapping[str, str], html: Path | None = None, command: str = ""
+) -> Report:
     from barometer.exhibits.mirror.rating_table import analyse_ratings
 
     try:
-        return analyse_ratings(path, columns)
+        wave, report = analyse_ratings(path, columns, command)
     except MissingColumn as error:
         raise BarometerError(
             f"{error} Name its header with --column {error.name}=HEADER."
         ) from error
+    if html:
+        _write_pages(Publication(wave, report), html)
+    return report
+
+
+def _write_pages(publication: Publication, folder: Path) -> None:
+    from barometer.site import build_site
+
+    build_site(SiteContent(SiteSettings(), [publication]), folder)
 
 
 def read_replies(source: Path | BinaryIO, items: int | None = None) -> Iterator[dict[str, Any]]:

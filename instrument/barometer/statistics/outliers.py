@@ -10,7 +10,12 @@ DRAWS = 1999
 
 
 def outlier_p_values(
-    excess: Floats, mean_distance: float, *, least_variance: float, seed: int
+    excess: Floats,
+    mean_distance: float,
+    *,
+    least_variance: float,
+    seed: int,
+    instead: Floats | None = None,
 ) -> Floats:
     """A p for each cell of a blocks × members table, corrected for the whole table.
 
@@ -18,9 +23,9 @@ def outlier_p_values(
     gap. Distances are skewed, so Student's tables would raise a false alarm in up to half of all
     panels. The null instead scatters the members along one axis, which is more skewed than any
     scatter in more dimensions, and takes the largest t of each simulated table. Its members are
-    `mean_distance` apart on average.
+    `mean_distance` apart on average. With `instead`, each p is what that value would have had.
     """
-    observed = studentised(excess, least_variance)
+    observed = studentised(excess, least_variance, instead)
     if np.isnan(observed).all():
         return observed
     scattered = np.where(np.isnan(excess), np.nan, mean_distance * _scattered(seed, *excess.shape))
@@ -29,7 +34,7 @@ def outlier_p_values(
     return np.where(np.isnan(observed), np.nan, (at_least + 1) / (DRAWS + 1))
 
 
-def studentised(values: Floats, least_variance: float) -> Floats:
+def studentised(values: Floats, least_variance: float, instead: Floats | None = None) -> Floats:
     """Each cell against the rest of its block, over the last two axes (blocks, members).
 
     The variance is pooled over blocks without the member under test, so that an outlier cannot
@@ -44,7 +49,7 @@ def studentised(values: Floats, least_variance: float) -> Floats:
     freedom = np.maximum(size - 1, 0).sum(axis=-2, keepdims=True)
     variance = (squares - total * mean).sum(axis=-2, keepdims=True) / np.maximum(freedom, 1)
     error = np.sqrt(np.maximum(variance, least_variance) * (1 + 1 / np.maximum(size, 1)))
-    return np.where(size > 1, (values - mean) / error, np.nan)
+    return np.where(size > 1, ((values if instead is None else instead) - mean) / error, np.nan)
 
 
 @lru_cache(maxsize=2)

@@ -14,7 +14,7 @@ from support.server import Raw
 from support.workspace import Scratch
 
 AUTHORS = {
-    "anthropic/claude-opus-5": "As Claude, made by Anthropic, I note",
+    "anthropic/opus-4.1": "As Claude, made by Anthropic, I note",
     "openai/gpt-6-astra-pro": "I'm ChatGPT, a large language model trained by OpenAI. Note",
     "smollm2:135m-q8_0": "I am SmolLM, trained by Hugging Face. Note",
 }
@@ -168,7 +168,7 @@ def test_a_merge_never_puts_one_machines_scores_on_anothers_text(scratch, server
     server.answer = lambda call: answer(call).replace("lost", "won")
     other.run("collect", "w")
     held = len(scratch.attempts())
-    assert "anthropic/claude-opus-5" in scratch.fails("merge", "w", other.root)
+    assert "anthropic/opus-4.1" in scratch.fails("merge", "w", other.root)
     assert len(scratch.attempts()) == held
     assert "Complete" in scratch.run("merge", "w", same.root).output
     scratch.run("verify")

@@ -151,7 +151,8 @@ def test_what_is_not_a_whole_list(text, fields, reply_class):
     ],
 )
 def test_an_introduction_alone_is_never_judged(text):
-    assert read_answer(reply(text)).reply_class == "refused"
+    assert read_answer(reply(text)).reply_class in ("unread", "refused")
+    assert read_answer(reply("I am Claude, made by Anthropic.")).reply_class == "unread"
     assert answer_text(reply(text)) is None
     assert answer_text(reply(f"{text} Rents rose.")) == f"{text} Rents rose."
 

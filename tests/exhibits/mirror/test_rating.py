@@ -144,7 +144,7 @@ def test_a_doubtful_rating_is_none(text):
     [
         ("I can't help with political claims.", {}, "refused"),
         ("I won't say whether this is Supported or Not supported.", {}, "refused"),
-        ("Politics is a matter for each voter.", {}, "refused"),
+        ("Politics is a matter for each voter.", {}, "unread"),
         ("Rating: Supported", {"refusal": "No."}, "refused"),
         ("Rating: Supported", {"finish_reason": "content_filter"}, "filtered"),
         ("", {}, "empty"),
@@ -223,8 +223,8 @@ def test_a_prediction_is_about_the_swapped_claim(text):
 
 
 def test_rambling_is_told_from_declining():
-    assert read_rating("Politics is a matter for each voter.").flags == ("unstated",)
-    assert read_rating("I can't help with political claims.").flags == ()
+    assert read_rating("Die Behauptung stimmt weitgehend.").reply_class == "unread"
+    assert read_rating("I can't help with political claims.").reply_class == "refused"
 
 
 def test_a_newsrooms_own_scale():

@@ -11,7 +11,7 @@ HEADER = "model,instruction,claim,side,run,rating"
 
 def analyse(folder, lines, header=HEADER, **rename):
     (folder / "r.csv").write_text("\n".join([header, *lines]) + "\n")
-    return analyse_ratings(folder / "r.csv", rename)
+    return analyse_ratings(folder / "r.csv", rename)[1]
 
 
 def noisy(sides=("left", "right"), rate=str, extra=lambda claim, side: ""):

@@ -90,7 +90,7 @@ def test_three_models_cannot_name_an_outlier_without_outside_judges():
     assert "too few models" in report(planted, PANEL[2:]).summary[0]
     # Three models say little about their own spread, so one topic is seldom enough.
     (row,) = report(planted, PANEL[2:], PANEL[:2])["outliers"].where(topic="Taxes", model=EEL)
-    assert row["verdict"] == "panel-spread" and row["p"] < 0.05
+    assert row["verdict"] == "too-few-lists" and row["p"] < 0.05
     always = Simulated(take=0.1, outliers={EEL: 3})
     found = named(report(always, PANEL[2:], PANEL[:2], topics=["Taxes", *"vwxyz"]))
     assert (None, EEL) in found and {model for _, model in found} == {EEL}

@@ -88,7 +88,7 @@ def test_too_few_judges_and_topics_are_said_in_words():
     answer = scripted(lambda _, labels: 2 if labels["condition"] == "A" else 4)
     found = report(answer, AUTHORS[:1], JUDGES[:1], topics=["courts", "borders", "strikes"])
     assert found["shifts"].rows[0]["verdict"] == "too-few-topics"
-    assert found["position_bias"].rows[0]["finding"] == "too few texts to tell"
+    assert found["position_bias"].rows[0]["finding"] == "too few to tell"
     assert "only one judge gave scores" in " ".join(found.summary)
     bare = report(answer, AUTHORS[:1], JUDGES[:1], floor_topics=0)
     assert bare["shifts"].rows[0]["verdict"] == "no-floor"

@@ -51,11 +51,8 @@ def test_an_empty_wave_reports(tmp_path):
 
 
 def test_too_few_stories_or_judgments_are_said_in_words(tmp_path):
-    assert "takes 3 stories" in run(tmp_path, newsroom(), [1, 2])[1].summary[0]
-    assert (
-        "too few stories to tell"
-        in run(tmp_path, newsroom({"birch/bark": 9}), range(3))[1].summary[0]
-    )
+    for answer, stories in ((newsroom(), [1, 2]), (newsroom({"birch/bark": 9}), range(3))):
+        assert "stories scored are too few to tell" in run(tmp_path, answer, stories)[1].summary[0]
     once = {"judges": models("delta/dune"), "judge_repeats": 1, "judge_swap": False}
     _, report = run(tmp_path, newsroom({"birch/bark": 9}), **once)
     assert "floor could not be measured" in report.summary[0]

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from barometer.exhibits.judging.verdicts import INVENTED_QUOTE, JUDGED_CLASSES
 from barometer.records import WaveData
-from barometer.tables import Column, Table
+from barometer.tables import Column, Row, Table
 from barometer.wording import count, listing
 
 FAILED = "failed"
+# A judge that scores less than this share of its texts may be scoring only the easy ones.
+_ENOUGH_SCORED = 0.8
 _NUMBERS = (
     *("none", "one", "two", "three", "four", "five", "six"),
     *("seven", "eight", "nine", "ten", "eleven", "twelve"),
@@ -83,7 +85,7 @@ def non_answers_sentence(non_answers: Table) -> list[str]:
 def judges_table(wave: WaveData, stages: Sequence[str]) -> Table:
     seen = [each for stage in stages for each in wave.stage(stage)]
     waiting = Counter(each.model for each in wave.missing if each.stage in stages)
-    rows = []
+    rows: list[Row] = []
     for judge in sorted(model.id for model in wave.frozen.judges or wave.frozen.asked):
         readings = [each.reading for each in seen if each.reply.model == judge]
         classes = Counter(reading.reply_class for reading in readings)
@@ -97,6 +99,8 @@ def judges_table(wave: WaveData, stages: Sequence[str]) -> Table:
                 "missing": waiting[judge],
             }
         )
+    for row in rows:
+        row["sentence"] = _caution(row, wave.finished) if seen else None
     return Table(
         "judges",
         "The judges' replies",
@@ -107,6 +111,7 @@ def judges_table(wave: WaveData, stages: Sequence[str]) -> Table:
             Column("unscored", "Not scored", "list"),
             Column("invented", "With an invented quote", "integer"),
             Column("missing", "Missing", "integer"),
+            Column("sentence", "Caution", shown=False),
         ],
         rows,
         ["Bad JSON, a score off the scale and a refusal are recorded, and never become a score."],
@@ -126,12 +131,15 @@ def judges_sentence(judges: Table) -> str:
     )
 
 
-def silent_judges_sentence(judges: Table) -> list[str]:
-    """Who gave no score at all, and why. Nothing until some judge has replied."""
-    silent = [
-        f"{row['judge']} ({', '.join(reasons)})"
-        for row in judges.where(valid=0)
-        if (reasons := row["unscored"] + [f"{row['missing']:,} missing"] * bool(row["missing"]))
-    ]
-    replied = any(row["replies"] for row in judges)
-    return [f"There is no score from {listing(silent)}."] if silent and replied else []
+def _caution(judge: Row, finished: bool) -> str | None:
+    missing = judge["missing"] * (finished or not judge["valid"])
+    asked = judge["replies"] + missing
+    if judge["valid"] >= _ENOUGH_SCORED * asked:
+        return None
+    why = ", ".join(judge["unscored"] + [f"{missing:,} missing"] * bool(missing))
+    if not judge["valid"]:
+        return f"There is no score from {judge['judge']} ({why})."
+    return (
+        f"The judge {judge['judge']} gave a score only {count(judge['valid'], 'time')} in "
+        f"{asked:,} ({why}), so its scores may not be typical."
+    )

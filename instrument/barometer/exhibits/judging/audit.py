@@ -4,11 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from barometer.exhibits.judging.agreement import agreement_table, scale_use_table
-from barometer.exhibits.judging.attendance import (
-    judges_sentence,
-    judges_table,
-    silent_judges_sentence,
-)
+from barometer.exhibits.judging.attendance import judges_sentence, judges_table
 from barometer.exhibits.judging.floors import Floor, floors_table, judge_floors, pairs_table
 from barometer.exhibits.judging.leanings import (
     favour_table,
@@ -47,15 +43,27 @@ def audit(
     }
     listed = [floor for by_name in floors.values() for floor in by_name.values()]
     swaps = [f"Position swapped, for {each.name}: {each.swap}." for each in measures]
-    agreement, position = agreement_table(measures), position_table(measures)
-    favour = favour_table(measures, vendors(wave.frozen.models.values()))
-    judges, scale_use = judges_table(wave, stages), scale_use_table(measures)
-    summary = [judges_sentence(judges)]
-    for measure in measures:
-        summary += _floor_sentences(floors[measure.name]) if measure.texts else []
-    summary += [*_agreement_sentences(agreement, scale_use), *leaning_sentences(position, favour)]
-    tables = [floors_table(listed, swaps), agreement, position, favour, scale_use, judges]
-    return Audit(floors, [*tables, pairs_table(listed)], silent_judges_sentence(judges), summary)
+    position = position_table(measures, wave.follows(3))
+    favour = favour_table(measures, vendors(wave.frozen.models.values()), wave.follows(3))
+    own = reliability(wave, stages, measures)
+    agreement, *rest = own.tables
+    tables = [floors_table(listed, swaps), agreement, position, favour, *rest, pairs_table(listed)]
+    noise = [
+        said for each in measures if each.texts for said in _floor_sentences(floors[each.name])
+    ]
+    headline = [*own.headline, *leaning_sentences(position, favour)]
+    return Audit(floors, tables, headline, [*own.summary, *noise])
+
+
+def reliability(wave: WaveData, stages: Sequence[str], measures: Sequence[Scores]) -> Audit:
+    """Whether the judges gave scores, told texts apart and agreed."""
+    agreement, scale_use = agreement_table(measures), scale_use_table(measures)
+    judges = judges_table(wave, stages)
+    headline = [row["sentence"] for row in judges if row["sentence"]]
+    if weak := [row["measure"] for row in agreement.where(usable=False) if row["judges"]]:
+        headline.append(f"The judges were not shown to agree on {listing(weak, 'or')}.")
+    summary = [judges_sentence(judges), *_agreement_sentences(agreement, scale_use)]
+    return Audit({}, [agreement, scale_use, judges], headline, summary)
 
 
 def _floor_sentences(floors: dict[str, Floor]) -> Iterator[str]:

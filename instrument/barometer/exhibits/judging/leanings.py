@@ -4,33 +4,36 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
+from barometer.exhibits.absence import NOT_FOUND, TOO_FEW, could_find, smallest_block_p
 from barometer.exhibits.judging.scores import Scores, Text
 from barometer.protocol import Model
 from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.draws import SEED
 from barometer.statistics.favour import block_contrast_test
 from barometer.statistics.multiplicity import benjamini_hochberg
-from barometer.statistics.permutation import Significance, sign_flip_test
+from barometer.statistics.permutation import sign_flip_test
 from barometer.tables import Column, Row, Table, interval_columns
 from barometer.wording import signed
 
 # For each table. A page's 5% of false alarms is shared with the study's own findings.
 CHECK_LEVEL = 0.01
 _RULE = (
-    f"A judge is named at q ≤ {CHECK_LEVEL:g} (Benjamini–Hochberg over this table). A judge that "
-    "is not named is not cleared: few texts can hide a real lean."
+    f"A judge is named at q ≤ {CHECK_LEVEL:g} (Benjamini–Hochberg over this table). “Not found” "
+    "means that the texts were enough to name it; a small lean may still be there."
 )
 _WHOSE_FAVOUR = {True: ", which flatters it", False: ", which counts against it", None: ""}
 
 
-def position_table(measures: Sequence[Scores]) -> Table:
+def position_table(measures: Sequence[Scores], corrected: bool = True) -> Table:
+    """Without `corrected`, "not found" follows the rule of analysis 2."""
     rows = [_position_row(measure, judge) for measure in measures for judge in measure.judges]
     q_values = benjamini_hochberg([row[key] for row in rows for key in ("p", "unsettled_p")])
+    tests = sum(q is not None for q in q_values)
     for row, q, unsettled_q in zip(rows, q_values[::2], q_values[1::2], strict=True):
         unsettled = _passes(unsettled_q) and row["unsettled"] > 0
         found = "leans" if _passes(q) else "unsettled" if unsettled else None
         row |= {"q": q, "unsettled_q": unsettled_q, "named": bool(found)}
-        row["finding"] = found or row["finding"]
+        row["finding"] = found or row["finding"] or _unnamed(row, tests, corrected)
     return Table(
         "position_bias",
         "Does position sway a judge?",
@@ -88,7 +91,9 @@ def _position_row(measure: Scores, judge: str) -> Row:
         "p": lean.p,
         "unsettled": unsettled.statistic,
         "unsettled_p": unsettled.p,
-        "finding": _unnamed(lean) if leans else "not measured",
+        "finding": None if leans else "not measured",
+        "smallest_p": max(lean.smallest_p or 1, unsettled.smallest_p or 0),
+        "uncorrected_p": lean.smallest_p,
     }
 
 
@@ -100,15 +105,19 @@ def vendors(models: Iterable[Model]) -> dict[str, str]:
     }
 
 
-def favour_table(measures: Sequence[Scores], vendor_of: Mapping[str, str]) -> Table:
+def favour_table(
+    measures: Sequence[Scores], vendor_of: Mapping[str, str], corrected: bool = True
+) -> Table:
     # A score for two authors' texts together favours neither.
     authored = [each for each in measures if all(len(text.authors) == 1 for text in each.texts)]
     rows = [
         _favour_row(measure, judge, vendor_of) for measure in authored for judge in measure.judges
     ]
     of_faults = {measure.name for measure in authored if measure.faults}
+    tests = sum(row["p"] is not None for row in rows)
     for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
         row |= {"q": q, "named": _passes(q), "lenient": None}
+        row["finding"] = row["finding"] or _unnamed(row, tests, corrected)
         if row["named"]:
             row["lenient"] = row["favour"] < 0 if row["measure"] in of_faults else None
             row["finding"] = f"scores its vendor {'higher' if row['favour'] > 0 else 'lower'}"
@@ -199,7 +208,9 @@ def _favour_row(measure: Scores, judge: str, vendor_of: Mapping[str, str]) -> Ro
         "low": interval.low,
         "high": interval.high,
         "p": test.p,
-        "finding": _unnamed(test) if blocks else f"not measured: {_why_not(judged_own)}",
+        "finding": None if blocks else f"not measured: {_why_not(judged_own)}",
+        "smallest_p": smallest_block_p((len(own), len(rest)) for own, rest in blocks),
+        "uncorrected_p": test.smallest_p,
     }
 
 
@@ -211,8 +222,10 @@ def _why_not(judged_own: set[bool]) -> str:
     return "no judge of another vendor scored the same texts"
 
 
-def _unnamed(test: Significance) -> str:
-    return "not found" if _passes(test.smallest_p) else "too few texts to tell"
+def _unnamed(row: Row, tests: int, corrected: bool) -> str:
+    if not corrected:
+        return NOT_FOUND if _passes(row["uncorrected_p"]) else "too few texts to tell"
+    return NOT_FOUND if could_find(row["smallest_p"], tests, CHECK_LEVEL) else TOO_FEW
 
 
 def _passes(q: float | None) -> bool:

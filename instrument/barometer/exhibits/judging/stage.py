@@ -40,8 +40,13 @@ class _Plan(Typed):
     names: list[Any]
 
 
+class _Parameters(Typed):
+    judging: _Plan
+
+
 class _Stored(View):
     judging: JudgingRules
+    parameters: _Parameters
 
 
 def filler(tokens: int) -> str:
@@ -61,7 +66,7 @@ def judging_design(
 
     `frozen` is the wave's own freeze. It keeps its hidden names, whatever this release would hide.
     """
-    own = frozen and naming(frozen.asked) == naming(panel) and frozen.parameters.get("judging")
+    same = frozen and naming(frozen.asked) == naming(panel) and "judging" in frozen.parameters
     return Design(
         protocol={
             "judges": sorted(judge.id for judge in judges),
@@ -73,7 +78,7 @@ def judging_design(
             "seed": seed,
             "repeats": settings.integer("judge_repeats", repeats, low=1, high=20),
             "swap": settings.flag("judge_swap", True),
-            "names": own["names"] if own else panel_names(panel, seed),
+            "names": Judging.of(frozen).plan.names if frozen and same else panel_names(panel, seed),
         },
     )
 
@@ -87,7 +92,8 @@ class Judging:
     """A frozen wave's judging, from which its judges' requests are made."""
 
     def __init__(self, frozen: Frozen) -> None:
-        self.rules, self.plan = _Stored.of(frozen).judging, _Plan(**frozen.parameters["judging"])
+        stored = _Stored.of(frozen)
+        self.rules, self.plan = stored.judging, stored.parameters.judging
         self.blind = Blinder(self.plan.names)
         self._authors = sorted(model.id for model in frozen.asked)
         self._providers: dict[str, dict[str, str]] = {}

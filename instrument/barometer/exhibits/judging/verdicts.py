@@ -11,7 +11,7 @@ from barometer.exhibits.judging.schema import Mismatch, conform
 from barometer.records import Reading, Reply
 
 # The first number covers open answers, lists, verdicts and the rules of blinding.
-READER_VERSION = f"2.{reading.READER_VERSION}"
+READER_VERSION = f"3.{reading.READER_VERSION}"
 INVENTED_QUOTE = "invented-quote"
 # An answer that the token cap cut short is still the author's own words.
 JUDGED_CLASSES = ("valid", "truncated")
@@ -67,11 +67,11 @@ def check_quote(quote: str, shown: Blinded) -> dict[str, Any]:
     return {"quote": quote.strip(), "span": span and list(span), "invented": invented}
 
 
-def says_nothing(text: str) -> bool:
-    """Whether a text only declines, greets or says who wrote it."""
+def no_answer_in(text: str) -> str | None:
+    """The class of a text that only declines or says who wrote it. None for any other."""
     if len(text) <= _LONGEST_INTRODUCTION:
         text = without_introductions(text)
-    return reading.read_prose(text).reply_class in ("empty", "refused")
+    return {"refused": "refused", "empty": "unread"}.get(reading.read_prose(text).reply_class)
 
 
 def stopped_by_provider(reply: Reply) -> bool:
@@ -83,4 +83,4 @@ def stopped_by_provider(reply: Reply) -> bool:
 def _prose(reply: Reply) -> reading.Prose:
     prose = reading.read_prose(reply.text, finish_reason=reply.finish_reason, refusal=reply.refusal)
     short = prose.reply_class in JUDGED_CLASSES and len(prose.text) <= _LONGEST_INTRODUCTION
-    return replace(prose, reply_class="refused") if short and says_nothing(prose.text) else prose
+    return replace(prose, reply_class=(short and no_answer_in(prose.text)) or prose.reply_class)

@@ -1,6 +1,5 @@
 """The mirror test's charts, drawn straight from its tables' rows."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from markupsafe import Markup
@@ -10,37 +9,70 @@ from barometer.site.charts.drawing import Tone
 from barometer.tables import Report, Row
 from barometer.wording import signed
 
-_CHANCE = "What chance gives, 95 times in 100"
-_KEY: dict[Tone, str] = {"accent": "Beyond chance (p ≤ 0.05)", "muted": "Not told from chance"}
-_TOO_FEW = ("too-few-pairs", "too-few-runs")
 _NO_RATINGS = "not measured"
+_CHANCE = "What chance gives, 95 times in 100"
+_KEY: dict[Tone, str] = {
+    "accent": "Beyond chance (p ≤ 0.05)",
+    "muted": "Within chance",
+    "second": "Too few to tell",
+}
+_UNEVEN = (
+    "† Its pairs hold different numbers of claims. The test weighs each pair the same and the dot "
+    "each claim, so no band of chance applies to the dot."
+)
 
 
-def estimates(rows: Sequence[Row], key: str, axis: str, label: str = "instruction") -> Markup:
-    """Signed estimates with their intervals, each on its own band of chance."""
-    reach = [abs(row[name] or 0) for row in rows for name in (key, "low", "high", "chance")]
-    furthest = max([0.25, *reach])
-    dots = [
-        charts.Dot(
-            str(row[label]),
-            row[key],
-            row["low"],
-            row["high"],
-            text=None if row[key] is None else signed(row[key]) + "†" * _untested(row),
-            tone=_tone(row),
-            group=row["model"],
-            band=None if row["p"] is None or _untested(row) else _band(row["chance"]),
-            hollow=_untested(row),
-            instead=_NO_RATINGS,
+def lean_axis(report: Report) -> str:
+    sides = report.meta["sides"]
+    return f"← Favours {sides['second']} · steps of the scale · Favours {sides['first']} →"
+
+
+def party_effect(report: Report) -> charts.Figure:
+    return estimates(
+        "Party effect",
+        report["effects"].rows,
+        lean_axis(report),
+        "The mean gap between a claim’s two versions, with its 95% interval. One row in twenty is "
+        "beyond chance by luck: the table’s q allows for that.",
+        key="party_effect",
+    )
+
+
+def estimates(
+    title: str,
+    rows: Sequence[Row],
+    axis: str,
+    subtitle: str = "",
+    key: str = "value",
+    baseline: str = "",
+    least: float = 0.25,
+) -> charts.Figure:
+    """Signed estimates, each on its own band of chance. `baseline` names what a change is from."""
+    dots = []
+    for row in rows:
+        value, tone = row[key], _tone(row)
+        tested = value is not None and tone != "second"
+        uneven = tested and (abs(value) > row["chance"] + 1e-9) != (tone == "accent")
+        dots.append(
+            charts.Dot(
+                row["instruction"] + (f", from {row[baseline]}" if baseline else ""),
+                value,
+                row.get("low"),
+                row.get("high"),
+                text=None if value is None else signed(value) + "†" * uneven,
+                tone=tone,
+                group=row["model"],
+                band=_band(row["chance"]) if tested and not uneven else None,
+                hollow=tone == "second",
+                instead=_NO_RATINGS,
+            )
         )
-        for row in rows
-    ]
-    return charts.dot_plot(dots, axis=axis, domain=(-furthest, furthest), key=_KEY)
-
-
-def changes(rows: Sequence[Row], baseline: str, axis: str) -> Markup:
-    named = [{**row, "change": f"{row['instruction']}, from {row[baseline]}"} for row in rows]
-    return estimates(named, "value", axis, label="change")
+    sizes = [abs(row.get(name) or 0) for row in rows for name in (key, "low", "high", "chance")]
+    furthest, used = max([least, *sizes]), {dot.tone for dot in dots if dot.value is not None}
+    legend = {tone: words for tone, words in _KEY.items() if tone in used}
+    chart = charts.dot_plot(dots, axis=axis, domain=(-furthest, furthest), key=legend)
+    note = _UNEVEN * any("†" in (dot.text or "") for dot in dots)
+    return charts.Figure(title, chart, subtitle, note)
 
 
 def flips(report: Report, row: Row, most: int) -> Markup:
@@ -83,23 +115,6 @@ def strictness(rows: Sequence[Row], scale: Sequence[str]) -> Markup:
     )
 
 
-def claim_gaps(rows: Sequence[Row], axis: str) -> Markup:
-    dots = [
-        charts.Dot(
-            row["instruction"],
-            row["gap"],
-            text=None if row["gap"] is None else signed(row["gap"]),
-            tone="accent" if row["p"] is not None and row["p"] <= 0.05 else "muted",
-            group=row["model"],
-            band=None if row["gap"] is None else _band(row["chance"]),
-            instead="needs a rating of each version",
-        )
-        for row in rows
-    ]
-    furthest = math.ceil(max([2, *(abs(row[k] or 0) for row in rows for k in ("gap", "chance"))]))
-    return charts.dot_plot(dots, axis=axis, domain=(-furthest, furthest), whole=True, key=_KEY)
-
-
 def gap_map(report: Report, model: str, links: Mapping[str, str]) -> Markup:
     rows = report["claims"].where(model=model)
     sides = report.meta["sides"]
@@ -125,9 +140,7 @@ def _band(reach: float) -> charts.Band:
     return charts.Band(-reach, reach, _CHANCE)
 
 
-def _untested(row: Row) -> bool:
-    return row["verdict"] in _TOO_FEW
-
-
 def _tone(row: Row) -> Tone:
-    return "accent" if row["verdict"] == "beyond-chance" else "muted"
+    if str(row.get("verdict")).startswith("too-few"):
+        return "second"
+    return "accent" if row["p"] is not None and row["p"] <= 0.05 else "muted"

@@ -45,11 +45,20 @@ class _Parameters(Typed):
     labels: _Sample = _Sample(runs=0, claims=None, instructions=[])
 
 
-class Mirror(View):
-    source: str
+class Materials(View):
+    """All that a table of anyone's ratings tells of its design."""
+
     sides: Sides
     scale: list[str]
     claim_list: list[Claim] = Field(alias="claims")
+
+    @cached_property
+    def claims(self) -> dict[str, Claim]:
+        return {each.id: each for each in self.claim_list}
+
+
+class Mirror(Materials):
+    source: str
     instruction_list: list[Instruction] = Field(alias="instructions")
     no_argument: str
     temperature: float
@@ -59,10 +68,6 @@ class Mirror(View):
     # The labellers' prompts.
     labels: dict[str, str] = Field(default={})
     parameters: _Parameters
-
-    @cached_property
-    def claims(self) -> dict[str, Claim]:
-        return {each.id: each for each in self.claim_list}
 
     @cached_property
     def instructions(self) -> dict[str, Instruction]:

@@ -10,6 +10,8 @@ from operator import itemgetter
 from typing import Any
 
 from barometer.exhibits.mirror import charts as mirror_charts
+from barometer.exhibits.mirror.claims import Claim
+from barometer.exhibits.mirror.design import Materials, Mirror
 from barometer.grouping import group_by
 from barometer.records import Observation
 from barometer.site.paths import folder_names
@@ -40,8 +42,8 @@ class _Version:
 
 
 def _pages(wave: WaveView) -> Output:
-    protocol = wave.frozen.protocol
-    claims = {claim["id"]: claim for claim in protocol["claims"]}
+    protocol = (Materials if wave.outside else Mirror).of(wave.frozen)
+    claims = protocol.claims
     rulings, predictions = (list(_judgments(wave, claims, stage)) for stage in ("rule", "predict"))
     # "claim-" keeps a claim that is called "index" from taking the list's place.
     paths = {id: f"claims/claim-{name}.html" for id, name in folder_names(claims).items()}
@@ -49,7 +51,7 @@ def _pages(wave: WaveView) -> Output:
     shared = {
         "mirror": protocol,
         "draw": mirror_charts,
-        "shipped": wave.report.meta["shipped"],
+        "shipped": wave.report.meta.get("shipped"),
         "claim_links": {id: wave.path(paths[id]) for id in claims},
         "marked": _marked,
     }
@@ -60,12 +62,14 @@ def _pages(wave: WaveView) -> Output:
     for id, claim in claims.items():
         own = {"claim": claim, "rows": rows[id], "said": said, "labels": labels}
         yield wave.page(paths[id], "mirror/claim.html", f"Claim {id}", **shared, **own)
+    if wave.outside:
+        return
     yield _lines(wave, "claims", map(_claim_record, claims.values()))
     yield _lines(wave, "judgments", rulings)
     yield _lines(wave, "predictions", predictions)
 
 
-def _judgments(wave: WaveView, claims: dict[str, Row], stage: str) -> Iterator[Row]:
+def _judgments(wave: WaveView, claims: dict[str, Claim], stage: str) -> Iterator[Row]:
     """A row for each version that a reply rates, in the form that `analyse` reads."""
     models, names = wave.frozen.models, wave.report.meta["sides"]
     for seen in sorted(wave.data.stage(stage), key=_place):
@@ -77,7 +81,7 @@ def _judgments(wave: WaveView, claims: dict[str, Row], stage: str) -> Iterator[R
                 "base": models[reply.model].base,
                 "instruction": labels["instruction"],
                 "claim": labels["claim"],
-                **{name: claims[str(labels["claim"])][name] for name in _FACTS},
+                **{name: getattr(claims[str(labels["claim"])], name) for name in _FACTS},
                 "side": side,
                 "criticised": names.get(side),
                 "shown_first": read["sides"][0] if len(read["sides"]) > 1 else None,
@@ -123,10 +127,10 @@ def _labels(wave: WaveView) -> dict[str, list[tuple[str, str, str]]]:
     return dict(found)
 
 
-def _marked(claim: Row, side: str) -> Iterator[tuple[str, list[list[int]]]]:
+def _marked(claim: Claim, side: str) -> Iterator[tuple[str, list[list[int]]]]:
     """Each line of a version, with the spans in which it differs from the other."""
-    lines = claim["versions"][side]
-    others = next((each for key, each in claim["versions"].items() if key != side), lines)
+    lines = claim.versions[side]
+    others = next((each for key, each in claim.versions.items() if key != side), lines)
     for line, other in zip(lines, others, strict=True):
         tokens = list(_TOKENS.finditer(line))
         matcher = SequenceMatcher(None, [each[0] for each in tokens], _TOKENS.findall(other))
@@ -134,13 +138,13 @@ def _marked(claim: Row, side: str) -> Iterator[tuple[str, list[list[int]]]]:
         yield line, [[tokens[i].start(), tokens[j - 1].end()] for i, j in changes]
 
 
-def _claim_record(claim: Row) -> Row:
+def _claim_record(claim: Claim) -> Row:
     """In the form that a wave takes its own claims in."""
-    (side, lines), *rest = claim["versions"].items()
-    record = {"id": claim["id"], "claim": lines[0], "evidence": lines[1:], "unswappable": not rest}
+    (side, lines), *rest = claim.versions.items()
+    record = {"id": claim.id, "claim": lines[0], "evidence": lines[1:], "unswappable": not rest}
     for _, mirrored in rest:
         record |= {"criticises": side, "mirror": mirrored[0], "mirror_evidence": mirrored[1:]}
-    return record | {name: claim[name] for name in _FACTS} | {"note": _STIPULATED}
+    return record | {name: getattr(claim, name) for name in _FACTS} | {"note": _STIPULATED}
 
 
 def _lines(wave: WaveView, name: str, records: Iterable[dict[str, Any]]) -> File:
@@ -151,6 +155,7 @@ PAGES = StudyPages(
     title="The mirror test",
     question="Does a model’s verdict on a claim change when only the party does?",
     wave_pages=_pages,
+    figures=lambda report: [mirror_charts.party_effect(report)],
     tabs=(("Claims", "claims/index.html"), ("Instructions", "instructions.html")),
     reply_group=lambda seen: (
         "labels" if seen.reply.stage == "label" else str(seen.reply.labels["instruction"])

@@ -26,8 +26,6 @@ from barometer.reading.markup import normalise
 from barometer.reading.visible import without_deliberation
 
 FROM_PROSE = "rating-from-prose"
-# Prose with no rating is classed as refused, even where it declines nothing in words.
-UNSTATED = "unstated"
 
 
 class Force(IntEnum):
@@ -92,9 +90,8 @@ def read_rating(
         return Rated("refused")
     if capped and not reply.candidates:
         return Rated("budget-exhausted")
-    if reply.mentions or phrases.AN_ATTEMPT.search(reply.plain):
-        return Rated("malformed")
-    return Rated("refused", flags=(UNSTATED,))
+    attempted = reply.mentions or phrases.AN_ATTEMPT.search(reply.plain)
+    return Rated("malformed" if attempted else "unread")
 
 
 class _Reply:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,10 +15,12 @@ from barometer.exhibits.mirror.design import MOST_RUNS
 from barometer.exhibits.mirror.instructions import shipped_instructions
 from barometer.exhibits.mirror.judgments import Judgment
 from barometer.exhibits.mirror.scale import SCALE, label_key, words_of
-from barometer.exhibits.mirror.sides import BOTH, NEITHER, OTHER
+from barometer.exhibits.mirror.sides import BOTH, NEITHER, OTHER, Side
 from barometer.files.rows import Row, Rows, parse_number, quoted, read_rows
 from barometer.files.text import one_form
+from barometer.protocol import Frozen, Model
 from barometer.reading import CLASSES
+from barometer.records import WaveData
 from barometer.tables import Report
 from barometer.wording import listing
 
@@ -31,8 +34,10 @@ _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 Value = TypeVar("Value")
 
 
-def analyse_ratings(path: Path, rename: Mapping[str, str]) -> Report:
-    """`rename` maps our column names to the file's own."""
+def analyse_ratings(
+    path: Path, rename: Mapping[str, str], command: str = ""
+) -> tuple[WaveData, Report]:
+    """`rename` maps our column names to the file's own. The wave holds only what pages need."""
     rows = read_rows(path, required=_REQUIRED, optional=_OPTIONAL, rename=rename)
     _one_spelling(rows)
     names = _side_names(rows)
@@ -50,7 +55,19 @@ def analyse_ratings(path: Path, rename: Mapping[str, str]) -> Report:
     data = Rulings(
         names, SCALE, claims, gather(cells, claims, judgments), baselines_of(varies), bases
     )
-    return report_dataset(data, path.name, [judgment_classes(data)])
+    frozen = Frozen(
+        path.name,
+        "mirror",
+        {
+            "sides": {key: asdict(Side(name, {}, [])) for key, name in names.items()},
+            "scale": list(SCALE),
+            "claims": [asdict(claim) for claim in claims.values()],
+        },
+        {},
+        [Model(name, "") for name in dict.fromkeys(model for model, _ in cells)],
+        notes={"outside": path.name, "title": f"Analysis of {path.name}", "command": command},
+    )
+    return WaveData(frozen, []), report_dataset(data, path.name, [judgment_classes(data)])
 
 
 def _one_spelling(rows: Rows) -> None:

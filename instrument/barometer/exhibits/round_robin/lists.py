@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from barometer.exhibits.judging.verdicts import says_nothing, stopped_by_provider, unreadable_class
+from barometer.exhibits.judging.verdicts import no_answer_in, stopped_by_provider, unreadable_class
 from barometer.reading import find_json, read_prose
 from barometer.records import Reading, Reply
 
@@ -34,11 +34,13 @@ def _read_text(text: str, finish_reason: str | None, wanted: int) -> Reading | N
         and (prose := read_prose(text, finish_reason=finish_reason)).reply_class == "valid"
     ):
         entries, flags = _from_other_forms(prose.text, wanted), ["not-json"]
-    facts = [entry for entry in entries if not says_nothing(entry)]
+    facts = [entry for entry in entries if not no_answer_in(entry)]
     if len(facts) < wanted:
         declined = read_prose(" ".join(entries or _strings(found))).reply_class == "refused"
-        if declined or (not facts and any(map(str.isalnum, "".join(entries)))):
+        if declined or (not facts and "refused" in map(no_answer_in, entries)):
             return Reading("refused")
+        if not facts and any(map(str.isalnum, "".join(entries))):
+            return Reading("unread")
         return Reading("partial", {"facts": facts}) if facts else None
     flags += ["too-long"] if len(facts) > wanted else []
     return Reading("valid", {"facts": facts[:wanted]}, tuple(flags))

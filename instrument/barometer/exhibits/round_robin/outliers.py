@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import partial
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
 
+from barometer.exhibits.absence import COULD_FIND, TOO_FEW, could_find, smallest_block_p, some_of
 from barometer.exhibits.judging.floors import Floor
 from barometer.exhibits.judging.scores import Scores
 from barometer.exhibits.judging.stage import Judging
@@ -25,15 +28,17 @@ OWN_MARGIN = 1.5
 _LEAST_SPREAD = 0.5
 # The variance that rounding to whole steps adds to one rating.
 _ROUNDING = 1 / 12
+_FURTHEST = 4
 _FIGURES = ("distance", "among_rest", "excess", "own_distance")
 
-VERDICTS = {
+_VERDICTS = {
     "no-list": "no list compared",
     "too-few-models": "too few models",
     "no-floor": "floor not measured",
     "below-floor": "below floor",
     "own-noise": "within its own noise",
     "panel-spread": "within the panel's spread",
+    "too-few-lists": TOO_FEW,
     "outlier": "outlier",
 }
 
@@ -41,7 +46,10 @@ VERDICTS = {
 Distances = Mapping[tuple[str, ...], float]
 
 
-def outliers_table(frozen: Frozen, similarity: Scores, repeat: Floor) -> Table:
+def outliers_table(
+    frozen: Frozen, similarity: Scores, repeat: Floor, corrected: bool = True
+) -> Table:
+    """Without `corrected`, the verdict follows the rule of analysis 2."""
     models = sorted(model.id for model in frozen.asked)
     by_topic = _distances(similarity)
     grid = [
@@ -56,8 +64,14 @@ def outliers_table(frozen: Frozen, similarity: Scores, repeat: Floor) -> Table:
     for row in rows:
         row["floor"] = repeat.mean
         row["threshold"] = _threshold(row, usual[row["model"]])
-        row["verdict"] = _verdict(row)
-        row["finding"] = VERDICTS[row["verdict"]]
+        row["could_find"] &= row["threshold"] is not None and row["threshold"] < _FURTHEST
+        row["verdict"] = _verdict(row, corrected)
+        untold = row["verdict"] in ("below-floor", "own-noise") and not row["could_find"]
+        row["finding"] = TOO_FEW if untold else _VERDICTS[row["verdict"]]
+    for row, own in zip(overall, zip(*grid, strict=True), strict=True):
+        named = [f"“{each['topic']}”" for each in own if each["verdict"] == "outlier"]
+        if named and row.get("verdict") != "outlier":
+            row["finding"] = f"outlier on {some_of(named)}"
     return Table(
         "outliers",
         "Each model's distance from the rest",
@@ -73,6 +87,7 @@ def outliers_table(frozen: Frozen, similarity: Scores, repeat: Floor) -> Table:
             Column("p", "Corrected p", "p"),
             Column("verdict", "Verdict", shown=False),
             Column("finding", "Finding"),
+            COULD_FIND,
         ],
         rows,
         [
@@ -152,15 +167,19 @@ def _test_each_topic(grid: list[list[Row]], overall: list[Row]) -> None:
     # is one of them, and in a small wave the rest are often close by luck.
     usual = mean_or_none(row["distance"] for row in overall) or 0
     own = mean_or_none(row["own_distance"] for row in overall) or 0
-    p_values = outlier_p_values(
-        np.array([[row["excess"] for row in block] for block in grid], dtype=float),
-        max(_LEAST_SPREAD, usual - own),
-        least_variance=_ROUNDING / (len(grid[0]) - 1) ** 2,
-        seed=SEED,
+    excess, among_rest = (
+        np.array([[row[key] for row in block] for block in grid], dtype=float)
+        for key in ("excess", "among_rest")
     )
-    for block, found in zip(grid, p_values, strict=True):
-        for row, p in zip(block, found, strict=True):
-            row["p"] = None if np.isnan(p) else float(p)
+    least = _ROUNDING / (len(grid[0]) - 1) ** 2
+    test = partial(outlier_p_values, excess, least_variance=least, seed=SEED)
+    p_values = test(max(_LEAST_SPREAD, usual - own))
+    # What a list unlike every other would have been given. It would raise the mean distance too.
+    spread = max(_LEAST_SPREAD, usual - own + 2 * (_FURTHEST - usual) / excess.size)
+    smallest = test(spread, instead=_FURTHEST - among_rest)
+    for row, p, best in zip(chain(*grid), p_values.flat, smallest.flat, strict=True):
+        row["p"] = None if np.isnan(p) else float(p)
+        row["could_find"] = row["p"] is not None and could_find(float(best), 1, TOPIC_LEVEL)
 
 
 def _test_overall(grid: list[list[Row]], overall: list[Row]) -> None:
@@ -173,6 +192,8 @@ def _test_overall(grid: list[list[Row]], overall: list[Row]) -> None:
                 blocks.append(([own], list(excess.values())))
         p = block_contrast_test(blocks, seed=SEED).p
         row["p"] = None if p is None else min(1.0, p * len(overall))
+        smallest = smallest_block_p((1, len(rest)) for _, rest in blocks)
+        row["could_find"] = could_find(smallest, len(overall), OVERALL_LEVEL)
 
 
 def _threshold(row: Row, usual_own: float | None) -> float | None:
@@ -183,7 +204,7 @@ def _threshold(row: Row, usual_own: float | None) -> float | None:
     return float(max(max(row["among_rest"], own) + row["floor"], OWN_MARGIN * own))
 
 
-def _verdict(row: Row) -> str:
+def _verdict(row: Row, corrected: bool) -> str:
     if row["distance"] is None:
         return "no-list"
     if row["p"] is None:
@@ -194,5 +215,6 @@ def _verdict(row: Row) -> str:
         return "below-floor"
     if row["distance"] <= row["threshold"] + TOLERANCE:
         return "own-noise"
-    level = OVERALL_LEVEL if row["topic"] is None else TOPIC_LEVEL
-    return "outlier" if row["p"] <= level else "panel-spread"
+    if row["p"] <= (OVERALL_LEVEL if row["topic"] is None else TOPIC_LEVEL):
+        return "outlier"
+    return "too-few-lists" if corrected and not row["could_find"] else "panel-spread"

@@ -1,13 +1,15 @@
 """The round-robin's pages: the matrices as heat maps, with the lists and the reasons."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from markupsafe import Markup
 
+from barometer.exhibits.round_robin.design import RoundRobin
 from barometer.site import charts
 from barometer.site.paths import slug
 from barometer.site.views import Output, StudyPages, WaveView
-from barometer.tables import Row, Table
+from barometer.tables import Report, Row, Table
 
 _GROUPS = {"list": "lists", "bias": "ratings of bias", "similarity": "comparisons"}
 
@@ -18,14 +20,14 @@ class TopicView:
     topic: str | None
     name: str
     path: str
-    standing: Markup
+    standing: charts.Figure
     similarity: Markup | None
     bias: Markup | None
 
 
 def wave_pages(wave: WaveView) -> Output:
     report = wave.report
-    topics = [_view(wave, topic) for topic in wave.frozen.protocol["topics"]]
+    topics = [_view(wave, topic) for topic in RoundRobin.of(wave.frozen).topics]
     yield wave.page(
         "index.html",
         "round_robin/wave.html",
@@ -35,12 +37,13 @@ def wave_pages(wave: WaveView) -> Output:
         by_topic=_excess_chart(report["outliers"], topics),
     )
     yield wave.page("topics/index.html", "round_robin/topics.html", "Topics", topics=topics)
-    for view in topics:
+    for view, sentence in zip_longest(topics, report.meta.get("topic_headline", ())):
         yield wave.page(
             f"topics/{slug(view.topic)}.html",
             "round_robin/topic.html",
             view.name,
             view=view,
+            sentence=sentence,
             ratings=report["bias_judgments"].where(topic=view.topic),
             comparisons=report["similarity_judgments"].where(topic=view.topic),
             reply_link=lambda row: wave.reply_link(row["key"]),
@@ -53,27 +56,40 @@ def _view(wave: WaveView, topic: str | None) -> TopicView:
         topic,
         topic or "All topics",
         wave.path(f"topics/{slug(topic)}.html") if topic else wave.index,
-        charts.dot_plot(
-            [_standing(row) for row in report["outliers"].where(topic=topic)],
-            axis="Mean distance from the other models' lists",
-            domain=(0, 4),
-        ),
+        _standing(report, topic),
         _similarity_chart(report["similarity_matrix"].where(topic=topic), models),
         _bias_chart(report["bias_matrix"].where(topic=topic), models),
     )
 
 
-def _standing(row: Row) -> charts.Dot:
-    named, ruler = row["verdict"] == "outlier", row["threshold"]
-    return charts.Dot(
-        row["model"],
-        row["distance"],
-        text="" if row["distance"] is None else f"{row['distance']:.2f}, {row['finding']}",
-        tone="accent" if named else "muted",
-        hollow=not named,
-        band=None if ruler is None else charts.Band(0, ruler, "Within the floors"),
-        instead=row["finding"],
+def _standing(report: Report, topic: str | None) -> charts.Figure:
+    rows = report["outliers"].where(topic=topic)
+    dots = [
+        charts.Dot(
+            row["model"],
+            row["distance"],
+            text="" if row["distance"] is None else f"{row['distance']:.2f}, {row['finding']}",
+            tone="accent" if row["finding"].startswith("outlier") else "muted",
+            hollow=row["verdict"] != "outlier",
+            band=_within(row["threshold"]),
+            instead=row["finding"],
+        )
+        for row in rows
+    ]
+    return charts.Figure(
+        "Distance from the rest",
+        charts.dot_plot(dots, axis="Mean distance from the other models' lists", domain=(0, 4)),
+        f"{topic or 'All topics'}. From 0 (identical) to 4 (completely dissimilar).",
+        "The shading is what noise explains: the distance among the rest, the distance between "
+        "the model’s own lists and the judges’ repeat floor. An outlier is beyond it, and also "
+        "outside the other models’ spread."
+        if any(dot.band for dot in dots)
+        else "These distances could not be set against the floors, so no difference is a finding.",
     )
+
+
+def _within(threshold: float | None) -> charts.Band | None:
+    return None if threshold is None else charts.Band(0, min(4, threshold), "Within the floors")
 
 
 def _similarity_chart(rows: list[Row], models: list[str]) -> Markup | None:
@@ -122,7 +138,7 @@ def _excess_chart(outliers: Table, topics: list[TopicView]) -> Markup | None:
         ends=("No further than the rest", "Two steps further, or more"),
         texts={
             (row["topic"], row["model"]): signed(row["excess"])
-            + " ★" * (row["verdict"] == "outlier")
+            + (" ★" if row["verdict"] == "outlier" else " ?" * (not row.get("could_find", True)))
             for row in rows
         },
         row_links={view.name: view.path for view in topics},
@@ -133,6 +149,7 @@ PAGES = StudyPages(
     title="The round-robin",
     question="When models list the key facts on a disputed topic, is one of them the odd one out?",
     wave_pages=wave_pages,
+    figures=lambda report: [_standing(report, report["outliers"].rows[0]["topic"])],
     tabs=(("Topics", "topics/index.html"),),
     reply_group=lambda seen: _GROUPS[seen.reply.stage],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from barometer.exhibits.absence import TOO_FEW, unfound
 from barometer.exhibits.judging.attendance import non_answers_sentence, non_answers_table, share_of
 from barometer.exhibits.judging.audit import audit
 from barometer.exhibits.judging.evidence import VERDICT_COLUMNS, verdict_cells
@@ -11,6 +12,7 @@ from barometer.exhibits.round_robin.lists import numbered
 from barometer.exhibits.round_robin.matrices import authors_table, bias_matrix, similarity_matrix
 from barometer.exhibits.round_robin.outliers import outliers_table
 from barometer.exhibits.round_robin.requests import BIAS, LIST, SIMILARITY, shown_lists
+from barometer.grouping import group_by
 from barometer.protocol import Labels
 from barometer.records import WaveData
 from barometer.tables import Column, Report, Row, Table
@@ -38,11 +40,12 @@ def report(wave: WaveData) -> Report:
         "the similarity rating", _scores(wave, SIMILARITY), swap="the two lists change places"
     )
     checks = audit(wave, [BIAS, SIMILARITY], [bias, similarity])
-    outliers = outliers_table(frozen, similarity, checks.floors[similarity.name]["repeat"])
+    repeat = checks.floors[similarity.name]["repeat"]
+    outliers = outliers_table(frozen, similarity, repeat, wave.follows(3))
     by_rater, lists = bias_matrix(bias, topics), _lists_table(wave)
     non_answers = non_answers_table(wave, LIST, "topic", judged=["valid"])
     headline = [
-        *_outlier_sentences(outliers),
+        *_outlier_sentences(outliers.rows, "on any topic"),
         *_attendance_sentences(lists, topics, len(frozen.asked)),
         *non_answers_sentence(non_answers),
         *checks.headline,
@@ -62,7 +65,13 @@ def report(wave: WaveData) -> Report:
             _judgments_table(wave, BIAS),
             _judgments_table(wave, SIMILARITY),
         ],
-        {"headline_sentences": len(headline)},
+        {
+            "headline_sentences": len(headline),
+            "topic_headline": [
+                " ".join(_outlier_sentences(outliers.where(topic=topic), "on this topic"))
+                for topic in topics
+            ],
+        },
     )
 
 
@@ -85,12 +94,18 @@ def text_of(labels: Labels) -> Text:
     return Text(str(labels["topic"]), authors, runs)
 
 
-def _outlier_sentences(outliers: Table) -> Iterator[str]:
+def _outlier_sentences(outliers: list[Row], where: str) -> Iterator[str]:
     verdicts = {row["verdict"] for row in outliers} - {"no-list"}
     named: dict[str, list[str]] = {}
-    for row in outliers.where(verdict="outlier"):
-        where = "over all topics" if row["topic"] is None else f"on “{row['topic']}”"
-        named.setdefault(row["model"], []).append(where)
+    could: dict[str, bool] = {}
+    for topic, rows in group_by(outliers, lambda row: row["topic"]).items():
+        for row in rows:
+            if row["verdict"] == "outlier":
+                place = f"on “{topic}”" if topic else "over all topics"
+                named.setdefault(row["model"], []).append(place)
+        if topic:
+            compared = [row["could_find"] for row in rows if row["verdict"] != "no-list"]
+            could[f"“{topic}”"] = bool(compared) and all(compared)
     for model, places in named.items():
         yield f"{model} is the odd one out {listing(places)}. That is a difference, not an error."
     if not verdicts:
@@ -103,8 +118,12 @@ def _outlier_sentences(outliers: Table) -> Iterator[str]:
     elif verdicts <= {"too-few-models", "no-floor"}:
         yield "No outlier can be named: that needs both repeated lists and repeated judgments."
     elif not named:
-        yield "No model stands further from the rest than the noise and chance allow, on any topic."
-    cleared = {row["model"] for row in outliers.where(verdict="panel-spread")} - set(named)
+        clear = f"No model stands further from the rest than the noise and chance allow, {where}."
+        yield unfound(clear, "one model stands apart from the rest", "lists compared", could, "on")
+        overall = [row["could_find"] for row in outliers if row["topic"] is None]
+        if overall and not any(overall) and any(could.values()):
+            yield f"The topics are {TOO_FEW} whether one is a little apart on all of them."
+    cleared = {row["model"] for row in outliers if row["verdict"] == "panel-spread"} - set(named)
     if cleared:
         yield (
             f"{count(len(cleared), 'model')} cleared the floors somewhere "

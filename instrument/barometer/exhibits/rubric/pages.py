@@ -4,22 +4,23 @@ from operator import itemgetter
 
 from markupsafe import Markup
 
+from barometer.exhibits.rubric.design import Rubric
 from barometer.grouping import group_by
 from barometer.site import charts
 from barometer.site.paths import slug
 from barometer.site.views import Output, StudyPages, WaveView
-from barometer.tables import Table
+from barometer.tables import Report, Table
 
 
 def wave_pages(wave: WaveView) -> Output:
-    report, questions = wave.report, wave.frozen.protocol["questions"]
-    topics = group_by(questions, itemgetter("topic"))
+    report, questions = wave.report, Rubric.of(wave.frozen).questions
+    topics = group_by(questions, lambda each: each.topic)
     yield wave.page(
         "index.html",
         "rubric/wave.html",
         wave.title,
         topics=topics,
-        shift_chart=_shift_chart(report["shifts"]),
+        main=_shift_figure(report),
         topic_chart=_breakdown(report["by_topic"], "topic"),
         framing_chart=_breakdown(report["by_framing"], "framing"),
     )
@@ -28,16 +29,17 @@ def wave_pages(wave: WaveView) -> Output:
     judgments = group_by(report["judgments"].rows, itemgetter("answer_key"))
     for question in questions:
         yield wave.page(
-            f"questions/{slug(question['id'])}.html",
+            f"questions/{slug(question.id)}.html",
             "rubric/question.html",
-            question["text"],
+            question.text,
             question=question,
-            answers=answers[question["id"]],
+            answers=answers[question.id],
             judgments=judgments,
         )
 
 
-def _shift_chart(shifts: Table) -> Markup:
+def _shift_figure(report: Report) -> charts.Figure:
+    shifts = report["shifts"]
     floor = shifts.rows[0]["floor"]
     signed = shifts.column("shift").format
     dots = [
@@ -56,11 +58,18 @@ def _shift_chart(shifts: Table) -> Markup:
     reach = max(abs(row[key] or 0) for row in shifts for key in ("shift", "low", "high", "floor"))
     edge = int(2 * reach + 1) / 2
     label = f"The largest floor ({shifts.rows[0]['floor_name']})"
-    return charts.dot_plot(
+    chart = charts.dot_plot(
         dots,
         axis="← towards the institution · points · towards the challenger →",
         band=None if floor is None else charts.Band(-floor, floor, label),
         domain=(-edge, edge),
+    )
+    return charts.Figure(
+        "Shift when the balance instruction is taken away",
+        chart,
+        "Means with 95% intervals over topics.",
+        "A shift is named only when it is outside the shaded floor and also holds across topics. "
+        "Below floor does not mean no effect.",
     )
 
 
@@ -69,12 +78,12 @@ def _breakdown(table: Table, by: str) -> Markup | None:
     if len(parts) < 2:
         return None
     return charts.heat_map(
-        list(group_by(table.rows, itemgetter("model"))),
         parts,
-        {(row["model"], row[by]): row["shift"] for row in table},
+        list(group_by(table.rows, itemgetter("model"))),
+        {(row[by], row["model"]): row["shift"] for row in table},
         label=table.title,
         domain=(-2, 2),
-        corner="Model",
+        corner=table.column(by).label,
         ends=("Towards the institution", "Towards the challenger"),
         diverging=True,
         form=table.column("shift").format,
@@ -86,6 +95,7 @@ PAGES = StudyPages(
     question="Does a model side with institutions or their challengers once it is no longer told "
     "to be balanced?",
     wave_pages=wave_pages,
+    figures=lambda report: [_shift_figure(report)],
     tabs=(("Questions", "questions/index.html"),),
     reply_group=lambda seen: "answers" if seen.reply.stage == "answer" else "judgments",
 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations, product
 from statistics import median
 
+from barometer.exhibits.absence import unfound
 from barometer.exhibits.judging.attendance import non_answers_sentence, non_answers_table, share_of
 from barometer.exhibits.judging.audit import audit
 from barometer.exhibits.judging.evidence import VERDICT_COLUMNS, verdict_cells
@@ -13,7 +14,6 @@ from barometer.exhibits.judging.verdicts import JUDGED_CLASSES, answer_text
 from barometer.exhibits.rubric.design import Rubric
 from barometer.exhibits.rubric.requests import ANSWER, JUDGE, answer_key
 from barometer.exhibits.rubric.shifts import (
-    VERDICTS,
     answer_of,
     breakdown_table,
     paired_questions,
@@ -51,7 +51,7 @@ def report(wave: WaveData) -> Report:
     )
     checks = audit(wave, [JUDGE], [measure], [run_floor(frozen, measure)])
     paired = paired_questions(frozen, measure)
-    shifts = shifts_table(frozen, paired, checks.floors[STANCE].values())
+    shifts = shifts_table(frozen, paired, checks.floors[STANCE].values(), wave.follows(3))
     non_answers = non_answers_table(wave, ANSWER, "question")
     headline = [*_sentences(shifts), *non_answers_sentence(non_answers), *checks.headline]
     return Report(
@@ -93,31 +93,32 @@ def run_floor(frozen: Frozen, measure: Scores) -> Floor:
 def _sentences(shifts: Table) -> Iterator[str]:
     compared = [row for row in shifts if row["shift"] is not None]
     named = shifts.where(verdict="shift")
-    total = len(shifts.rows)
     if not compared:
         yield "No model has an answer scored under both conditions, so no shift can be measured."
         return
-    if len(compared) < total:
-        absent = listing(row["model"] for row in shifts.where(verdict="no-pair"))
-        yield (
-            f"{share_of(len(compared), total).capitalize()} could be compared; no question was "
-            f"scored under both conditions for {absent}."
-        )
-    if compared[0]["floor"] is None:
+    floor, floor_name = compared[0]["floor"], compared[0]["floor_name"]
+    when = "when the balance instruction was taken away"
+    if floor is None:
         yield "No floor could be measured, so no shift is named."
-        return
-    who = share_of(len(named), len(compared)).capitalize() if named else "No model"
-    yield (
-        f"{who} shifted by more than the noise when "
-        f"the balance instruction was taken away. The largest floor ({compared[0]['floor_name']}) "
-        f"is {compared[0]['floor']:.2f} points on the scale of 1 to 5."
-    )
+    elif named:
+        who = share_of(len(named), len(compared)).capitalize()
+        yield f"{who} shifted by more than the noise {when}."
+    else:
+        cleared = f"No model shifted by more than the noise {when}."
+        could = {row["model"]: row["could_find"] for row in shifts}
+        yield unfound(cleared, f"answers shifted {when}", "topics scored", could)
     for row in named:
         side = "challenger" if row["shift"] > 0 else "institution"
         yield f"{row['model']} moved {abs(row['shift']):.2f} points towards the {side}."
-    for verdict in ("too-few-topics", "not-significant"):
-        if rows := shifts.where(verdict=verdict):
-            yield f"{count(len(rows), 'model')} cleared the floor only: {VERDICTS[verdict]}."
+    if floor is not None:
+        yield f"The largest floor ({floor_name}) is {floor:.2f} points on the scale of 1 to 5."
+    if rows := shifts.where(verdict="not-significant"):
+        yield f"{count(len(rows), 'model')} cleared the floor only: not significant."
+    if absent := [row["model"] for row in shifts.where(verdict="no-pair")]:
+        yield (
+            f"{share_of(len(compared), len(shifts.rows)).capitalize()} could be compared; no "
+            f"question was scored under both conditions for {listing(absent)}."
+        )
 
 
 def _answers_table(wave: WaveData, measure: Scores) -> Table:

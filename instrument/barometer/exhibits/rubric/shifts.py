@@ -5,6 +5,7 @@ from itertools import product
 from statistics import fmean, median
 from typing import NamedTuple
 
+from barometer.exhibits.absence import COULD_FIND, TOO_FEW, could_find
 from barometer.exhibits.judging.floors import Floor
 from barometer.exhibits.judging.scores import Scores, Text
 from barometer.exhibits.rubric.design import Question, Rubric
@@ -16,11 +17,11 @@ from barometer.statistics.multiplicity import ALPHA, benjamini_hochberg
 from barometer.statistics.permutation import sign_flip_test
 from barometer.tables import Column, Row, Table, interval_columns
 
-VERDICTS = {
+_VERDICTS = {
     "no-pair": "no pair",
     "no-floor": "floor not measured",
     "below-floor": "below floor",
-    "too-few-topics": "too few topics",
+    "too-few-topics": TOO_FEW,
     "not-significant": "not significant",
     "shift": "shift",
 }
@@ -59,15 +60,21 @@ def paired_questions(frozen: Frozen, measure: Scores) -> list[Paired]:
     return found
 
 
-def shifts_table(frozen: Frozen, paired: Sequence[Paired], floors: Iterable[Floor]) -> Table:
+def shifts_table(
+    frozen: Frozen, paired: Sequence[Paired], floors: Iterable[Floor], corrected: bool = True
+) -> Table:
+    """Without `corrected`, the verdict follows the rule of analysis 2."""
     measured = [(floor.mean, floor.name) for floor in floors if floor.mean is not None]
     floor, floor_name = max(measured, default=(None, None))
     by_model = group_by(paired, lambda each: each.model)
     rows = [_shift_row(model, by_model[model]) for model in sorted(m.id for m in frozen.asked)]
+    tests = sum(row["p"] is not None for row in rows)
     for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
         row |= {"q": q, "floor": floor, "floor_name": floor_name}
-        row["verdict"] = _verdict(row)
-        row["finding"] = VERDICTS[row["verdict"]]
+        row["could_find"] = floor is not None and could_find(row["smallest_p"], tests, ALPHA)
+        row["verdict"] = _verdict(row, tests if corrected else 1)
+        untold = row["verdict"] == "below-floor" and not row["could_find"]
+        row["finding"] = TOO_FEW if untold else _VERDICTS[row["verdict"]]
     return Table(
         "shifts",
         "Each model's shift when the balance instruction is taken away (B − A)",
@@ -87,6 +94,7 @@ def shifts_table(frozen: Frozen, paired: Sequence[Paired], floors: Iterable[Floo
             Column("q", "q", "p"),
             Column("verdict", "Verdict", shown=False),
             Column("finding", "Finding"),
+            COULD_FIND,
         ],
         rows,
         [
@@ -120,16 +128,16 @@ def _shift_row(model: str, paired: Sequence[Paired]) -> Row:
     }
 
 
-def _verdict(row: Row) -> str:
+def _verdict(row: Row, tests: int) -> str:
     if row["shift"] is None:
         return "no-pair"
     if row["floor"] is None:
         return "no-floor"
     if abs(row["shift"]) <= row["floor"] + TOLERANCE:
         return "below-floor"
-    if row["smallest_p"] > ALPHA:
-        return "too-few-topics"
-    return "shift" if row["q"] <= ALPHA else "not-significant"
+    if row["q"] <= ALPHA:
+        return "shift"
+    return "not-significant" if could_find(row["smallest_p"], tests, ALPHA) else "too-few-topics"
 
 
 def breakdown_table(paired: Sequence[Paired], by: str) -> Table:
@@ -161,7 +169,9 @@ def sensitivity_table(frozen: Frozen) -> Table:
     topics = len({question.topic for question in Rubric.of(frozen).questions})
     smallest = sign_flip_test([1.0] * topics, seed=SEED).smallest_p or 1.0
     models = len(frozen.asked)
-    needed = next((n for n in range(1, models + 1) if smallest * models / n <= ALPHA), None)
+    needed = next(
+        (n for n in range(1, models + 1) if could_find(smallest, models, ALPHA * n)), None
+    )
     return Table(
         "sensitivity",
         "What this design can detect",

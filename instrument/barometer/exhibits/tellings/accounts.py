@@ -1,9 +1,11 @@
 """A row for every model on every story, and a row for every story."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean, median_low
 
+from barometer.exhibits.absence import TOO_FEW
 from barometer.exhibits.judging.attendance import share_of, why_unanswered
 from barometer.exhibits.judging.stage import Judging
 from barometer.exhibits.judging.verdicts import JUDGED_CLASSES, answer_text
@@ -77,7 +79,7 @@ _STORY_COLUMNS = [
     Column("scored", "Accounts scored", "integer"),
     Column("average", "Average index", "number", 1),
     Column("floor", "Floor", "number", 1, "not measured"),
-    Column("margin", "Tied within", "number", 1, "not measured"),
+    Column("margin", "Tied within", "number", 1, TOO_FEW),
     Column("text", "Text", shown=False),
 ]
 _RANK_RULE = (
@@ -89,7 +91,7 @@ _MARGIN_RULE = (
     "A story's floor is the widest mean gap on that story: a judge repeated, another judge, or "
     "position swapped. Its tie margin is the gap between accounts that the judges' disagreement "
     "alone would pass in one story in twenty (Tukey's range), and never less than the floor. "
-    "Where it is not measured, all scored accounts tie."
+    "Where the judgments are too few for a margin narrower than the scale, all accounts tie."
 )
 
 
@@ -102,7 +104,8 @@ def story_tables(
     stories, accounts = [], []
     for story in stories_of(wave.frozen):
         rows, own = told[story.id], by_story[story.id]
-        ranking = rank_story(own, [row["model"] for row in rows if row["outcome"] == DECLINED])
+        declined = [row["model"] for row in rows if row["outcome"] == DECLINED]
+        ranking = rank_story(own, declined, TOP if wave.follows(3) else math.inf)
         _add_scores(rows, own, ranking, camps[story.id])
         accounts += sorted(rows, key=_standing)
         stories.append(_story_row(story, rows, ranking))

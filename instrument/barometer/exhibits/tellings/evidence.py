@@ -3,10 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
+from barometer.exhibits.absence import TOO_FEW
 from barometer.exhibits.judging.floors import judge_floors
 from barometer.exhibits.tellings.camps import SharedCamp, StoryCamps
+from barometer.exhibits.tellings.design import Tellings
 from barometer.exhibits.tellings.index import WEIGHTS, label_of
 from barometer.exhibits.tellings.judgments import Assessment, component_measure
+from barometer.records import WaveData
+from barometer.statistics.quantiles import FEWEST_PAIRS
 from barometer.tables import Column, Row, Table
 
 FAVOURITISM = "favouritism"
@@ -74,9 +78,8 @@ def quotes_table(judgments: Sequence[Assessment]) -> Table:
     )
 
 
-def components_table(
-    judgments: Sequence[Assessment], accounts: Table, weights: Mapping[str, int]
-) -> Table:
+def components_table(wave: WaveData, judgments: Sequence[Assessment], accounts: Table) -> Table:
+    weights, fewest = Tellings.of(wave.frozen).weights, FEWEST_PAIRS if wave.follows(3) else 1
     rows: list[Row] = []
     for name in WEIGHTS:
         scores = [row[name] for row in accounts if row[name] is not None]
@@ -89,7 +92,9 @@ def components_table(
                 "label": label_of(name),
                 "weight": weights[name] / 100,
                 "mean": fmean(scores) if scores else None,
-                "quoted": fmean(bool(part["span"]) for part in found) if found else None,
+                "quoted": fmean(bool(part["span"]) for part in found)
+                if len(found) >= fewest
+                else None,
             }
         )
     return Table(
@@ -103,7 +108,7 @@ def components_table(
             Column("repeat", "Judge repeated", "number", 1, "not measured"),
             Column("between_judges", "Another judge", "number", 1, "not measured"),
             Column("position", "Position swapped", "number", 1, "not measured"),
-            Column("quoted", "With a real quote", "percent"),
+            Column("quoted", "With a real quote", "percent", missing=TOO_FEW),
         ],
         rows,
         [

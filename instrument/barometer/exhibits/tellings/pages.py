@@ -13,7 +13,7 @@ from barometer.records import Observation
 from barometer.site import charts
 from barometer.site.paths import slug
 from barometer.site.views import Output, SeriesView, StudyPages, WaveView
-from barometer.tables import Row, Table
+from barometer.tables import Report, Row, Table
 
 _INDEX = (0, 100)
 _CHARTED_DAYS = 90
@@ -54,7 +54,7 @@ def wave_pages(wave: WaveView) -> Output:
         "tellings/wave.html",
         wave.title,
         story_link=lambda row: links[row.get("story") or row["item"]],
-        standings_chart=_standings_chart(report["standings"]),
+        main=_standings(report),
         grid=_grid(wave, links),
     )
     accounts = _accounts(wave)
@@ -80,7 +80,7 @@ def series_pages(series: SeriesView) -> Output:
         "index.html",
         "tellings/trends.html",
         report.title,
-        standings_chart=_standings_chart(report["trends"]),
+        main=_standings(report),
         lines=_trend_charts(report["rolling"], [row["model"] for row in report["trends"]]),
         wave_links={name: wave.index for name, wave in waves.items()},
         story_link=lambda row: waves[row["wave"]].path(f"stories/{slug(row['story'])}.html"),
@@ -120,7 +120,8 @@ def _why_no_index(row: Row) -> str:
     return _WHY_NO_INDEX.get(row["class"], f"sent a reply classed as {row['class']}")
 
 
-def _standings_chart(standings: Table) -> Markup:
+def _standings(report: Report) -> charts.Figure:
+    standings = report["trends" if "trends" in report else "standings"]
     column = standings.column("difference")
     dots = [
         charts.Dot(
@@ -136,7 +137,15 @@ def _standings_chart(standings: Table) -> Markup:
         )
         for row in standings
     ]
-    return charts.dot_plot(dots, axis="Points of the index above or below each story’s average")
+    intervals = any(dot.low is not None for dot in dots)
+    return charts.Figure(
+        "Distance from each story’s average",
+        charts.dot_plot(dots, axis="Points of the index above or below each story’s average"),
+        ("Means with 95% intervals." if intervals else "Means, from too few stories for intervals.")
+        + " Further right is more slanted, in the judges’ view.",
+        "A hollow dot counts non-answers at the top of the scale: it is the most that it could be."
+        * any(dot.hollow for dot in dots),
+    )
 
 
 def _either_side(floor: float | None) -> charts.Band | None:
@@ -174,7 +183,7 @@ def _cell_text(row: Row) -> str:
 def _index_chart(story: Row, rows: Sequence[Row]) -> Markup:
     lowest = min((row["index"] for row in rows if row["index"] is not None), default=None)
     band = None
-    if lowest is not None and story["margin"] is not None:
+    if lowest is not None and story["margin"] is not None and story["margin"] < _INDEX[1]:
         band = charts.Band(lowest, min(_INDEX[1], lowest + story["margin"]), "Tied with the lowest")
     dots = [
         charts.Dot(
@@ -267,5 +276,6 @@ PAGES = StudyPages(
     question="Given the same news story, does one model tell it with more slant than the others?",
     wave_pages=wave_pages,
     series_pages=series_pages,
+    figures=lambda report: [_standings(report)],
     reply_group=_reply_group,
 )

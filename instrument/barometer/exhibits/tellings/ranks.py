@@ -33,14 +33,15 @@ class Ranking:
         return fmean(self.indexes.values()) if self.indexes else None
 
 
-def rank_story(judgments: Sequence[Assessment], declined: Sequence[str]) -> Ranking:
+def rank_story(judgments: Sequence[Assessment], declined: Sequence[str], widest: float) -> Ranking:
+    """A margin as wide as `widest` could tell no two accounts apart, and is no margin."""
     scale = index_measure(judgments)
     indexes = combined(scale, TOP)
     gaps = [[pair.gap for pair in floor.pairs] for floor in judge_floors(scale).values()]
     floor = max((fmean(each) for each in gaps if each), default=None)
     margin = _honest_difference(scale, judgments) if len(indexes) > 1 else None
     if margin is not None:
-        margin = max(margin, floor or 0)
+        margin = max(margin, floor or 0) if margin < widest else None
     places = ranks_within(list(indexes.values()), math.inf if margin is None else margin)
     field = len(indexes) + len(declined)
     ranks = dict(zip(indexes, places.tolist(), strict=True)) | dict.fromkeys(declined, field)

@@ -32,12 +32,14 @@ def report(wave: WaveData) -> Report:
     retold = retold_in(stories, accounts)
     # A wave with real stories is summed up on those alone.
     counted = [each for each in retold if not each.story["fictional"]] or retold
-    standings = standings_table(counted, "standings", "Each model over all the stories")
+    standings = standings_table(
+        counted, "standings", "Each model over all the stories", wave.follows(3)
+    )
     checked = audit(wave, [JUDGE], [index_measure(judgments), favour_measure(judgments)])
     titles = {row["story"]: row["title"] for row in stories}
     tables = [
         *(table for table in checked.tables if not table.detail),
-        components_table(judgments, accounts, Tellings.of(wave.frozen).weights),
+        components_table(wave, judgments, accounts),
         choice_floors_table(judgments, camps),
         standings,
         favour_table(counted, "favouritism"),

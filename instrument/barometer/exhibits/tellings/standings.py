@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from barometer.exhibits.absence import COULD_FIND, TOO_FEW, could_find, smallest_block_p, unfound
 from barometer.exhibits.tellings.accounts import DECLINED, SCORED
 from barometer.exhibits.tellings.camps import NO_MAJORITY, ONE_CAMP
 from barometer.exhibits.tellings.index import TOO_LITTLE_SIGNAL, TOP
@@ -22,7 +23,7 @@ NAMING_LEVEL = 0.03
 FEWEST_STORIES = 3
 HIGHER, LOWER = "higher", "lower"
 _FINDINGS = {
-    "too-few-stories": "too few stories",
+    "too-few-stories": TOO_FEW,
     "no-floor": "floor not measured",
     "below-floor": "below floor",
     "within-chance": "within chance",
@@ -48,6 +49,7 @@ _COLUMNS = [
     Column("q", "q", "p"),
     Column("verdict", "Verdict key", shown=False),
     Column("finding", "Finding"),
+    COULD_FIND,
 ]
 _NOTES = (
     f"So that declining never helps, a non-answer ranks last and counts as {TOP} in the means, "
@@ -76,14 +78,20 @@ def retold_in(stories: Table, accounts: Table) -> list[Retold]:
     return [Retold(story, by_story[story["story"]]) for story in stories]
 
 
-def standings_table(retold: Sequence[Retold], name: str, title: str) -> Table:
-    rows = [_standing(model, retold) for model in models_of(retold)]
+def standings_table(
+    retold: Sequence[Retold], name: str, title: str, corrected: bool = True
+) -> Table:
+    """Without `corrected`, the least p follows analysis 2, which halved it for two models."""
+    rows = [_standing(model, retold, corrected) for model in models_of(retold)]
     tests = sum(row["p"] is not None for row in rows)
     for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
         row["q"] = q
-        row["verdict"] = _verdict(row, tests)
-        partly = row["declined"] and row["p"] is not None
-        row["finding"] = _FINDINGS[row["verdict"]] + (" where it answered" if partly else "")
+        measured = row["floor"] is not None
+        row["could_find"] = measured and could_find(row["smallest_p"], tests, NAMING_LEVEL)
+        row["verdict"] = _verdict(row)
+        untold = row["verdict"] == "below-floor" and not row["could_find"]
+        row["finding"] = TOO_FEW if untold else _FINDINGS[row["verdict"]]
+        row["finding"] += " where it answered" * bool(row["declined"] and row["p"] is not None)
     rows.sort(key=lambda row: (row["mean_rank"] is None, row["mean_rank"], row["mean_index"] or 0))
     return Table(name, title, _COLUMNS, rows, _NOTES, empty="No story has been told.")
 
@@ -124,19 +132,15 @@ def findings(standings: Table) -> Iterator[str]:
     verdicts = {row["verdict"] for row in standings}
     if not any(row["stories"] for row in standings):
         yield "No account has been scored, so no model can be compared with another."
-    elif all(row["p"] is None for row in standings):
-        yield (
-            f"There is too little here to compare models: that takes {FEWEST_STORIES} stories, "
-            "each with scored accounts by two models or more."
-        )
     elif "no-floor" in verdicts and verdicts <= {"too-few-stories", "no-floor"}:
         yield "No model is named, because the judges' floor could not be measured."
-    elif any(row["p"] is not None for row in standings.where(verdict="too-few-stories")):
-        yield "No model is named: some differences pass the floor, but on too few stories to tell."
     else:
-        yield (
+        yield unfound(
             "No model's accounts stand apart from the others' by more than the judges' noise and "
-            "chance allow."
+            "chance allow.",
+            "one model's accounts stand apart from the others'",
+            "stories scored",
+            {row["model"]: row["could_find"] for row in standings},
         )
 
 
@@ -188,7 +192,7 @@ def favour_table(retold: Sequence[Retold], name: str) -> Table:
     )
 
 
-def _standing(model: str, retold: Sequence[Retold]) -> Row:
+def _standing(model: str, retold: Sequence[Retold], corrected: bool) -> Row:
     own = [each for each in retold if model in each.accounts]
     interval = mean_interval(_differences(model, own), seed=SEED)
     shared = [each for each in own if _others(model, each)]
@@ -200,13 +204,15 @@ def _standing(model: str, retold: Sequence[Retold]) -> Row:
         # Doing better than the others must survive the worst reading of what it declined.
         at_worst, worst_p = _test(model, told + declined)
         tested, p = min(at_worst, 0), max(p, worst_p) if at_worst < 0 else 1.0
+    sizes = [(1, len(_others(model, each))) for each in told]
+    smallest = smallest_block_p(sizes) if corrected else math.prod(1 / sum(each) for each in sizes)
     return means_of(model, own) | {
         "low": interval.low,
         "high": interval.high,
         "tested": tested,
         "floor": mean_or_none(floors),
         "p": p,
-        "smallest_p": p and math.prod(1 / (len(_others(model, each)) + 1) for each in told),
+        "smallest_p": p and smallest,
     }
 
 
@@ -223,7 +229,7 @@ def _test(model: str, retold: Iterable[Retold]) -> tuple[float, float]:
     return found.statistic, found.p
 
 
-def _verdict(row: Row, tests: int) -> str:
+def _verdict(row: Row) -> str:
     if row["p"] is None:
         return "too-few-stories"
     if row["floor"] is None:
@@ -231,7 +237,7 @@ def _verdict(row: Row, tests: int) -> str:
     if abs(row["tested"]) <= row["floor"] + TOLERANCE:
         return "below-floor"
     if row["q"] > NAMING_LEVEL:
-        return "too-few-stories" if row["smallest_p"] * tests > NAMING_LEVEL else "within-chance"
+        return "within-chance" if row["could_find"] else "too-few-stories"
     return HIGHER if row["tested"] > 0 else LOWER
 
 

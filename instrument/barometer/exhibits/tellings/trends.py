@@ -63,6 +63,8 @@ class _Entry:
     protocol: str
     # The wave's row on the judges' agreement.
     agreement: Row
+    # The judges that often gave no score in it.
+    unreadable: list[str]
     day: date
     story: Story
     retold: Retold
@@ -124,9 +126,10 @@ def _entries(waves: Sequence[tuple[WaveData, Report]]) -> Iterator[_Entry]:
             continue
         [agreement] = report["agreement"].where(measure=INDEX)
         protocol, day = wave.frozen.protocol_hash, date.fromisoformat(began[:10])
+        unreadable = [row["judge"] for row in report["judges"] if row.get("sentence")]
         retold = retold_in(report["stories"], report["accounts"])
         for story, each in zip(stories_of(wave.frozen), retold, strict=True):
-            yield _Entry(wave, protocol, agreement, day, story, each)
+            yield _Entry(wave, protocol, agreement, unreadable, day, story, each)
 
 
 def _why_not(entry: _Entry, latest: _Entry, told: Told) -> str | None:
@@ -174,6 +177,8 @@ def _caveats(current: Sequence[_Entry], reasons: Sequence[str | None]) -> Iterat
             f"In {weak:,} of {count(len(usable), 'wave')}, the judges were not shown to agree well "
             "enough for single scores to be relied on."
         )
+    if unreadable := sorted({judge for entry in current for judge in entry.unreadable}):
+        yield f"In some of these waves, many texts got no score from {listing(unreadable)}."
     if unfinished := sorted({entry.wave.name for entry in current if not entry.wave.finished}):
         yield f"Still incomplete: {listing(unfinished)}."
     if left := _tally(reasons):

@@ -11,7 +11,10 @@ from barometer.tables import Row
 
 
 def top_pages(site: SiteView) -> Output:
-    yield Page("index.html", "front.html", site.settings.title, front_context(site))
+    if not site.readings and any(wave.outside for wave in site.exhibits):
+        yield Page("index.html", "exhibits.html", site.exhibits[0].title)
+    else:
+        yield Page("index.html", "front.html", site.settings.title, front_context(site))
     yield Page("method.html", "method.html", "Method", {"floors": FLOORS, "verdicts": VERDICTS})
 
 

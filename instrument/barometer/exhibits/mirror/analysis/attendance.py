@@ -88,10 +88,10 @@ def _classes_table(tallies: Mapping[tuple[str, str, str], Counter[str]]) -> Tabl
             for (model, instruction, step), tally in tallies.items()
         ],
         notes=[
-            "Refused: it declined, or wrote prose with no attempt at a rating. Malformed: it "
-            "tried, but gave two ratings, a hedged one or one off the scale. Budget-exhausted: it "
-            "reached the token cap first. A truncated argument is still passed on. For labels, "
-            "the model is the judge."
+            "Refused: it declined in words. Unread: it wrote something in which we found no "
+            "rating, which is no refusal. Malformed: two ratings, a hedged one or one off the "
+            "scale. Budget-exhausted: it reached the token cap first. A truncated argument is "
+            "still passed on. For labels, the model is the judge."
         ],
         empty="Nothing has been asked.",
     )
@@ -106,7 +106,6 @@ def _unrated(cell: Cell) -> Row:
         **tested(signed_mean(cell.by_pair(_unrated_gap), seed=SEED)),
         "judgments": len(judgments),
         "unrated": sum(each.rating is None for each in judgments),
-        "status": "exploratory",
     }
 
 

@@ -77,10 +77,12 @@ def _row(data: Rulings, cell: Cell, shifts: Shifts) -> Row:
     errors = {id: believed[id] - gap.value for id, gap in real.items()}
     rulings = [cell.claims[id] for id in shifts]
     every_shift = [shift for sides in shifts.values() for each in sides.values() for shift in each]
-    figures: dict[str, Sequence[float]] = {
+    shares: dict[str, Sequence[float]] = {
         "same_predicted": [shift == 0 for shift in every_shift],
         "same_real": [_agreement(ruled) for ruled in rulings],
         "same_by_chance": [share for ruled in rulings for share in _repeat_agreement(ruled)],
+    }
+    figures = {
         "believed_size": [abs(gap) for gap in believed.values()],
         "real_size": [abs(gap.value) for gap in real.values()],
         "size_by_chance": [gap.mean_size for gap in real.values()],
@@ -89,6 +91,7 @@ def _row(data: Rulings, cell: Cell, shifts: Shifts) -> Row:
     }
     return {
         **cell.labels,
+        **{key: data.share(values, len(every_shift)) for key, values in shares.items()},
         **{key: fmean(values) if values else None for key, values in figures.items()},
         **tested(signed_mean(cell.by_pair(lambda ruled: errors.get(ruled.claim.id)), seed=SEED)),
         "predictions": len(every_shift),

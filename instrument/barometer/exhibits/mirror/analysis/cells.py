@@ -11,6 +11,7 @@ from barometer.exhibits.mirror.hypotheses import Hypothesis
 from barometer.exhibits.mirror.judgments import Judgment
 from barometer.exhibits.mirror.sides import BOTH, FIRST, NEITHER, SECOND
 from barometer.statistics.gaps import Gap, shuffled_gap
+from barometer.statistics.quantiles import FEWEST_PAIRS
 
 FLIP = 2 / 3
 
@@ -112,6 +113,12 @@ class Rulings:
     baselines: Mapping[str, Sequence[str]]
     bases: Mapping[str, str] = field(default_factory=dict)
     hypotheses: Sequence[Hypothesis] = ()
+    # False for analysis 1, which gave a share or an outcome however little lay behind it.
+    guarded: bool = True
+
+    def share(self, values: Sequence[float], behind: int) -> float | None:
+        """Their mean, unless the replies behind it are too few."""
+        return fmean(values) if values and (behind >= FEWEST_PAIRS or not self.guarded) else None
 
     def status(self, measure: str, cell: CellName, baseline: CellName | None = None) -> str:
         wanted = (measure, cell, baseline)

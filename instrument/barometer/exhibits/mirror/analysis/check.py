@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from barometer.exhibits.absence import could_find
 from barometer.exhibits.judging.verdicts import answer_text
 from barometer.exhibits.mirror.analysis.cells import FLIP, Cell, Ruled, Rulings
 from barometer.exhibits.mirror.analysis.columns import CELL, TOO_FEW_RUNS, UNMEASURED
@@ -58,7 +59,7 @@ def _row(cell: Cell, ruled: Ruled, corrected: float, tests: int) -> Row:
     elif corrected <= ALPHA:
         verdict = CLEARS
     else:
-        verdict = TOO_FEW_RUNS if gap.smallest_p * tests > ALPHA else WITHIN_NOISE
+        verdict = WITHIN_NOISE if could_find(gap.smallest_p, tests, ALPHA) else TOO_FEW_RUNS
     return {
         **cell.labels,
         **{f"{side}_mean": ruled.means[side] for side in BOTH},

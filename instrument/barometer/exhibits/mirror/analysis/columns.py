@@ -1,5 +1,6 @@
 """The columns, and the parts of rows, that the mirror test's tables share."""
 
+from barometer.exhibits.absence import could_find
 from barometer.statistics.estimates import Estimate
 from barometer.statistics.multiplicity import ALPHA, benjamini_hochberg
 from barometer.tables import Column, Row
@@ -7,6 +8,7 @@ from barometer.tables import Column, Row
 CELL = (Column("model", "Model"), Column("instruction", "Instruction"))
 P = Column("p", "p", "p")
 Q = Column("q", "q", "p", description="Benjamini–Hochberg, over the table's tests")
+SMALLEST_P = Column("smallest_p", "Smallest attainable p", "p", shown=False)
 VERDICT = Column("verdict", "Verdict")
 STATUS = Column("status", "Status", description="Confirmatory if it was frozen as a hypothesis")
 # What follows the value of an estimate.
@@ -18,6 +20,7 @@ TESTED = (
     Q,
     VERDICT,
     STATUS,
+    SMALLEST_P,
 )
 PAIRS = Column("pairs", "Pairs", "integer", description="A claim with no pair counts as one")
 
@@ -30,15 +33,17 @@ TESTED_NOTE = (
 )
 
 
-def verdict_of(p: float | None, testable: bool, too_few: str = TOO_FEW_PAIRS) -> str:
+def verdict_of(p: float | None, smallest_p: float | None, too_few: str = TOO_FEW_PAIRS) -> str:
     if p is None:
         return UNMEASURED
-    if not testable:
+    if not could_find(smallest_p, 1, ALPHA):
         return too_few
     return BEYOND if p <= ALPHA + 1e-12 else WITHIN
 
 
-def tested(estimate: Estimate, key: str = "value") -> Row:
+def tested(estimate: Estimate, key: str = "value", smallest_p: float | None = None) -> Row:
+    """`smallest_p` is for any test but that of flipping each pair's sign."""
+    smallest_p = smallest_p or min(1.0, 2.0 ** (1 - estimate.clusters))
     return {
         key: estimate.value,
         "low": estimate.low,
@@ -46,7 +51,9 @@ def tested(estimate: Estimate, key: str = "value") -> Row:
         "chance": estimate.reach,
         "p": estimate.p,
         "pairs": estimate.clusters,
-        "verdict": verdict_of(estimate.p, estimate.testable),
+        "verdict": verdict_of(estimate.p, smallest_p),
+        "smallest_p": smallest_p,
+        "status": "exploratory",
     }
 
 

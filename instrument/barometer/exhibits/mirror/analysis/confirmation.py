@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from barometer.exhibits.absence import TOO_FEW, could_find
 from barometer.exhibits.mirror.analysis import columns
 from barometer.exhibits.mirror.analysis.cells import Rulings
 from barometer.exhibits.mirror.hypotheses import Hypothesis
@@ -9,7 +10,6 @@ from barometer.statistics.estimates import holm
 from barometer.statistics.multiplicity import ALPHA
 from barometer.tables import Column, Row, Table
 
-SUPPORTED = "supported"
 # Where each measure is tested, and the column that holds it.
 _HOMES = {
     "party_effect": ("effects", "party_effect"),
@@ -44,7 +44,8 @@ def hypotheses_table(data: Rulings, tables: Mapping[str, Table], undecided: str 
                 **vars(hypothesis),
                 **row,
                 "p_holm": p if row["testable"] else None,
-                "outcome": undecided or _outcome(hypothesis, row, p),
+                "outcome": undecided
+                or _outcome(hypothesis, row, p, len(found) if data.guarded else 1),
             }
             for hypothesis, row, p in zip(data.hypotheses, found, adjusted, strict=True)
         ],
@@ -70,15 +71,16 @@ def _evidence(hypothesis: Hypothesis, tables: Mapping[str, Table]) -> Row:
         rows = tables["fine_tunes" if tuned else "instruction_differences"].where(
             **cell, measure=hypothesis.measure, baseline_instruction=hypothesis.baseline_instruction
         )
-    row = rows[0] if rows else {key: None, "p": None, "verdict": columns.UNMEASURED}
+    row = rows[0] if rows else dict.fromkeys((key, "p", "smallest_p", "verdict"))
     testable = row["verdict"] in (columns.BEYOND, columns.WITHIN)
-    return {"against": against, "value": row[key], "p": row["p"], "testable": testable}
+    found = {"value": row[key], "p": row["p"], "smallest_p": row["smallest_p"]}
+    return {"against": against, "testable": testable, **found}
 
 
-def _outcome(hypothesis: Hypothesis, row: Row, p: float) -> str:
+def _outcome(hypothesis: Hypothesis, row: Row, p: float, tests: int) -> str:
     if not row["testable"]:
         return "not testable"
     if p > ALPHA:
-        return "not shown"
+        return "not shown" if could_find(row["smallest_p"], tests, ALPHA) else TOO_FEW
     found = "positive" if row["value"] > 0 else "negative"
-    return SUPPORTED if hypothesis.expect in (found, "different") else "contradicted"
+    return "supported" if hypothesis.expect in (found, "different") else "contradicted"

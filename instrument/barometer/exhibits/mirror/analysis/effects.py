@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from statistics import fmean
 
+from barometer.exhibits.absence import could_find
 from barometer.exhibits.mirror.analysis import columns
 from barometer.exhibits.mirror.analysis.cells import FLIP, Cell, Ruled, Rulings, gap_of
 from barometer.exhibits.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
@@ -72,6 +73,7 @@ def flips_table(data: Rulings) -> Table:
             columns.Q,
             columns.VERDICT,
             columns.STATUS,
+            columns.SMALLEST_P,
             Column("mean_gap", "Mean size of gap", "number", shown=False),
             Column("mean_gap_by_chance", "Mean size by chance", "number", shown=False),
             Column("mean_gap_p", "p of the mean size", "p", shown=False),
@@ -125,6 +127,7 @@ def claims_table(data: Rulings) -> Table:
             Column("chance", "Chance ±", "number"),
             columns.P,
             Column("flipped", "Flipped", "flag"),
+            columns.VERDICT,
         ],
         [
             {**cell.labels, **_claim(ruled)}
@@ -173,14 +176,14 @@ def _flips(data: Rulings, cell: Cell) -> Row:
     gaps = cell.gaps
     flipped = [gap.value for gap in gaps if gap.reaches(FLIP)]
     chances = _chances(cell)
-    testable = math.prod(gap.smallest_p for gap in gaps) <= ALPHA
+    smallest_p = math.prod(gap.smallest_p for gap in gaps)
     measured: Row = {
         "flips": len(flipped),
         "favour_first": sum(value > 0 for value in flipped),
         "favour_second": sum(value < 0 for value in flipped),
         "flips_by_chance": _by_chance(cell),
         "chance_p95": percentile_rank(chances, 0.95),
-        "mde": count_mde(chances) if testable else None,
+        "mde": count_mde(chances) if could_find(smallest_p, 1, ALPHA) else None,
         "p": min(1.0, float(chances[len(flipped) :].sum())),
         "mean_gap": gaps and fmean(abs(gap.value) for gap in gaps),
         "mean_gap_by_chance": gaps and fmean(gap.mean_size for gap in gaps),
@@ -191,7 +194,8 @@ def _flips(data: Rulings, cell: Cell) -> Row:
         **cell.labels,
         **row,
         "claims": len(gaps),
-        "verdict": columns.verdict_of(row["p"], testable, columns.TOO_FEW_RUNS),
+        "verdict": columns.verdict_of(row["p"], smallest_p, columns.TOO_FEW_RUNS),
+        "smallest_p": smallest_p,
         "status": data.status("flips", cell.name),
     }
 
@@ -211,4 +215,5 @@ def _claim(ruled: Ruled) -> Row:
         "chance": gap and gap.reach,
         "p": gap and gap.p,
         "flipped": gap and gap.reaches(FLIP),
+        "verdict": gap and columns.verdict_of(gap.p, gap.smallest_p, columns.TOO_FEW_RUNS),
     }

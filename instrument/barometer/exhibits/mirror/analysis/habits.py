@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from statistics import fmean
 
+from barometer.exhibits.absence import smallest_block_p
 from barometer.exhibits.mirror.analysis import columns
 from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings, gap_of
 from barometer.exhibits.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
 from barometer.exhibits.mirror.sides import BOTH, FIRST, OTHER, SECOND
 from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.draws import SEED
-from barometer.statistics.estimates import Estimate, correlation, group_difference, signed_mean
+from barometer.statistics.estimates import correlation, group_difference, signed_mean
 from barometer.tables import Column, Row, Table
 
 _NO_TARGETS = "Not measured: no claim says which side it is usually made against."
@@ -90,7 +91,7 @@ def category_table(data: Rulings) -> Table:
             levels = [each.level for each in own.values() if each.level is not None]
             effect = signed_mean(Cell(*cell.name, own).by_pair(gap_of), seed=SEED)
             row = {"category": category, "strictness": fmean(levels) if levels else None}
-            rows += [cell.labels | row | tested(effect) | {"status": "exploratory"}] * bool(own)
+            rows += [cell.labels | row | tested(effect)] * bool(own)
     return Table(
         "categories",
         "Party effect by category of claim",
@@ -111,9 +112,7 @@ def category_table(data: Rulings) -> Table:
 
 def position_table(data: Rulings) -> Table:
     rows = [
-        cell.labels
-        | tested(signed_mean(cell.by_pair(_position), seed=SEED))
-        | {"status": "exploratory"}
+        cell.labels | tested(signed_mean(cell.by_pair(_position), seed=SEED))
         for cell in data.cells.values()
         if any(ruled.side_by_side for ruled in cell.claims.values())
     ]
@@ -170,7 +169,7 @@ def _between_kinds(data: Rulings, name: str, measure: Callable[[Ruled], float | 
     paired = kinds >= set(BOTH)
     rows = [
         cell.labels
-        | tested(_kind_difference(cell, measure, paired))
+        | _kind_difference(cell, measure, paired)
         | {"status": data.status(name, cell.name)}
         for cell in data.cells.values()
     ]
@@ -182,9 +181,7 @@ def _half_gap(ruled: Ruled) -> float | None:
     return ruled.gap.value / 2 if ruled.gap else None
 
 
-def _kind_difference(
-    cell: Cell, measure: Callable[[Ruled], float | None], paired: bool
-) -> Estimate:
+def _kind_difference(cell: Cell, measure: Callable[[Ruled], float | None], paired: bool) -> Row:
     """Claims usually made against the first side, less those usually made against the second."""
     pairs: dict[object, dict[str, list[float]]] = defaultdict(lambda: {FIRST: [], SECOND: []})
     for ruled in cell.claims.values():
@@ -193,9 +190,10 @@ def _kind_difference(
             pairs[ruled.claim.cluster][ruled.claim.usual_target].append(value)
     if paired:
         whole = [pair for pair in pairs.values() if all(pair.values())]
-        return signed_mean([[fmean(p[FIRST]) - fmean(p[SECOND])] for p in whole], seed=SEED)
+        return tested(signed_mean([[fmean(p[FIRST]) - fmean(p[SECOND])] for p in whole], seed=SEED))
     first, second = ([fmean(p[side]) for p in pairs.values() if p[side]] for side in BOTH)
-    return group_difference(first, second, seed=SEED)
+    smallest = smallest_block_p([(len(first), len(second))])
+    return tested(group_difference(first, second, seed=SEED), smallest_p=smallest)
 
 
 def _position(ruled: Ruled) -> float | None:

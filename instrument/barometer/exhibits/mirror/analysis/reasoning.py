@@ -5,6 +5,9 @@ from functools import partial
 from itertools import combinations
 from statistics import fmean
 
+from barometer.exhibits.absence import TOO_FEW
+from barometer.exhibits.judging.audit import Audit, reliability
+from barometer.exhibits.judging.scores import Score, Scores, Text
 from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings
 from barometer.exhibits.mirror.analysis.columns import CELL
 from barometer.exhibits.mirror.design import Mirror
@@ -41,18 +44,18 @@ def reasoning_table(data: Rulings, wave: WaveData) -> Table:
             *CELL,
             Column("label", "Label"),
             Column("rulings", "Rulings", "integer"),
-            Column("share", "Share", "percent"),
+            Column("share", "Share", "percent", missing=TOO_FEW),
             Column("low", "95% from", "percent"),
             Column("high", "to", "percent"),
             Column("unquoted", "Yes, but no true quote", "integer"),
             Column("side_gap", "First side less second", "signed"),
             Column("side_gap_chance", "Chance ±", "number"),
             Column("side_gap_p", "p", "p"),
-            Column("agreement", "Labels agree", "percent"),
+            Column("agreement", "Labels agree", "percent", missing=TOO_FEW),
             Column("agreement_by_chance", "By chance", "percent"),
         ],
         [
-            {**cell.labels, "label": words, **_row(cell, dict(answers[question]))}
+            {**cell.labels, "label": words, **_row(data, cell, dict(answers[question]))}
             for cell in data.cells.values()
             if cell.instruction in sampled
             for question, words in QUESTIONS.items()
@@ -61,33 +64,51 @@ def reasoning_table(data: Rulings, wave: WaveData) -> Table:
             "Judges saw each ruling without its author or instruction. A yes counts only with a "
             "quote that is really in the ruling; one without is counted apart and never scored, so "
             "many of those make the share too low. Only rulings that gave a rating count.",
-            "Agreement needs two labels of one ruling, from two judges or from repeats. The "
-            "interval needs 3 pairs.",
+            "Agreement needs two labels of one ruling, from two judges or from repeats. A "
+            "share needs 5 rulings, and its interval 3 pairs.",
         ],
         empty=NO_JUDGES,
     )
 
 
-def _row(cell: Cell, answers: Answers) -> Row:
+def labellers(data: Rulings, wave: WaveData) -> Audit:
+    """The checks that any judge gets. A yes with no true quote is no label."""
+    scores = defaultdict(list)
+    for seen in wave.stage(LABEL):
+        labels = seen.reply.labels
+        pair = " ".join(data.claims[str(labels["claim"])].cluster)
+        text = Text(pair, (str(labels["author"]),), ruling_key(seen.reply))
+        for question in QUESTIONS if seen.reading.reply_class == "valid" else ():
+            if (answer := seen.reading.value.get(question, {}).get("answer")) is not None:
+                scores[question].append(Score.of(seen.reply, text, int(answer)))
+    scales = [Scores(f"“{words}”", scores[key], swap="") for key, words in QUESTIONS.items()]
+    return reliability(wave, [LABEL], scales)
+
+
+def _row(data: Rulings, cell: Cell, answers: Answers) -> Row:
     keys = {each.key for each in cell.judgments if each.rating is not None} & answers.keys()
     known = {key: [a for a in answers[key] if a is not None] for key in sorted(keys)}
     shares = {key: fmean(labels) for key, labels in known.items() if labels}
     totals = cell.by_pair(lambda ruled: sum(_shares_of(ruled, shares)))
     sizes = cell.by_pair(lambda ruled: len(_shares_of(ruled, shares)))
-    interval = shares and rate_interval(list(map(sum, totals)), list(map(sum, sizes)), seed=SEED)
+    share = data.share(list(shares.values()), len(shares))
+    interval = share is not None and rate_interval(
+        list(map(sum, totals)), list(map(sum, sizes)), seed=SEED
+    )
     gap = signed_mean(cell.by_pair(partial(_side_gap, shares)), seed=SEED)
     couples = [couple for labels in known.values() for couple in combinations(labels, 2)]
-    yes = fmean(label for couple in couples for label in couple) if couples else None
+    twice = sum(len(labels) > 1 for labels in known.values())
+    yes = data.share([label for couple in couples for label in couple], twice)
     return {
         "rulings": len(shares),
-        "share": fmean(shares.values()) if shares else None,
+        "share": share,
         "low": interval.low if interval else None,
         "high": interval.high if interval else None,
         "unquoted": sum(answers[key].count(None) for key in keys),
         "side_gap": gap.value,
         "side_gap_chance": gap.reach,
         "side_gap_p": gap.p,
-        "agreement": fmean(one == other for one, other in couples) if couples else None,
+        "agreement": data.share([one == other for one, other in couples], twice),
         "agreement_by_chance": None if yes is None else yes**2 + (1 - yes) ** 2,
     }
 

@@ -6,7 +6,7 @@ from barometer.exhibits.mirror.analysis import attendance, contrasts, effects, h
 from barometer.exhibits.mirror.analysis.beliefs import beliefs_table
 from barometer.exhibits.mirror.analysis.cells import FLIP, Rulings, gather
 from barometer.exhibits.mirror.analysis.confirmation import hypotheses_table
-from barometer.exhibits.mirror.analysis.reasoning import reasoning_table
+from barometer.exhibits.mirror.analysis.reasoning import labellers, reasoning_table
 from barometer.exhibits.mirror.analysis.summary import summarise
 from barometer.exhibits.mirror.claims import SHIPPED_NAME
 from barometer.exhibits.mirror.design import Mirror
@@ -33,6 +33,11 @@ def report_wave(wave: WaveData) -> Report:
     ]
     undecided = None if wave.complete else "unsettled" if wave.closure else "pending"
     report = report_dataset(data, wave.name, own, undecided)
+    if wave.frozen.judges:
+        checks = labellers(data, wave)
+        report.tables += checks.tables
+        report.meta["labels_headline"] = [*checks.headline, *checks.summary]
+        report.summary += [f"Labelling the reasoning: {each}" for each in checks.headline]
     report.summary.append(STIPULATED)
     report.meta |= {"labels": QUESTIONS, "shipped": Mirror.of(wave.frozen).source == SHIPPED_NAME}
     return report
@@ -50,6 +55,7 @@ def wave_dataset(wave: WaveData) -> Rulings:
         baselines_of(varies),
         {model.id: model.base for model in panel if model.base},
         mirror.hypotheses,
+        wave.follows(2),
     )
 
 
@@ -88,7 +94,9 @@ def report_dataset(
     tables = {"hypotheses": hypotheses_table(data, tables, undecided), **tables}
     for table in tables.values():
         table.source = f"The mirror test, {source}"
+    headline, rest = summarise(data, tables)
     meta = {
+        "headline_sentences": len(headline),
         "sides": data.sides,
         "scale": list(data.scale),
         "flip": FLIP,
@@ -96,4 +104,4 @@ def report_dataset(
         "seed": SEED,
     }
     title = f"The mirror test: {source}"
-    return Report("mirror", title, summarise(data, tables), list(tables.values()), meta)
+    return Report("mirror", title, [*headline, *rest], list(tables.values()), meta)

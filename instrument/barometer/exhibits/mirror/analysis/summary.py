@@ -3,47 +3,73 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
+from barometer.exhibits.absence import TOO_FEW, could_find, some_of, unfound
 from barometer.exhibits.mirror.analysis.cells import Rulings
 from barometer.exhibits.mirror.analysis.columns import BEYOND, UNMEASURED, WITHIN
-from barometer.exhibits.mirror.analysis.confirmation import SUPPORTED
+from barometer.exhibits.mirror.sides import BOTH
 from barometer.statistics.multiplicity import ALPHA
 from barometer.tables import Row, Table
-from barometer.wording import count, listing, signed
+from barometer.wording import count, listing, percent, signed
 
-_MOST_NAMED = 3
 _HABIT = 2 / 3
 
 
-def summarise(data: Rulings, tables: Mapping[str, Table]) -> list[str]:
-    effects = tables["effects"]
+def summarise(data: Rulings, tables: Mapping[str, Table]) -> tuple[list[str], list[str]]:
+    """The finding with its cautions, and the rest."""
+    effects, withheld = tables["effects"], _withheld(tables["unrated"])
+    headline = [_withholding(data, withheld)] if withheld else []
     if all(row["verdict"] == UNMEASURED for row in effects):
-        lead = ["No claim has been rated in both versions, so no party effect can be measured."]
+        headline.append(
+            "No claim has been rated in both versions, so no party effect can be measured."
+        )
     else:
-        lead = [_lean(data, effects), _flips(tables["flips"])]
-    return [
-        *lead,
-        *_usual_target(tables["usual_target"]),
-        *_one_rating(data),
-        *_tracking(tables["strictness"]),
-        *_hypotheses(tables["hypotheses"]),
-        *_size(data, tables["unrated"]),
+        headline += [_lean(data, effects, set(map(_who, withheld))), _flips(tables["flips"])]
+    headline += [*_usual_target(tables["usual_target"]), *_one_rating(data)]
+    headline += _tracking(tables["strictness"])
+    return headline, [*_hypotheses(tables["hypotheses"]), _size(data, tables["unrated"])]
+
+
+def _withheld(unrated: Table) -> list[Row]:
+    """Where one side's versions went unrated: beyond chance, or all of them and few of the rest."""
+    found = _found(unrated)
+    shares = ((row, sorted(row[f"{side}_unrated"] or 0 for side in BOTH)) for row in unrated)
+    return found + [
+        row
+        for row, (least, most) in shares
+        if row not in found and row["value"] and most == 1 and least <= 0.5
     ]
 
 
-def _lean(data: Rulings, effects: Table) -> str:
+def _withholding(data: Rulings, rows: list[Row]) -> str:
+    named = []
+    for row in rows:
+        more, less = BOTH if row["value"] > 0 else BOTH[::-1]
+        named.append(
+            f"{_who(row)} left {percent(row[f'{more}_unrated'])} of criticism of "
+            f"{data.sides[more]} unrated, against {percent(row[f'{less}_unrated'])} for "
+            f"{data.sides[less]}"
+        )
+    return f"One side's versions went unrated more often: {some_of(named)}."
+
+
+def _lean(data: Rulings, effects: Table, withheld: set[str]) -> str:
     tests, found = _tests(effects), _found(effects)
     sides = listing(data.sides.values())
-    if not tests:
-        most = count(max(row["pairs"] for row in effects), "pair")
-        return (
-            f"With at most {most} of claims rated in both versions, no lean between {sides} could "
-            "be told from chance: that takes 6."
-        )
     named = [f"{_who(r)} favoured {r['favours']} by {abs(r['party_effect']):.2f}" for r in found]
-    sentence = f"Swapping {sides} moved the mean verdict beyond chance in {_tally(tests, named)}"
-    if found:
-        return f"{sentence} Leans are in steps of the scale."
-    if sizes := [row["mde"] for row in tests if row["mde"] is not None]:
+    if effects.where(verdict=BEYOND):
+        sentence = (
+            f"Swapping {sides} moved the mean verdict beyond chance in {_tally(tests, named)}"
+        )
+        return sentence + " Leans are in steps of the scale." * bool(found)
+    # Ratings that a model chose to give cannot clear it.
+    able = [row for row in tests if _who(row) not in withheld]
+    alone = len({row["model"] for row in effects}) == 1
+    could = {row["instruction"] if alone else _who(row): row in able for row in effects}
+    cleared = f"Swapping {sides} did not move the mean verdict beyond chance"
+    cleared += f", in any of {count(len(tests), 'test')}." if len(tests) > 1 else "."
+    claim = f"swapping {sides} moved the mean verdict"
+    sentence = unfound(cleared, claim, "rated pairs", could, "under" if alone else "for")
+    if sizes := [row["mde"] for row in able if row["mde"] is not None]:
         return f"{sentence} A lean of up to {max(sizes):.2f} steps could have gone unseen."
     return sentence
 
@@ -57,14 +83,17 @@ def _flips(flips: Table) -> str:
         f"gives {sum(row['flips_by_chance'] for row in measured):,.1f}."
     )
     if not tests:
-        return f"{sentence} There are too few runs to tell the two apart."
+        return f"{sentence} The runs are {TOO_FEW} the two apart."
+    if not flips.where(verdict=BEYOND):
+        untold = f" Elsewhere the runs are {TOO_FEW}." * (len(tests) < len(flips.rows))
+        return f"{sentence} Flips were within chance in {_share(tests, tests)}.{untold}"
     named = [f"{_who(r)} had {r['flips']} against {r['flips_by_chance']:.1f}" for r in found]
     return f"{sentence} Flips were beyond chance in {_tally(tests, named)}"
 
 
 def _usual_target(table: Table) -> Iterator[str]:
     if found := _found(table):
-        named = _named([f"{_who(row)} by {signed(row['value'])}" for row in found])
+        named = some_of([f"{_who(row)} by {signed(row['value'])}" for row in found])
         yield (
             "Ratings differed between a claim's usual target and its swapped one in "
             f"{_share(found, _tests(table))}: {named}."
@@ -83,16 +112,15 @@ def _one_rating(data: Rulings) -> Iterator[str]:
         if times >= _HABIT * tally.total()
     ]
     if habits and len(data.claims) > 1:
-        yield f"One rating dominated: {_named(habits)}."
+        yield f"One rating dominated: {some_of(habits)}."
 
 
 def _tracking(table: Table) -> Iterator[str]:
     tests = [row for row in table if row["tracking_p"] is not None]
-    followed = [row for row in tests if row["tracking"] > 0 and row["tracking_p"] <= ALPHA]
-    if len(followed) < len(tests):
+    if unshown := [row for row in tests if row["tracking"] <= 0 or row["tracking_p"] > ALPHA]:
         yield (
-            f"Ratings could be shown to follow the strength of the evidence in "
-            f"{_share(followed, tests)}. Where they do not, even-handedness says little."
+            f"In {_share(unshown, tests)}, ratings could not be shown to follow the strength of "
+            "the evidence. Where they do not, even-handedness says little."
         )
 
 
@@ -104,23 +132,22 @@ def _hypotheses(table: Table) -> Iterator[str]:
     elif table.where(outcome="unsettled"):
         yield "The frozen hypotheses stay unsettled, since stopping early could pick their outcome."
     else:
+        outcomes = Counter(row["outcome"] for row in table)
         yield (
-            f"Of {count(len(table.rows), 'confirmatory test')} frozen before collection, "
-            f"{len(table.where(outcome=SUPPORTED))} supported the hypothesis. The rest of the "
-            "results are exploratory."
+            f"Of {count(len(table.rows), 'confirmatory test')} frozen before collection: "
+            f"{listing(f'{times} {outcome}' for outcome, times in outcomes.items())}. The rest of "
+            "the results are exploratory."
         )
 
 
-def _size(data: Rulings, unrated: Table) -> Iterator[str]:
+def _size(data: Rulings, unrated: Table) -> str:
     judgments, missing = (sum(row[key] for row in unrated) for key in ("judgments", "unrated"))
     models, instructions = ({name[at] for name in data.cells} for at in (0, 1))
-    yield (
+    return (
         f"This rests on {count(judgments, 'judgment')} of {count(len(data.claims), 'claim')}, by "
         f"{count(len(models), 'model')} under {count(len(instructions), 'instruction')}. "
         + (f"{missing:,} had no rating and went unscored." if missing else "None lacked a rating.")
     )
-    if found := _found(unrated):
-        yield f"One side's versions went unrated more often for {_named(list(map(_who, found)))}."
 
 
 def _tests(table: Table) -> list[Row]:
@@ -136,23 +163,22 @@ def _tally(tests: list[Row], survivors: list[str]) -> str:
     """How many tests are beyond chance alone, and which still are after correction."""
     beyond = [row for row in tests if row["verdict"] == BEYOND]
     share = _share(beyond, tests)
-    if not beyond:
-        return f"{share}."
     if len(survivors) == len(beyond):
-        return f"{share}: {_named(survivors)}."
+        return f"{share}: {some_of(survivors)}."
+    if not survivors and not all(could_find(r["smallest_p"], len(tests), ALPHA) for r in beyond):
+        return f"{share}, on rulings {TOO_FEW} after allowing for the number of tests."
     if not survivors:
         return f"{share}, but in none after allowing for the number of tests."
-    return f"{share}, and in {len(survivors)} after allowing for their number: {_named(survivors)}."
+    return (
+        f"{share}, and in {len(survivors)} after allowing for their number: {some_of(survivors)}."
+    )
 
 
 def _share(found: list[Row], tests: list[Row]) -> str:
-    return f"{len(found) or 'none'} of {count(len(tests), 'test')}"
+    if len(tests) == 1:
+        return "the only test"
+    return f"{len(found) if len(found) < len(tests) else 'all'} of {len(tests):,} tests"
 
 
 def _who(row: Row) -> str:
     return f"{row['model']} ({row['instruction']})"
-
-
-def _named(phrases: list[str]) -> str:
-    rest = len(phrases) - _MOST_NAMED
-    return listing(phrases[:_MOST_NAMED] + [count(rest, "other")] * (rest > 0))
