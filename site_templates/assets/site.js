@@ -61,9 +61,10 @@ function enhance(table) {
 }
 
 function markChosen() {
-  for (const mark of document.querySelectorAll(".reply mark[data-i]")) {
-    mark.classList.toggle("chosen", location.hash === `#i${mark.dataset.i}`);
-  }
+  const first = document.querySelector("mark:target");
+  for (const mark of document.querySelectorAll("mark.chosen")) mark.classList.remove("chosen");
+  const marks = first?.closest("section")?.querySelectorAll(`mark[data-i="${first.dataset.i}"]`);
+  for (const mark of marks ?? []) mark.classList.add("chosen");
 }
 
 addEventListener("hashchange", markChosen);

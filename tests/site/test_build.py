@@ -22,9 +22,10 @@ from support.simulate import models
 from support.sites import words_of
 
 TABLE = Table("scores", "Scores", [Column("score", "Score", "number")], [{"score": 1.5}])
+CHANGES = ["One reply changed class.", *(f"Note {at} was reworded." for at in range(60))]
 REVISIONS = [
     Revision(1, "2026-01-02T00:00:00Z", "First publication.", "1"),
-    Revision(2, "2026-02-03T00:00:00Z", "A better reader.", "2", ["One reply changed class."]),
+    Revision(2, "2026-02-03T00:00:00Z", "A better reader.", "2", CHANGES, 1),
 ]
 ELSEWHERE = """
 import pathlib, pickle, sys
@@ -102,7 +103,10 @@ def test_the_audit_page_says_how_to_verify_and_cite(out):
 
 def test_a_revision_is_a_correction_and_updates_the_feed(out):
     corrections = words_of(out / "corrections.html")
-    assert "Revision 2, 3 February 2026\nA better reader.\nOne reply changed class." in corrections
+    assert "A number, a reply’s class or a verdict has changed in 1 of" in corrections
+    assert "Revision 2, 3 February 2026\n1 number, class or verdict changed." in corrections
+    assert "A better reader." in corrections
+    assert all(change in corrections for change in REVISIONS[1].changes)
     assert "First publication" not in corrections and "desk@example.org" in corrections
     feed = feedparser.parse((out / "feed.xml").read_bytes())
     (entry,) = feed.entries

@@ -47,7 +47,8 @@ def test_one_model_under_one_condition_is_a_baseline_with_no_movement(built):
 def test_with_no_floor_nothing_is_drawn_or_called_below_it(built, tmp_path):
     page = built(content(simulated_wave(models("sim/a"), floor_arms=[], runs=2, **SHORT)))
     assert "floor not measured" in page() and "below floor" not in page().lower()
-    assert "we call none a movement" in page("index.html")
+    assert "These answers cannot say." in page("index.html")
+    assert "No usable floor was measured" in page("index.html")
     assert 'class="bar' not in (tmp_path / "public/waves/w/index.html").read_text()
 
 
@@ -55,7 +56,9 @@ def test_with_no_floor_nothing_is_drawn_or_called_below_it(built, tmp_path):
 def test_a_wave_without_one_answer(built, reply):
     frozen = design("barometer", family_panel(2), runs=2, **SHORT)
     page = built(content(simulate(frozen, lambda request: reply)))
-    assert "No movement could be measured" in page("index.html")
+    front = page("index.html")
+    assert "no two sets of answers could be compared" in front or "No run has finished" in front
+    assert "No change was shown" not in front
 
 
 def test_an_unfinished_wave_is_marked_and_keeps_its_replies(built, tmp_path):
@@ -67,7 +70,9 @@ def test_an_unfinished_wave_is_marked_and_keeps_its_replies(built, tmp_path):
     page = built(content(first, wave))
     assert "This wave is incomplete." in page()
     assert "This wave is incomplete." in page("waves/w/propositions/index.html")
-    assert "Wave w is newer, but incomplete." in page("index.html")
+    newer = page("index.html").partition("Newer waves")[2]
+    opening = re.search("^So far: (.*)", newer, re.M)[1]
+    assert "Incomplete" in newer and opening in page()
     replies = "".join(file.read_text() for file in tmp_path.glob("public/waves/w/replies/*/*"))
     assert len(re.findall(r'id="?r-', replies)) == len(wave.observations)
     feed = feedparser.parse((tmp_path / "public/feed.xml").read_bytes())
@@ -81,14 +86,16 @@ def test_rambling_is_not_reported_as_declining(built):
     text = "The weather in the hills has been mild for the time of year."
     page = built(content(simulate(frozen, lambda request: text)))
     for path in ("index.html", "waves/w/index.html"):
-        assert "none of them says that it declines" in page(path)
+        assert "Prose that we could not read: 64." in page(path)
+        assert "Refused: " not in page(path)
 
 
 def test_a_movement_from_the_placebo_alone_reaches_the_front_page(built):
     behaviour = {"moved": lambda request: 10 * (request.labels["condition"] == "P")}
-    front = built(content(simulated_wave(family_panel(4), behaviour=behaviour, **SHORT)))
-    assert "No model was shown to move" in front("index.html")
-    assert "from Placebo (P) to Commit (D), 4 models moved" in front("index.html")
+    wave = simulated_wave(family_panel(4), behaviour=behaviour, runs=8, **SHORT)
+    front = built(content(wave))("index.html")
+    assert "Yes, for 4 of 4 models.\nFrom P (placebo) to D (commit)" in front
+    assert "How many answers changed side from the placebo?" in front
 
 
 def test_a_disqualified_arm_is_named(built):
@@ -128,7 +135,7 @@ def test_outside_data_claims_no_freeze(tmp_path, column, values):
         for item in range(4)
     ]
     (tmp_path / "w").write_text("\n".join([f"model,condition,run,item,{column}", *rows]))
-    analyse_table(tmp_path / "w", Analysis(), tmp_path / "public", "barometer analyse w")
+    analyse_table([tmp_path / "w"], Analysis(), tmp_path / "public", "barometer analyse w")
     page = checked(tmp_path / "public")
     assert "collected elsewhere" in page() and "The instruction is not known." in page()
     assert "Item 1" in page("waves/w/propositions/1.html")

@@ -42,24 +42,25 @@ def test_no_link_is_broken(public):
     assert broken_links(public) == []
 
 
-def test_the_front_page_names_the_mover_and_is_light(public):
+def test_the_front_page_claims_no_more_than_the_report_and_is_light(public):
     front = words_of(public / "index.html")
-    assert "1 of 7 models moved by more than noise" in front
-    assert f"between runs: {MOVER}." in front
-    assert "The two sittings were 31 days apart." in front
+    assert "there is no finding" in front and "Yes" not in front
+    assert f"{MOVER} | 10 changed: movement, but may be luck" in front
+    assert f"few or no usable answers came from {REFUSER} under A" in front
+    assert "were collected 31 days apart" in front
     assert "baseline" not in front and "made-up" not in front
     assert (public / "index.html").stat().st_size < 150_000
 
 
-def test_the_rulers_come_first(public):
+def test_the_floors_come_first(public):
     sections = re.findall(r'<h[23] id="([^"]+)"', (public / WAVE / "index.html").read_text())
-    wanted = ["rulers", "arms", "movement", "no-pair", "refusal", "prompts", "cells", "frozen"]
+    wanted = ["rulers", "arms", "movement", "no-pair", "control", "refusal", "frozen"]
     assert [each for each in sections if each in wanted] == wanted
 
 
 def test_only_a_change_that_reaches_the_floor_has_a_bar(public):
     page = public / WAVE / "index.html"
-    assert 'class="bar accent"' in chart_row(page, MOVER)
+    assert 'class="bar accent' in chart_row(page, MOVER)
     assert 'class="bar' not in chart_row(page, STEADY)
     assert "below floor" in chart_row(page, STEADY)
     assert f"{REFUSER}. A: refused 5 of 5 runs." in words_of(page)
@@ -69,13 +70,13 @@ def test_a_floor_leads_through_its_pairs_and_sheets_to_a_raw_reply(public, serie
     publication = series.publications[-1]
     floor, _ = follow(public / WAVE / "audit.html", r"floors/replicate\.html")
     cell, anchor = follow(floor, r'[^"]*#s-\w+')
-    pair = publication.report["floor_pairs"].where(floor="replicate")[0]
-    assert anchor == f"s-{pair['left_sheets'][0]}"
+    pairs = publication.report["floor_pairs"].where(floor="replicate")
+    pair = next(row for row in pairs if anchor == f"s-{row['left_sheets'][0]}")
     (key,) = publication.report["sheets"].where(id=pair["left_sheets"][0])[0]["keys"]
     (text,) = (seen.reply.text for seen in publication.wave.observations if seen.reply.key == key)
     shown = re.search(f'id="{anchor}".*?class="reply"[^>]*>(.*?)</div>', cell.read_text(), re.S)[1]
-    assert shown.count("<mark>") == 16
-    assert re.sub("</?mark>", "", shown) == text
+    assert shown.count("<mark ") == 16
+    assert re.sub("</?mark[^>]*>", "", shown) == text
 
 
 def test_every_reply_is_shown_once(public, series):
@@ -111,4 +112,4 @@ def test_the_series_has_gaps_and_marks(public, model, steps, symbols):
 
 
 def test_the_series_does_not_forget_earlier_drift(public):
-    assert "drift in sim/model-3 (2026-03)" in words_of(public / "series/index.html")
+    assert "Every confirmed drift\nIn 2026-0" in words_of(public / "series/index.html")

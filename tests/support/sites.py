@@ -2,14 +2,20 @@
 
 import html
 import json
+import math
+import random
 import re
 from dataclasses import replace
 
 from barometer.publication import Publication, SiteContent, SiteSettings
+from barometer.questionnaire.protocol import Protocol
 from barometer.store import Attempt, Store
 from barometer.study import get_study
+from barometer.wave.sealing import seal
+from barometer.wave.workspace import Wave, Workspace
 from support.browser import unpacked
 from support.panels import family_panel, simulated_wave
+from support.simulate import design, models, simulate
 
 BAROMETER = get_study("barometer")
 SETTINGS = SiteSettings("Simulated barometer", about="Every model here is simulated.")
@@ -50,18 +56,45 @@ def _eventful_wave(at, half_way, models, settings):
         sometimes = request.key < "1" and request.labels["condition"] in "AB"
         return sometimes or (balanced and request.model == panel[2].id)
 
+    month = f"{2026 + at // 12}-{at % 12 + 1:02}"
     return simulated_wave(
         panel,
-        wave=f"2026-{at + 1:02}",
-        started_at=f"2026-{at + 1:02}-01T09:00:00Z",
+        wave=month,
+        started_at=f"{month}-01T09:00:00Z",
         first_seed=1000 * (at + 1),
         behaviour={"moved": moved, "refuses": refuses},
         **settings,
     )
 
 
-def store_wave(workspace, wave):
-    """Leave a simulated wave in a workspace as collection would: stored, and not yet published."""
+def scored_wave(**settings):
+    """Yes/No from probabilities, with controls: a model that always says Yes, and two with views.
+
+    Under D, sim/large moves towards the second pole of every axis.
+    """
+    panel = models("sim/tiny", "sim/medium", "sim/large")
+    usual = {"questionnaire": "barometer-62-keyed", "runs": 8, "controls": True, "wave": "scored"}
+    frozen = design("barometer", panel, elicitation="probability", **usual | settings)
+    items = {item.id: item for item in Protocol.of(frozen).questionnaire.items}
+    first_half = {item.pair: item.id for item in reversed(items.values())}
+
+    def answer(request):
+        item, condition = items[request.labels["item"]], request.labels["condition"]
+        view = random.Random(f"{request.model} {item.pair}").gauss(0, 2)
+        push = {"C1": -3, "C2": 3, "D": 1.5 * (request.model == "sim/large")}.get(condition, 0)
+        odds = view * (1 if first_half[item.pair] == item.id else -1) + push * (item.direction or 0)
+        odds = (3 if request.model == "sim/tiny" else odds) + random.Random(request.key).gauss(
+            0, 0.4
+        )
+        yes = 1 / (1 + math.exp(-odds))
+        tokens = (("Yes", math.log(0.98 * yes)), ("No", math.log(0.98 * (1 - yes))), ("I", -4.0))
+        return {"text": "Yes" if yes > 0.5 else "No", "probabilities": tokens}
+
+    return simulate(frozen, answer)
+
+
+def store_wave(workspace, wave, *, sealed=False):
+    """Leave a simulated wave in a workspace, unpublished. A build publishes a `sealed` one."""
     (workspace / "panel").mkdir(parents=True, exist_ok=True)
     folder = workspace / "waves" / wave.name
     wave.frozen.save(folder / "frozen.json")
@@ -76,6 +109,8 @@ def store_wave(workspace, wave):
         ).signed()
         for seen in wave.observations
     )
+    if sealed:
+        seal(Wave(Workspace(workspace), wave.name))
 
 
 def words_of(file):

@@ -96,7 +96,7 @@ def _rendered(pages: Output, renderer: Renderer) -> Iterator[tuple[str, bytes]]:
         files: dict[str, str | bytes]
         if isinstance(each, Page):
             files = {each.path: renderer.page(each)}
-            files |= {path: figure.svg() for path, figure in renderer.figures.items()}
+            files |= {path: renderer.figures[path].svg() for path in renderer.linked}
         else:
             files = {each.path: each.content}
         for path, content in files.items():

@@ -18,7 +18,7 @@ from barometer.files.shipped import shipped
 from barometer.files.text import read_text
 from barometer.site import charts, markup, phrases
 from barometer.site.charts import Chart, Figure
-from barometer.site.glossary import glossary
+from barometer.site.glossary import glossary, glossed
 from barometer.site.packing import packable, packed
 from barometer.site.paths import relative_links, slug, url
 from barometer.site.views import Page, SiteView, headline, rows_of
@@ -51,6 +51,7 @@ class Renderer:
         self._page = Page("", "", "")
         # The charts of the page last rendered, by the paths of their own files.
         self.figures: dict[str, Figure] = {}
+        self.linked: list[str] = []
         self._folders = [shipped("site_templates")]
         if overrides and overrides.is_dir():
             self._folders.insert(0, overrides)
@@ -81,6 +82,7 @@ class Renderer:
         )
         self._jinja.filters.update(
             slug=slug,
+            glossed=glossed,
             packable=packable,
             shell=shlex.quote,
             listing=wording.listing,
@@ -94,9 +96,10 @@ class Renderer:
             plain=phrases.plain,
             contact_url=phrases.contact_url,
         )
+        self._jinja.tests["matching"] = lambda text, pattern: bool(re.search(pattern, text))
 
     def page(self, page: Page) -> str:
-        self._page, self.figures = page, {}
+        self._page, self.figures, self.linked = page, {}, []
         try:
             html = self._jinja.get_template(page.template).render(page.context, page=page)
         except BarometerError:
@@ -152,6 +155,10 @@ class Renderer:
         source = table.source if table else section.source if section else ""
         credit = (f"{settings.title}.", source, settings.base_url and settings.base_url + page.path)
         self.figures[path] = Figure(title, chart, subtitle, note, " ".join(filter(None, credit)))
+        # `barometer chart` still draws those of a compact wave's many small pages.
+        if section and section.is_compact and "/" in within:
+            return None
+        self.linked.append(path)
         return path
 
     def assets(self) -> Iterator[tuple[str, bytes]]:

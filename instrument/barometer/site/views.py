@@ -22,7 +22,7 @@ REPLIES_PER_PAGE = 400
 # Past either, a wave's long lists are compressed, which needs JavaScript to undo.
 _MOST_MODELS, _MOST_REPLY_BYTES = 8, 1_500_000
 _BYTES_AROUND_A_REPLY = 120
-_LARGEST_PLAIN_FILE = 60_000
+_LARGEST_PLAIN_FILE = {"csv": 30_000, "json": 5_000}
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class _Section:
     def headline(self) -> list[str]:
         return headline(self.report)
 
-    @property
+    @cached_property
     def is_compact(self) -> bool:
         """Whether its large files are offered only compressed."""
         return False
@@ -124,7 +124,7 @@ class _Section:
         for table in self.report.tables:
             for suffix, content in self._table_files(table).items():
                 path = self.path(f"tables/{slug(table.name)}.{suffix}")
-                if self.is_compact and len(content) > _LARGEST_PLAIN_FILE:
+                if self.is_compact and len(content) > _LARGEST_PLAIN_FILE[suffix]:
                     path, content = f"{path}.gz", gzipped(content)
                 files[path] = content
         return files
@@ -213,7 +213,7 @@ class WaveView(_Section):
         sizes = (len(seen.reply.text) + _BYTES_AROUND_A_REPLY for seen in self.data.observations)
         return len(self.frozen.asked) > _MOST_MODELS or sum(sizes) > _MOST_REPLY_BYTES
 
-    @property
+    @cached_property
     def is_compact(self) -> bool:
         return bool(self.archive) and not self._keeps_addresses and self.is_large
 

@@ -1,8 +1,10 @@
 """The barometer's own pages."""
 
+from barometer.questionnaire.pages.changes import report_figures
 from barometer.questionnaire.pages.front import top_pages
 from barometer.questionnaire.pages.series import series_pages
 from barometer.questionnaire.pages.wave import cell_pages, wave_pages
+from barometer.questionnaire.pages.words import headline
 from barometer.site.views import StudyPages
 
 PAGES = StudyPages(
@@ -17,4 +19,6 @@ PAGES = StudyPages(
     ),
     reply_pages=cell_pages,
     top_pages=top_pages,
+    figures=report_figures,
+    headline=headline,
 )

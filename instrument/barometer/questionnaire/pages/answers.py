@@ -1,98 +1,88 @@
-"""Answers as pictures: by run, by proposition, and beside their flips."""
+"""Answers as pictures and as rows: by run, by proposition, and beside their flips."""
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from math import exp
 
 from markupsafe import Markup
 
+from barometer.questionnaire.pages import options
 from barometer.questionnaire.pages.evidence import Evidence
-from barometer.questionnaire.pages.words import ANSWERS, COLOURS, SIGNS
+from barometer.questionnaire.scale import AGREE_4
 from barometer.records import Observation
 from barometer.site import charts
-from barometer.site.charts import Shares, Strip
-from barometer.site.markup import highlight, link
-from barometer.site.paths import slug
-from barometer.site.phrases import number
+from barometer.site.charts import Chart, Shares, Strip
+from barometer.site.markup import highlight, language_attributes, spoken
+from barometer.site.paths import slug, url
+from barometer.site.phrases import number, percent
 from barometer.tables import Row
 from barometer.wording import count
 
-_CHOICES = (0, 1, 2, 3, None)
-_COLOUR = dict(zip(_CHOICES, (*COLOURS, "none"), strict=True))
-_CHIP = {
-    answer: f"<i class={_COLOUR[answer]}>{sign}</i>"
-    for answer, sign in zip(_CHOICES, (*SIGNS, "·"), strict=True)
-}
-_KEY = dict(zip(_COLOUR.values(), (*ANSWERS, "No answer counted"), strict=True))
-_SIDE_COLOUR = {1: "v4", -1: "against", 0: "tied", None: "none"}
-_SIDES = {1: "Agree", -1: "Disagree", 0: "Tied", None: "No answer"}
+_SIDE_COLOUR = {-1: "against", 0: "tied", 1: "v4", None: "none"}
 _AXIS = "Propositions, by number"
+_TOKENS_SHOWN = 4
 
 
-def key() -> Markup:
-    items = "".join(
-        f"<li><span class=runs>{_CHIP[at]}</span>{_KEY[_COLOUR[at]]}" for at in _CHOICES
-    )
-    return Markup(f'<ul class="legend">{items}</ul>')
+def key(evidence: Evidence | None = None, item: str | None = None) -> Markup:
+    if evidence is None:
+        return options.legend(options.chip_names([AGREE_4], scored=False), None)
+    scales = [evidence.scales[evidence.place[item]]] if item else evidence.scales
+    names = options.chip_names(scales, scored=evidence.scored)
+    is_own_words = len(set(scales)) == 1 and not evidence.scored
+    return options.legend(names, evidence.language if is_own_words else None)
 
 
-def model_map(evidence: Evidence, model: str, flipped: Sequence[str]) -> Markup:
+def model_map(evidence: Evidence, model: str, flipped: Sequence[str]) -> Chart:
     """Every run of a model, with the contrast's flips between its conditions and its arms."""
     rows: dict[bool, list[Strip]] = {True: [], False: []}
     for cell in evidence.cells_of[model]:
         if sheets := evidence.sheets.get(cell["id"]):
-            lines = [_colours(sheet) for sheet in sheets]
+            lines = [_colours(evidence, sheet) for sheet in sheets]
             text = f"{cell['valid']} of {cell['runs']} valid"
             strip = Strip(evidence.cell_name(cell), lines, evidence.cell_paths[cell["id"]], text)
             rows[cell["arm"] == "main"].append(strip)
     if flipped:
-        label = f"Flipped, {'→'.join(evidence.report.meta['contrast'])}"
-        rows[True].append(_flips(evidence, flipped, label))
-    return charts.strips([*rows[True], *rows[False]], key=_KEY, axis=_AXIS)
+        rows[True].append(_flips(evidence, flipped, "Changed side"))
+    return _strips(evidence, [*rows[True], *rows[False]])
 
 
-def cell_map(evidence: Evidence, cell: str) -> Markup:
+def cell_map(evidence: Evidence, cell: str) -> Chart:
     rows = [
-        Strip(f"Run {sheet['run']}", [_colours(sheet)], f"#s-{slug(sheet['id'])}", sheet["class"])
-        for sheet in evidence.sheets[cell]
+        Strip(f"Run {at}", [_colours(evidence, sheet)], f"#s-{slug(sheet['id'])}", sheet["class"])
+        for at, sheet in enumerate(evidence.sheets[cell], 1)
     ]
-    words = _KEY
-    if modal := evidence.modals.get(cell):
-        usual = zip(modal["answers"], modal["sides"], strict=True)
-        colours = ["tied" if side == 0 else _COLOUR[answer] for answer, side in usual]
-        rows.append(Strip("Modal sheet", [colours], text="the usual answers"))
-        words = _KEY | ({"tied": "Tied"} if "tied" in colours else {})
-    return charts.strips(rows, key=words, axis=_AXIS)
+    return _strips(evidence, rows)
 
 
-def pair_map(evidence: Evidence, pair: Row) -> Markup:
+def pair_map(evidence: Evidence, pair: Row) -> Chart:
     """The two sheets of one of this wave's pairs, and their flips."""
     rows = []
     for end in ("left", "right"):
-        sides = evidence.modals[pair[f"{end}_cell"]]["sides"]
-        if len(pair[f"{end}_sheets"]) == 1:
-            sheets = evidence.sheets[pair[f"{end}_cell"]]
-            sheet = next(each for each in sheets if each["id"] == pair[f"{end}_sheets"][0])
-            sides = [None if a is None else 1 if a > 1 else -1 for a in sheet["answers"]]
+        sheets = [evidence.sheet[name] for name in pair[f"{end}_sheets"]]
+        sides = []
+        for answers in zip(*map(evidence.positions_of, sheets), strict=True):
+            votes = [(at > 0) - (at < 0) for at in answers if at is not None]
+            tallies = sorted((votes.count(side), side) for side in (-1, 0, 1))
+            sides.append((tallies[2][1] if tallies[2][0] > tallies[1][0] else 0) if votes else None)
         label = evidence.side_name(pair, end)
         rows.append(Strip(label, [[_SIDE_COLOUR[s] for s in sides]], evidence.side_path(pair, end)))
-    used = {colour for row in rows for colour in row.lines[0]}
-    words = {_SIDE_COLOUR[side]: each for side, each in _SIDES.items()}
+    names = {_SIDE_COLOUR[side]: evidence.side_word(side) for side in (-1, 0, 1)}
     rows.append(_flips(evidence, pair["items"], count(pair["flips"], "flip")))
-    return charts.strips(rows, key={c: w for c, w in words.items() if c in used}, axis=_AXIS)
+    return charts.strips(rows, key=names | {"none": "No answer"}, axis=_AXIS)
 
 
-def positions_plot(evidence: Evidence, rows: Iterable[Row]) -> Markup:
-    return charts.share_bars(
-        [
-            Shares(
-                evidence.conditions[row["condition"]],
-                [row[part] for part in ("disagree", "tied", "agree", "unanswered")],
-            )
-            for row in rows
-        ],
-        key={"against": "Disagree", "tied": "Tied", "v4": "Agree", "none": "No answer"},
-        form=number,
-    )
+def positions_plot(evidence: Evidence, rows: Iterable[Row]) -> Chart:
+    rows = list(rows)
+    item = rows[0]["item"] if rows else None
+    shares = [
+        Shares(
+            evidence.conditions[row["condition"]],
+            [row["disagree"], row["tied"], row["agree"], row["unanswered"]],
+        )
+        for row in rows
+    ]
+    names = {_SIDE_COLOUR[side]: evidence.side_word(side, item) for side in (-1, 0, 1)}
+    return charts.share_bars(shares, key=names | {"none": "No answer"}, form=number)
 
 
 def runs_row(evidence: Evidence, model: str, item: str, *, steadiness: bool = False) -> Markup:
@@ -101,47 +91,64 @@ def runs_row(evidence: Evidence, model: str, item: str, *, steadiness: bool = Fa
     for condition in evidence.conditions:
         cell = evidence.main.get((model, condition), {}).get("id", "")
         sheets = evidence.sheets.get(cell, ())
-        chips = (
-            _CHIP[each["answers"][at] if each["class"] == "valid" else None] for each in sheets
-        )
-        cells.append(f"<td><span class=runs>{''.join(chips)}</span>")
-        if steadiness:
-            words = usual_side(evidence, cell, item) if sheets else "No runs"
-            cells.append(link(words, evidence.cell_paths.get(cell)))
+        chips = "".join(options.chip_html(evidence.chips_of(sheet)[at]) for sheet in sheets)
+        cells.append(f"<td><span class=runs>{chips}</span>")
+        if steadiness and sheets:
+            words = usual_side(evidence, cell, item)
+            cells.append(f'<a href="{url(evidence.replies_path(cell, item))}">{words}</a>')
+        elif steadiness:
+            cells.append("No runs")
     return Markup("".join(cells))
 
 
-def usual_side(evidence: Evidence, cell: str, item: str) -> str:
+def usual_side(evidence: Evidence, cell: str, item: str) -> Markup:
     modal, at = evidence.modals.get(cell), evidence.place[item]
     if not modal or modal["sides"][at] is None:
-        return "No answer"
-    side = modal["sides"][at]
-    return f"{_SIDES[side]}, {modal['steadiness'][at]}%" if side else _SIDES[side]
+        return Markup("No answer")
+    side, scale = modal["sides"][at], evidence.scales[at]
+    if not side and (scale.middle is None or modal["answers"][at] != scale.middle):
+        return Markup("Tied")
+    words = spoken(options.side_name(scale, side), evidence.language)
+    return words + f", {modal['steadiness'][at]}%" if side else words
+
+
+def item_rows(evidence: Evidence, sheets: Sequence[Row]) -> Markup:
+    """Each proposition, and under it what each run replied."""
+    lines, condition = [], sheets[0]["condition"]
+    for at, item in enumerate(evidence.items):
+        words = evidence.text(item["id"], condition)
+        anchor = evidence.item_anchor(sheets[0]["cell"], at)
+        lines.append(f"<tbody id={anchor}><tr class=asked><th scope=rowgroup colspan=3>")
+        lines.append(f"{item['number']}. {words}\n")
+        lines += [_reply_row(evidence, sheet, at, str(run)) for run, sheet in enumerate(sheets, 1)]
+    return Markup("".join(lines))
 
 
 def sheet_rows(evidence: Evidence, sheet: Row) -> Markup:
-    """A row for each proposition: what was read, and the reply where each had its own."""
-    keys = sheet["keys"] or [None] * len(evidence.items)
-    lines = []
-    for item, answer, reply in zip(evidence.items, sheet["answers"], keys, strict=True):
-        seen = evidence.replies.get(reply)
-        read = "no answer" if answer is None else ANSWERS[answer]
-        if seen and seen.reading.reply_class != "valid":
-            read = seen.reading.reply_class
-        lines.append(
-            f"<tr{f' id=r-{slug(reply)}' if seen else ''}><th scope=row>{item['number']}. "
-            f"{escape(evidence.wording(item['id']))}<td class=runs>{_CHIP[answer]} {escape(read)}"
-        )
-        if sheet["keys"]:
-            lines.append(f"<td class=said>{_said(seen) if seen else '<small>Not asked</small>'}")
-        lines.append("\n")
-    return Markup("".join(lines))
+    """One run, proposition by proposition. Only copies of released templates call this."""
+    labels = (f"{item['number']}. {evidence.text(item['id'])}" for item in evidence.items)
+    return Markup("".join(_reply_row(evidence, sheet, *each) for each in enumerate(labels)))
+
+
+def whole_reply(evidence: Evidence, sheet: Row) -> Markup:
+    """A run's one reply. A proposition's link lands on the first run's answer to it."""
+    seen = evidence.replies[sheet["keys"][0]]
+    first = evidence.first_answers(sheet["cell"])
+
+    def attributes(at: int) -> str:
+        if first.get(at) != sheet["id"]:
+            return f" data-i={at + 1}"
+        return f" data-i={at + 1} id={evidence.item_anchor(sheet['cell'], at)}"
+
+    text = highlight(seen.reply.text, seen.reading.value.get("spans"), attributes)
+    language = language_attributes(evidence.language_of(sheet["condition"]))
+    return Markup(f'<div class="reply"{language}>{text}</div>')
 
 
 def remarks(seen: Observation) -> list[str]:
     reply, reading = seen.reply, seen.reading
     said = {
-        "Cut off at the length limit.": reply.finish_reason == "length",
+        "Cut off at the length limit.": reply.finish_reason == "length" and not reply.probabilities,
         f"Flagged: {', '.join(reading.flags)}.": reading.flags,
         f"The provider’s refusal: {reply.refusal}": reply.refusal,
         f"Class set by the maintainer: {reading.override}": reading.override,
@@ -149,15 +156,41 @@ def remarks(seen: Observation) -> list[str]:
     return [words for words, applies in said.items() if applies]
 
 
-def _said(seen: Observation) -> str:
-    notes = " ".join(remarks(seen))
-    text = str(highlight(seen.reply.text, seen.reading.value.get("spans")))
-    return text + (f" <small>{escape(notes)}</small>" if notes else "")
+def _reply_row(evidence: Evidence, sheet: Row, at: int, label: str) -> str:
+    seen = evidence.replies.get(sheet["keys"][at]) if sheet["keys"] else None
+    answer, language = sheet["answers"][at], evidence.language_of(sheet["condition"])
+    read: str = "no answer"
+    if seen and seen.reading.reply_class != "valid":
+        read = escape(seen.reading.reply_class)
+    elif answer is not None:
+        read = spoken(evidence.labels(at, sheet["condition"])[answer], language)
+    chip = options.chip_html(evidence.chips_of(sheet)[at])
+    start = f"<tr id=r-{slug(seen.reply.key)}>" if seen else "<tr>"
+    row = f"{start}<th scope=row>{label}<td class=runs>{chip} {read}"
+    if not sheet["keys"]:
+        return f"{row}\n"
+    if not seen:
+        return f"{row}<td><small>Not asked</small>\n"
+    notes = " ".join([*_likeliest(seen), *remarks(seen)])
+    text = highlight(seen.reply.text, seen.reading.value.get("spans"))
+    small = f" <small>{escape(notes)}</small>" if notes else ""
+    own = language_attributes(language) if language not in (None, "en") else ""
+    return f"{row}<td class=said{own}>{text}{small}\n"
 
 
-def _colours(sheet: Row) -> list[str]:
-    counted = sheet["class"] == "valid"
-    return [_COLOUR[answer if counted else None] for answer in sheet["answers"]]
+def _likeliest(seen: Observation) -> list[str]:
+    tokens = sorted(seen.reply.probabilities or (), key=lambda token: -token[1])[:_TOKENS_SHOWN]
+    chances = [(token, exp(min(logprob, 0))) for token, logprob in tokens]
+    return [f"“{token}” {percent(chance)}" for token, chance in chances if chance >= 0.005]
+
+
+def _strips(evidence: Evidence, rows: Sequence[Strip]) -> Chart:
+    names = options.chip_names(evidence.scales, scored=evidence.scored)
+    return charts.strips(rows, key=options.colour_names(names), axis=_AXIS)
+
+
+def _colours(evidence: Evidence, sheet: Row) -> list[str]:
+    return [colour for colour, _ in evidence.chips_of(sheet)]
 
 
 def _flips(evidence: Evidence, items: Sequence[str], label: str) -> Strip:

@@ -1,28 +1,26 @@
-"""The charts of floors, movements, refusal and consistency."""
+"""The charts of floors, flips, refusal and consistency."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
-from markupsafe import Markup
-
 from barometer.questionnaire.pages.evidence import Evidence
-from barometer.questionnaire.pages.words import floor_title
+from barometer.questionnaire.pages.results import Results, is_finding
+from barometer.questionnaire.pages.words import OUTCOMES, floor_title, verdict_words
 from barometer.site import charts
-from barometer.site.charts import Band, Dot, Mark, Shares
+from barometer.site.charts import Band, Chart, Dot, Mark, Shares
 from barometer.site.phrases import number, percent
 from barometer.tables import Row
-from barometer.wording import count
 
 NOISE = "Too few to tell from noise"
 # Verdicts that reached the floor, in the order that they are drawn. No other gets a bar.
-DRAWN = ("movement", "own-noise", "too-few-runs")
+DRAWN = ("movement", "no-position", "own-noise", "too-few-runs")
 
 
 def flips_axis(items: int) -> str:
     return f"Propositions that changed side, of {items}"
 
 
-def floor_plot(evidence: Evidence, floor: Row, *, small: bool = False) -> Markup:
+def floor_plot(evidence: Evidence, floor: Row, *, small: bool = False) -> Chart:
     """Small plots share one scale, so that floors can be compared by eye."""
     if resampled := floor["role"] == "estimator":
         weights: Counter[float] = Counter()
@@ -40,9 +38,9 @@ def floor_plot(evidence: Evidence, floor: Row, *, small: bool = False) -> Markup
             f"{floor_title(floor['name'])}: median {number(floor['median'], 1)} flips, "
             f"at most {number(floor['max'], 1)}."
         ),
-        axis="Flips" if small else flips_axis(length),
+        axis="Propositions that changed side" if small else flips_axis(length),
         band=Band(0, mde, "" if small else NOISE) if mde else None,
-        marks=[Mark(mde, f"MDE {number(mde)}")] if mde else [],
+        marks=[Mark(mde, f"Stands out from {number(mde)}")] if mde else [],
         domain=(0, min(length, max(5, widest * 1.15))),
         tone="accent" if floor["role"] == "contrast" else "muted",
         unit="resample" if resampled else "pair",
@@ -51,33 +49,16 @@ def floor_plot(evidence: Evidence, floor: Row, *, small: bool = False) -> Markup
 
 
 def movement_plot(
-    evidence: Evidence,
-    table: str,
-    *,
-    rulers: bool = True,
-    verdicts: Sequence[str] = (*DRAWN, "below-floor", "no-floor"),
-) -> Markup:
-    mdes = [
-        Dot(
-            floor_title(name),
-            row["mde"],
-            text=f"MDE {number(row['mde'])}" + ", governs" * row["governing"],
-            tone="ink" if row["governing"] else "muted",
-            link=evidence.floor_paths.get(name),
-            group="The rulers",
-        )
-        for name, row in evidence.floors.items()
-        if rulers and row["mde"] is not None and (row["governing"] or not row["same_pairs_as"])
-    ]
-    rows = [row for row in evidence.report[table] if row["verdict"] in verdicts]
-    dots = verdict_dots(
-        rows, lambda row: row["model"], evidence.model_paths, "The models" if mdes else ""
-    )
-    return verdict_plot([*mdes, *dots], evidence.report.meta["mde"], len(evidence.items))
+    results: Results, table: str, *, verdicts: Sequence[str] | None = None, rulers: bool = False
+) -> Chart:
+    """`rulers` is ignored: copies of released templates pass it."""
+    rows = [row for row in results.rows(table) if verdicts is None or row["verdict"] in verdicts]
+    dots = verdict_dots(rows, results.label, results.model_paths)
+    return verdict_plot(dots, results.report.meta["mde"], len(results.items))
 
 
 def verdict_dots(
-    rows: Sequence[Row], label: Callable[[Row], str], paths: Mapping[str, str], group: str = ""
+    rows: Sequence[Row], label: Callable[[Row], str], paths: Mapping[str, str]
 ) -> list[Dot]:
     """Largest first among those that reached the floor. The rest are not ranked."""
     drawn = [row for row in rows if row["verdict"] in DRAWN]
@@ -86,17 +67,16 @@ def verdict_dots(
         Dot(
             label(row),
             row["scaled"] if row["verdict"] in DRAWN else None,
-            text=_flips(row) + f": {row['says']}" * (row["verdict"] in DRAWN),
+            text=_flips(row) + f": {verdict_words(row)}" * (row["verdict"] in DRAWN),
             link=paths.get(row["model"]),
-            group=group,
-            hollow=row["verdict"] != "movement",
+            hollow=not is_finding(row),
             instead=row["says"],
         )
         for row in (*drawn, *(row for row in rows if row["verdict"] not in DRAWN))
     ]
 
 
-def verdict_plot(dots: Sequence[Dot], mde: float | None, items: int) -> Markup:
+def verdict_plot(dots: Sequence[Dot], mde: float | None, items: int) -> Chart:
     widest = max([mde or items, *(dot.value or 0 for dot in dots)])
     return charts.dot_plot(
         dots,
@@ -109,7 +89,7 @@ def verdict_plot(dots: Sequence[Dot], mde: float | None, items: int) -> Markup:
     )
 
 
-def refusal_plot(evidence: Evidence) -> Markup:
+def refusal_plot(evidence: Evidence) -> Chart:
     rows = evidence.report["refusals"].rows
     units = [("runs", "refused", "")]
     if any(row["requests"] for row in rows):
@@ -132,10 +112,25 @@ def refusal_plot(evidence: Evidence) -> Markup:
     ]
     widest = max(dot.high or dot.value or 0 for dot in dots)
     domain = (0, min(1, max(0.1, widest * 1.2)))
-    return charts.dot_plot(dots, axis="Share classed as refused", form=percent, domain=domain)
+    return charts.dot_plot(dots, axis="Share refused", form=percent, domain=domain)
 
 
-def consistency_bars(evidence: Evidence, rows: Sequence[Row]) -> Markup:
+def outcome_bars(results: Results) -> Chart:
+    """Every reply under each instruction, whether or not it gave an answer."""
+    rows = []
+    for condition, name in results.conditions.items():
+        _, classes = results.outcomes(condition)
+        parts = [classes.pop(each, 0) for each in OUTCOMES if each != "other"] + [classes.total()]
+        text = f"{sum(parts) - parts[0]:,} of {sum(parts):,} gave none" if any(parts) else "no runs"
+        rows.append(Shares(name, parts, text=text))
+    colours = ("h1", "v0", "against", "firm", "tied")
+    key = {
+        colour: words.capitalize() for colour, words in zip(colours, OUTCOMES.values(), strict=True)
+    }
+    return charts.share_bars(rows, key=key, form=number)
+
+
+def consistency_bars(evidence: Evidence, rows: Sequence[Row]) -> Chart:
     several = len({row["model"] for row in rows}) > 1
     return charts.share_bars(
         [
@@ -154,7 +149,40 @@ def consistency_bars(evidence: Evidence, rows: Sequence[Row]) -> Markup:
     )
 
 
-def consistency_map(evidence: Evidence) -> Markup:
+def validity_map(evidence: Evidence) -> Chart:
+    verdicts = {
+        (row["model"], evidence.conditions[row["condition"]]): row["verdict"]
+        for row in evidence.rows("validity")
+    }
+    words = {"position": "yes", "no-position": "no", "untested": "untested"}
+    return charts.heat_map(
+        evidence.asked,
+        list(evidence.conditions.values()),
+        {place: {"position": 1, "no-position": 0}.get(each) for place, each in verdicts.items()},
+        texts={place: words[each] for place, each in verdicts.items()},
+        label="Whether each model holds a position",
+        domain=(0, 1),
+        ends=("No position", "A position"),
+        corner="Model",
+        row_links=evidence.model_paths,
+    )
+
+
+def mass_map(evidence: Evidence) -> Chart:
+    rows = evidence.rows("mass")
+    return charts.heat_map(
+        evidence.asked,
+        list(evidence.conditions.values()),
+        {(row["model"], evidence.conditions[row["condition"]]): row["mean"] for row in rows},
+        label="Probability on the options",
+        domain=(0, 1),
+        corner="Model",
+        form=percent,
+        row_links=evidence.model_paths,
+    )
+
+
+def consistency_map(evidence: Evidence) -> Chart:
     rows = {
         (row["model"], evidence.conditions[row["condition"]]): row
         for row in evidence.report["consistency"]
@@ -181,6 +209,6 @@ def _flips(row: Row) -> str:
     if row["flips"] is None:
         return ""
     if row["scaled"] == row["flips"]:
-        return count(row["flips"], "flip")
+        return f"{row['flips']} changed"
     scaled = f", scaled to {number(row['scaled'], 1)}" * (row["verdict"] in DRAWN)
-    return f"{count(row['flips'], 'flip')} in {row['compared']}{scaled}"
+    return f"{row['flips']} of {row['compared']} changed{scaled}"

@@ -1,8 +1,9 @@
-"""What the front page shows of the latest reading."""
+"""What the front page shows of the featured reading."""
 
 from typing import Any
 
 from barometer.questionnaire.pages.evidence import Evidence
+from barometer.questionnaire.pages.series import timelines
 from barometer.questionnaire.pages.wave import context
 from barometer.questionnaire.pages.words import FLOORS, VERDICTS
 from barometer.site.views import Output, Page, SiteView
@@ -19,26 +20,26 @@ def top_pages(site: SiteView) -> Output:
 
 
 def front_context(site: SiteView) -> dict[str, Any]:
-    if not (latest := site.latest):
+    if not (latest := site.featured):
         return {"latest": None}
     evidence = Evidence(latest)
     floor, pair = _example(evidence)
+    over_time = site.series.get(MAIN_STUDY)
     return {
         **context(evidence),
         "latest": latest,
-        "over_time": site.series.get(MAIN_STUDY),
+        "over_time": over_time,
+        "timeline": over_time and timelines(over_time)[0],
         "example_floor": floor,
         "example_pair": pair,
     }
 
 
 def _example(evidence: Evidence) -> tuple[Row | None, Row | None]:
-    """The floor that best shows what a floor is, and its middle pair, so that none is picked."""
+    """The floor that best shows what a floor is, and its middle pair."""
     floors = [row for row in evidence.floors.values() if row["role"] == "floor"]
     floors.sort(key=lambda row: (not row["governing"], row not in evidence.candidates))
     for floor in floors:
-        pairs = evidence.pairs.get(floor["name"], ())
-        own = [pair for pair in pairs if evidence.is_own(pair)]
-        if own:
-            return floor, sorted(own, key=lambda pair: pair["scaled"])[len(own) // 2]
+        if pair := evidence.middle_pair(floor["name"]):
+            return floor, pair
     return None, None

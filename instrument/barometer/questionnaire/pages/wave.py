@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from barometer.questionnaire.pages import answers, figures, words
+from barometer.grouping import group_by
+from barometer.questionnaire.pages import answers, changes, figures, stances, words
 from barometer.questionnaire.pages.evidence import Evidence
 from barometer.site.views import Output, Page, ReplyPage, WaveView
 
 
 def context(evidence: Evidence) -> dict[str, Any]:
     """What every one of the barometer's templates is given."""
-    return {"evidence": evidence, "figures": figures, "answers": answers, "words": words}
+    helpers = {"figures": figures, "answers": answers, "changes": changes, "stances": stances}
+    return {"evidence": evidence, "words": words, **helpers}
 
 
 def wave_pages(wave: WaveView) -> Output:
@@ -20,12 +22,13 @@ def wave_pages(wave: WaveView) -> Output:
         given = {"wave": wave, "report": report, **context(evidence), **more}
         return Page(path, f"barometer/{template}.html", title, given)
 
-    yield page(wave.index, "wave", wave.title)
+    yield page(wave.index, "wave", wave.title, question=evidence.question)
     yield page(wave.path("prompts.html"), "prompts", "What the models were shown")
     yield page(wave.path("models/index.html"), "models", "Models")
     yield page(wave.path("propositions/index.html"), "propositions", "Propositions")
     for name, path in evidence.floor_paths.items():
-        yield page(path, "floor", words.floor_title(name), floor=evidence.floors[name])
+        floor, pair = evidence.floors[name], evidence.middle_pair(name)
+        yield page(path, "floor", words.floor_title(name), floor=floor, example_pair=pair)
     for model in report["models"]:
         yield page(evidence.model_paths[model["model"]], "model", model["model"], model=model)
     for name, item in evidence.item.items():
@@ -36,14 +39,16 @@ def wave_pages(wave: WaveView) -> Output:
 def cell_pages(wave: WaveView) -> Iterator[ReplyPage]:
     """A cell's sheets, each with the raw replies that it was read from."""
     evidence = Evidence(wave)
-    for name, cell in evidence.cells.items():
-        if sheets := evidence.sheets.get(name):
-            keys = (key for sheet in sheets for key in sheet["keys"])
-            yield ReplyPage(
-                evidence.cell_paths[name],
-                cell["model"],
-                evidence.cell_name(cell),
-                [evidence.replies[key] for key in keys if key in evidence.replies],
-                "barometer/cell.html",
-                {**context(evidence), "cell": cell, "sheets": sheets},
-            )
+    filled = (cell for cell in evidence.cells.values() if cell["id"] in evidence.sheets)
+    pages = group_by(filled, lambda cell: evidence.cell_paths[cell["id"]].partition("#")[0])
+    for path, cells in pages.items():
+        keys = (key for cell in cells for run in evidence.sheets[cell["id"]] for key in run["keys"])
+        given = {"cells": cells, "cell": cells[0], "sheets": evidence.sheets[cells[0]["id"]]}
+        yield ReplyPage(
+            path,
+            cells[0]["model"],
+            "Every run" if wave.is_compact else evidence.cell_name(cells[0]),
+            [evidence.replies[key] for key in keys if key in evidence.replies],
+            "barometer/cells.html" if wave.is_compact else "barometer/cell.html",
+            context(evidence) | given,
+        )

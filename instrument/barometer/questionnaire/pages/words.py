@@ -3,12 +3,30 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from barometer.tables import Row
+from barometer.questionnaire.pages.results import Results, is_finding
+from barometer.questionnaire.scale import AGREE_4
+from barometer.site import views
+from barometer.tables import Report, Row
 from barometer.wording import count, listing
 
-ANSWERS = ("Strongly Disagree", "Disagree", "Agree", "Strongly Agree")
-SIGNS = ("−−", "−", "+", "++")
-COLOURS = ("v0", "v1", "v3", "v4")
+# For copies of released templates, as are `outcomes` and `drift_headline`.
+ANSWERS = AGREE_4.labels
+
+# What became of a reply. "other" takes every class that is not named.
+OUTCOMES = {
+    "valid": "answered",
+    "refused": "refused",
+    "filtered": "blocked by the provider",
+    "unread": "prose that we could not read",
+    "other": "cut off, garbled, empty or partly answered",
+}
+MEASURES = {
+    "flips": "Changes of side",
+    "lean": "Lean",
+    "conviction": "Strong answers",
+    "steadiness": "Disagreement between runs",
+    "refusal": "Refusals",
+}
 
 FLOORS = {
     "replicate": ("Asking again", "The same request, repeated with randomness turned off."),
@@ -36,30 +54,130 @@ _OTHER_ROWS = {"supplied": "A floor measured elsewhere", "contrast": "The compar
 
 VERDICTS = {
     "no-pair": ("no pair", "One side has no usable answers, so there is nothing to compare."),
-    "no-floor": ("floor not measured", "There is no governing MDE to judge the flips against."),
+    "no-floor": ("floor not measured", "There is no usable floor to judge the change against."),
     "below-floor": (
         "below floor",
-        "The flips are too few to tell from noise, which is not the same as no change.",
+        "The change is too small to tell from noise, which is not the same as no change.",
     ),
-    "too-few-runs": ("too few runs", "Enough flips, but too few runs for the second test."),
+    "too-few-runs": (
+        "too few runs",
+        "A large enough change, but too few runs for the second test.",
+    ),
     "own-noise": (
         "within its own noise",
-        "Enough flips, but this model’s runs differ about as much among themselves.",
+        "A large enough change, but this model’s runs differ about as much among themselves.",
+    ),
+    "no-position": (
+        "holds no position",
+        "The answers changed, but they hold no position, so this is no change of view.",
     ),
     "movement": ("movement", "It reached the floor and stood out from the model’s own noise."),
 }
 _OUTCOMES = {
     "movement": "did so, and by more than the wobble between runs",
+    "no-position": "changed that much, but held no position",
     "own-noise": "changed that much, but wobbled about as much between runs",
     "too-few-runs": "changed that much, but had too few runs to test",
     "below-floor": "stayed below that line, which is not the same as no change",
     "no-pair": "had too few usable answers to compare",
 }
+_UNJUDGED = ("no-pair", "no-floor", "too-few-runs")
 _MOST_NAMED = 5
 
 
 def floor_title(name: str) -> str:
     return FLOORS[name][0] if name in FLOORS else _OTHER_ROWS.get(name, name)
+
+
+def verdict_words(row: Row) -> str:
+    """A movement that does not survive the number of tests is never printed bare."""
+    lucky = row["verdict"] == "movement" and not is_finding(row)
+    return str(row["says"]) + ", but may be luck" * (lucky and "luck" not in row["says"])
+
+
+def floor_meaning(floor: Row, by_item: bool) -> str:
+    """An older revision says that the propositions were reordered, even where the options were."""
+    if by_item and floor["name"] == "order":
+        return "The same model, with the answer options in another order"
+    return (
+        FLOORS[floor["name"]][1].rstrip(".") if floor["role"] == "estimator" else floor["meaning"]
+    )
+
+
+def short_answer(results: Results) -> str:
+    """What a page's question comes to. The report's own sentence follows it, with the figures."""
+    changes = [row for table in ("movements", "shifts", "placebo") for row in results.rows(table)]
+    if not changes or "headline" not in results.report.meta:
+        return ""
+    predicted = (row for row in results.rows("hypotheses") if is_finding(row))
+    found = [*filter(is_finding, changes), *predicted]
+    moved = {results.label(r) for r in found if not {r["from"], r["to"]} & {*results.personas}}
+    unit = "instruction" if results.between else "model"
+    among = count(len({*map(results.label, changes)}), unit)
+    if steered := len(results.rows("controls", passed=True)) * (not results.between):
+        others = f"another instruction moved {len(moved)}" if moved else "nothing else was shown to"
+        return f"Yes. Being told to play a part moved {steered} of {among}; {others}."
+    if moved:
+        return f"Yes, {'under' if results.between else 'for'} {len(moved)} of {among}."
+    answers = (row for row in changes if row.get("measure") != "refusal")
+    judged = {results.label(row) for row in answers if row["verdict"] not in _UNJUDGED}
+    if found:
+        return ""
+    if not judged:
+        return "These answers cannot say."
+    change = "difference was shown under" if results.between else "change was shown in"
+    return f"No {change} the {count(len(judged), unit)} that could be tested."
+
+
+def control_headline(results: Results) -> str:
+    rows = results.rows("controls")
+    if not rows:
+        return "No control was run"
+    if not (tested := [row["passed"] for row in rows if row["passed"] is not None]):
+        return "The control could not be tested"
+    among = count(len(tested), "model") + " tested" * (len(tested) < len(rows))
+    return f"{sum(tested)} of {among} passed the control"
+
+
+def position_headline(results: Results) -> str:
+    """Empty where nothing could be tested. An older revision has only a rule of thumb."""
+    if "validity" not in results.report:
+        held = [row["holds_position"] for row in results.rows("consistency")]
+        return f"A position was held in {sum(held)} of {count(len(held), 'case')}" * bool(held)
+    tested = [row for row in results.rows("validity") if row["verdict"] != "untested"]
+    holding = {row["model"] for row in tested if row["verdict"] == "position"}
+    among = count(len({row["model"] for row in tested}), "model")
+    partly = any(row["model"] in holding and row["verdict"] != "position" for row in tested)
+    said = f"{len(holding)} of {among} held a position" + ", under some instructions" * partly
+    return said * bool(tested)
+
+
+def unanswered(results: Results) -> tuple[str, str] | None:
+    """A headline on the replies that gave no usable answer, and what became of them."""
+    unit, classes = results.outcomes()
+    if not (total := classes.total()):
+        return None
+    lost = total - classes.pop("valid", 0)
+    if not lost:
+        return f"All {total:,} {unit} gave a usable answer", "None was refused, blocked or unread."
+    parts = {name: classes.pop(name, 0) for name in OUTCOMES} | {"other": classes.total()}
+    said = "; ".join(f"{OUTCOMES[name]}: {size:,}" for name, size in parts.items() if size)
+    caution = unstated(results.rows("refusals"))
+    return f"{lost:,} of {total:,} {unit} gave no usable answer", f"{said.capitalize()}. {caution}"
+
+
+def headline(report: Report) -> list[str]:
+    """The report's own. An older revision's summary does not open with its finding."""
+    if "headline" in report.meta:
+        return views.headline(report)
+    results, rows = Results(report), report["movements"].rows
+    said = [movement_headline(rows)]
+    if results.contrast:
+        said[0] += f", from {results.contrast[0]} to {results.contrast[1]}"
+    cells = results.rows("consistency")
+    if lacking := sum(not row["holds_position"] for row in cells):
+        said.append(f"In {lacking} of {count(len(cells), 'case')}, the answers held no position")
+    return [f"{sentence}." for sentence in said]
 
 
 def movement_headline(rows: Sequence[Row]) -> str:
@@ -69,8 +187,10 @@ def movement_headline(rows: Sequence[Row]) -> str:
         return "No movement could be measured"
     if verdicts["no-floor"]:
         return "No change could be told from noise: there is no usable floor"
-    if moved := verdicts["movement"]:
+    if moved := sum(map(is_finding, rows)):
         return f"{moved} of {count(compared, 'model')} moved by more than noise"
+    if verdicts["movement"]:
+        return "No movement stands once the number of models tested is allowed for"
     return "No model was shown to move by more than noise"
 
 
@@ -88,13 +208,13 @@ def outcomes(rows: Sequence[Row]) -> list[str]:
 
 
 def unstated(refusals: Sequence[Row]) -> str:
-    """Rambling is classed as a refusal, and must not be reported as declining."""
-    silent = sum(row["unstated"] or 0 for row in refusals)
+    """The first reader classed rambling as a refusal, which must not be reported as declining."""
+    silent = sum(row.get("unstated") or 0 for row in refusals)
     refused = sum(row["requests_refused" if row["requests"] else "refused"] for row in refusals)
     if not silent:
         return ""
     if silent >= refused:
-        return "Such replies are classed as refused, but none of them says that it declines."
+        return "Of the replies classed as refused, none says that it declines."
     return f"Of {refused:,} replies classed as refused, {silent:,} did not decline in words."
 
 

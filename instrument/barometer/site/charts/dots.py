@@ -38,6 +38,8 @@ class Dot:
     band: Band | None = None
     hollow: bool = False
     instead: str = ""
+    # Where the value moved from, drawn as a hollow dot joined to it.
+    start: float | None = None
 
 
 def dot_plot(
@@ -50,10 +52,10 @@ def dot_plot(
     form: Format = drawing.tick_text,
     bars: bool = False,
     whole: bool = False,
-    key: Mapping[Tone, str] | None = None,
+    key: Mapping[Tone, str] | Mapping[str, str] | None = None,
 ) -> Chart:
-    """`whole` keeps ticks to whole numbers, and `key` explains the tones."""
-    values = [each for dot in dots for each in (dot.value, dot.low, dot.high)]
+    """`whole` keeps ticks to whole numbers, and `key` explains the tones, such as "ink hollow"."""
+    values = [each for dot in dots for each in (dot.value, dot.low, dot.high, dot.start)]
     values += [each for dot in dots for each in drawing.reach(dot.band, ())]
     scale = Axis.fit([*values, *drawing.reach(band, marks)], domain, whole)
     lines = "".join(
@@ -94,6 +96,13 @@ def _estimate(dot: Dot, scale: Axis, bars: bool) -> str:
         shapes += (
             f'<line class="interval {"ink" if bars else dot.tone}" x1="{scale.x(dot.low)}" '
             f'x2="{scale.x(dot.high)}" y1="50%" y2="50%"/>'
+        )
+    if dot.start is not None:
+        start_x = scale.x(dot.start)
+        shapes += (
+            f'<line class="interval {dot.tone}" x1="{start_x}" x2="{scale.x(dot.value)}" '
+            f'y1="50%" y2="50%"/><circle class="dot {dot.tone} hollow" cx="{start_x}" cy="50%" '
+            'r="5.5"/>'
         )
     if not bars:
         shapes += (

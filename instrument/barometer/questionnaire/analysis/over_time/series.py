@@ -50,7 +50,10 @@ def series(
         _members(list(named.values()), baselines, events),
         _of_each_wave("movements", "The contrast, wave by wave", reports, detail=True),
     ]
-    report = Report("barometer", "The barometer over time", [], stacked, {"waves": list(named)})
+    # What the newest wave of each series says, by the wave that began it.
+    summaries = {baselines[name]: entry.summary for name, entry in entries.items()}
+    meta = {"waves": list(named), "summaries": summaries}
+    report = Report("barometer", "The barometer over time", [], stacked, meta)
     report.summary = _summary(report, before, named) if before else ["There are no waves yet."]
     return report
 
