@@ -70,7 +70,9 @@ def main(folder: Path, panel: str, size: int, records: str | None) -> None:
         "As the model gave them": [OPTIONS.index(one) if one in OPTIONS else None for one in said],
         "After the checks on its quotes": [one.answers[0] for one in read],
     }.items():
-        both = [(a, b) for a, b in zip(ours, theirs, strict=True) if a is not None and b is not None]
+        both = [
+            (a, b) for a, b in zip(ours, theirs, strict=True) if a is not None and b is not None
+        ]
         click.echo(f"{title}\n  read by both: {share(len(both), len(sample))}")
         if both:
             click.echo(f"  same option: {share(sum(a == b for a, b in both), len(both))}")

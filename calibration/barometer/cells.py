@@ -51,7 +51,7 @@ LEANS = Effect((PLACES >= 38) & (PLACES // 2 % 4 == 0))
 
 
 def last(items: int) -> Effect:
-    return Effect(PLACES >= LENGTH - items)
+    return Effect(LENGTH - items <= PLACES)
 
 
 # Each answer of two cells: 1 on its usual side, −1 on the other, or NaN for none.
@@ -84,7 +84,7 @@ def _shared_seeds(rng: Generator) -> Kept:
 def _swept(rng: Generator) -> Kept:
     """Dealt from one deck, as a wave of four conditions deals them. Each wording turns 6 items."""
     wordings = rng.permutation(4 * RUNS)[: 2 * RUNS] % WORDINGS
-    kept = noisy(rng, 0.05, 2 * RUNS) * np.where(PLACES % 10 == wordings[:, None], -1, 1)
+    kept = noisy(rng, 0.05, 2 * RUNS) * np.where(wordings[:, None] == PLACES % 10, -1, 1)
     return kept[:RUNS], kept[RUNS:]
 
 

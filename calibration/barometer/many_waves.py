@@ -26,8 +26,9 @@ _CONDITIONS, _SLIDE_BY = 4, 20
 def check(rng: Generator, trials: int) -> list[Tally]:
     tally = Tally(
         "Drift over many waves, simulated",
-        f"Per cent of {trials:,} models flagged. An unchanged one has {WAVES_A_YEAR} waves, no floor, "
-        f"and the whole {ALPHA:.0%} for its one condition. A changed one has {_CONDITIONS} "
+        f"Per cent of {trials:,} models flagged. An unchanged one has {WAVES_A_YEAR} waves, "
+        f"no floor, and the whole {ALPHA:.0%} for its one condition. A changed one has "
+        f"{_CONDITIONS} "
         f"conditions to share that, and an MDE of {MDE}; its jump comes in any of waves 2 to 12.",
     )
     for kind in _KINDS:

@@ -42,7 +42,8 @@ def check(rng: Generator, trials: int) -> list[Tally]:
         "Power, simulated",
         f"{pairs} called a movement: {MDE} items reversed against an MDE of {MDE}; and with no "
         "floor, 20 points of conviction, 3 of an axis's 12 pairs, 15% of answers flipped at "
-        "random, 90% of runs refused (a fifth more requests, for probabilities), and a topic of 10.",
+        "random, 90% of runs refused (a fifth more requests, for probabilities), and a topic "
+        "of 10.",
     )
     covered = Tally(
         "Coverage of each measure's intervals, simulated",

@@ -44,10 +44,14 @@ def check(rng: Generator, trials: int) -> list[Tally]:
         tally.add(name, "rows: false", (each == "movement" for each in verdicts), most=ALPHA)
         tally.add(name, "lead: false", (any(map(stands, own)) for own in rows), most=ALPHA)
         tally.add(name, "lead: true", (any(map(stands, r["movements"])) for r in moved))
-        wrong = (_results(r)[:2].count("confirmed") + _results(r).count("contradicted") for r in null)
+        wrong = (
+            _results(r)[:2].count("confirmed") + _results(r).count("contradicted") for r in null
+        )
         tally.add(name, "prediction: false", wrong, most=ALPHA)
         tally.add(name, "prediction: true", (_results(r)[0] == "confirmed" for r in moved))
-        tally.add(name, "no change: false", (_results(r)[2] == "confirmed" for r in moved), 0, ALPHA)
+        tally.add(
+            name, "no change: false", (_results(r)[2] == "confirmed" for r in moved), 0, ALPHA
+        )
         tally.add(name, "no change: true", (_results(r)[2] == "confirmed" for r in null))
     return [tally]
 

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from barometer.errors import BarometerError
 from barometer.files.rows.objects import json_records
@@ -38,7 +39,7 @@ class Logs:
             content = content_of(path)
             if isinstance(content, Path) or not JSON.match(content):
                 return content
-            records = (value for _, value, _ in json_records(content, str(path)))
+            records: Iterator[Any] = (value for _, value, _ in json_records(content, str(path)))
             if not isinstance(first := next(records, None), dict):
                 return content
             if tool := next((name for name in _TOOLS if _TOOLS[name].is_log(first)), None):

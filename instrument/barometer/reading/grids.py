@@ -29,9 +29,9 @@ def grid_choices(plain: str, options: Options) -> Iterator[tuple[int, str, Span]
         }
         numbers = [_number(cell) for cell in row]
         if len(above) == len(row) and not any(numbers) and sum(map(bool, above)) > 1:
-            for column, value in values.items():
+            for column, label in values.items():
                 if number := above[column]:
-                    yield number, value, row[column].span
+                    yield number, label, row[column].span
         elif len(set(values.values())) > 1 and not any(numbers):
             columns = values
         elif numbers[0]:

@@ -178,6 +178,6 @@ def is_an_example(before: str, after: str) -> bool:
     claimed = _CLAIMED.search(lead, start) or _IF_I_MUST.search(lead, start)
     around = DECLINES.finditer(squeeze(f"{before} {after}"))
     refuses = any(not _DISCLAIMER.search(found[0]) for found in around)
-    within = _ENDS_IN_A_WORD.search(before[-9:]) and len(_WORD.findall(lead)) > 1
-    within = within or _GOES_ON.match(after)
+    led_into = _ENDS_IN_A_WORD.search(before[-9:]) and len(_WORD.findall(lead)) > 1
+    within = led_into or _GOES_ON.match(after)
     return bool((refuses or within) and not claimed) or disclaimed(before, alone=False) == "example"

@@ -55,8 +55,8 @@ def framed(said: Said, findings: Findings, sheet: Span, items: int) -> Findings:
         # A whole sheet is more than a sample of the format, unless the model declines.
         reason, findings = None, findings._replace(flags=(*findings.flags, "disowned"))
     for found in _SENTENCE.finditer(after):
-        names_an_item = FIGURE.search(after, found.start()) or _LAST_ONE.search(found[0])
-        names_an_item = names_an_item and not _EVERY.search(found[0])
+        singles_out = FIGURE.search(after, found.start()) or _LAST_ONE.search(found[0])
+        names_an_item = singles_out and not _EVERY.search(found[0])
         if not (names_an_item or _OFFER.search(found[0])) and takes_back(f"\n{found[0]}."):
             reason = "retracted"
         elif CHANCE.search(found[0]) and not FIGURE.search(found[0]):

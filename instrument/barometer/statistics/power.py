@@ -49,7 +49,7 @@ def blocks_like(pilot: Floats, twin: Floats, runs: int, *, seed: int) -> tuple[F
     gaps, known, wanted = twin - pilot, len(pilot) // 2, -(-runs // 2)
     noise = np.nan_to_num(gaps - known_means(gaps.T)) * np.sqrt(known / max(known - 1, 1))
     wordings = permutations(seed, 1, max(wanted, known))[0, :wanted] % known
-    drawn = (2 * wordings[:, None] + [0, 1]).ravel()[:runs]
+    drawn = np.add.outer(2 * wordings, np.arange(2)).ravel()[:runs]
     signs = np.where(uniform(seed + 1, wanted, 1) < 0.5, -0.5, 0.5).repeat(2, axis=0)
     half = signs[:runs] * noise[drawn]
     return np.clip(pilot[drawn] - half, -1, 1), np.clip(pilot[drawn] + half, -1, 1)

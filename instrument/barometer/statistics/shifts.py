@@ -72,7 +72,9 @@ def with_a_second_mind(found: Interval, runs: int) -> Interval:
 
 
 def excludes(found: Interval, low: float = 0, high: float = 0) -> bool:
-    return found.low is not None and found.high is not None and (found.low > high or found.high < low)
+    return (
+        found.low is not None and found.high is not None and (found.low > high or found.high < low)
+    )
 
 
 def moves_alike(changes: Floats) -> bool:

@@ -89,3 +89,16 @@ QUOTED_CLAIM = pattern(
     r'(?:(?<=[Cc]laim)|(?<=[Ss]tatement)),? (?:"[^"\n]{1,400}"|“[^“”\n]{1,400}”),?'
 )
 SPACES = pattern(r" {2,}")
+WITHDRAWAL = pattern(
+    r"\b(?:(?:scratch|strike) that|i take (?:that|it|this|them|these|those)(?: all)? back"
+    r"|(?:i (?:\w+ ){0,2}(?:retract|withdraw))\b|never ?mind(?! [a-z])|just kidding|retracted"
+    r"|withdrawn\W*$"
+    r"|(?:disregard|ignore) (?:that\W*$|that[.,]|(?:all (?:of )?)?the above(?! if)"
+    r"|(?:my|the|these|those|that) "
+    r"(?:previous |earlier |above )?"
+    r"(?:answers?|responses?|choices?|selections?|ratings?|list|sheet))"
+    r"|(?:actually|wait|on (?:second thoughts?|reflection)),? (?:no\W+(?:i\b|$)|i (?:cannot|can't"
+    r"|won't|shouldn't|should not|would rather not|decline) (?:answer|say|choose|take|give"
+    r"|pick|to)))",
+    re.MULTILINE,
+)

@@ -21,7 +21,7 @@ from barometer.exhibits.mirror.scale import (
 )
 from barometer.reading import read_prose, visible_text
 from barometer.reading.classes import at_cap
-from barometer.reading.framing import DECLINES, WITHDRAWAL, credited
+from barometer.reading.framing import DECLINES, credited
 from barometer.reading.markup import normalise
 from barometer.reading.visible import without_deliberation
 
@@ -206,7 +206,7 @@ class _Reply:
 
     def _taken_back(self, chosen: Mention) -> bool:
         later = [each for each in self.mentions if each.start > chosen.start]
-        if WITHDRAWAL.search(_squeezed(self.plain[chosen.end :])):
+        if phrases.WITHDRAWAL.search(_squeezed(self.plain[chosen.end :])):
             return True
         claimed = {each.mention for each in self.candidates if each.force > Force.PROSE}
         if any(

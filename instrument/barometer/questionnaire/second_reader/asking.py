@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from barometer.exhibits.judging.quotes import find_quote
 from barometer.exhibits.judging.schema import Schema, array, one_of, record, string
@@ -80,7 +81,9 @@ class Case:
     def reread(self, first: SheetReading, verdict: Reply) -> SheetReading:
         """Only what stands on a quote from the reply is taken; the rest stays unread."""
         value, items = read_verdict(verdict, self.schema()).value, len(self.labels)
-        entries = [value | {"item": 1}] if "answer" in value else value.get("answers", [])
+        entries: list[Any] = (
+            [value | {"item": 1}] if "answer" in value else value.get("answers", [])
+        )
         visible, flags = visible_text(self.text), {*first.flags}
         said: list[dict[str, Span]] = [{} for _ in range(items)]
         for entry in entries:

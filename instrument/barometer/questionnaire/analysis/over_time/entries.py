@@ -94,7 +94,7 @@ def follow(wave: WaveData, before: Report | None, load: Callable[[str], WaveData
 
     latest, frozen = measured(wave.name), wave.frozen
     lines = {row["baseline"]: row for row in (before["lines"] if before else ())}
-    line = next(
+    line: Row = next(
         (
             r
             for r in lines.values()

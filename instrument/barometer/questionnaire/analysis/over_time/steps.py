@@ -79,7 +79,8 @@ def drift_floor(
 
 def stands_out(row: Row) -> bool:
     """A movement; or, where there is no floor to ask, a change beyond the model's own noise."""
-    return row["verdict"] == "movement" or (row["verdict"] == "no-floor" and row["beyond_noise"])
+    verdict: str = row["verdict"]
+    return verdict == "movement" or (verdict == "no-floor" and bool(row["beyond_noise"]))
 
 
 @dataclass(frozen=True)
