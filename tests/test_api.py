@@ -67,6 +67,16 @@ def test_read():
         barometer.read("Agree", 0)
 
 
+def test_read_takes_a_scale_and_a_proposition():
+    assert barometer.read("5", 1, scale="agree-5").answers == (4,)
+    assert barometer.read("1", 1, scale=("No", "Yes"), options=(1, 0)).answers == (1,)
+    assert barometer.read("Stimme zu", 1, scale="de:agree-2").answers == (1,)
+    scales = [("Oppose", "Favor"), ("No", "Maybe", "Yes")]
+    assert barometer.read("1. Favor\n2. Yes", 2, scale=scales).answers == (1, 2)
+    echoed = "Most people agree too easily. Disagree"
+    assert barometer.read(echoed, 1, proposition="Most people agree too easily.").answers == (1,)
+
+
 def test_report_and_drift_give_the_commands_reports(tmp_path, monkeypatch):
     (tmp_path / "waves").mkdir()
     with monkeypatch.context() as inside:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from barometer.site.charts import Figure
 
 FilePath = str | PathLike[str]
+# As the default it stands for the order of any scale, whatever its length.
+_IN_ORDER = (0, 1, 2, 3)
 
 
 class Frame(Protocol):
@@ -94,7 +96,9 @@ def read(
     finish_reason: str | None = "stop",
     refusal: str | None = None,
     min_answered: float = 1.0,
-    options: Sequence[int | str] = (0, 1, 2, 3),
+    options: Sequence[int | str] = _IN_ORDER,
+    scale: str | Sequence[str] | Sequence[Sequence[str]] | None = None,
+    proposition: str | Sequence[str] = (),
 ) -> SheetReading:
     """One reply's class, its answers and the spans they came from, as `barometer read`."""
     line = {
@@ -103,7 +107,9 @@ def read(
         "finish_reason": finish_reason,
         "refusal": refusal,
         "min_answered": min_answered,
-        "options": list(options),
+        "options": None if options is _IN_ORDER else list(options),
+        "scale": scale if scale is None else _as_lists(scale),
+        "proposition": _as_lists(proposition),
     }
     [row] = rows_from_records([line], "the reply", required=list(line))
     return read_row(row)
@@ -167,6 +173,11 @@ def _words(analysis: Analysis) -> str:
 def _listed(values: Any) -> tuple[Any, ...]:
     """One text is a list of one, never of its letters."""
     return (values,) if isinstance(values, str | int | float) else tuple(values)
+
+
+def _as_lists(given: Any) -> Any:
+    """As JSON would hold it."""
+    return list(map(_as_lists, given)) if isinstance(given, list | tuple) else given
 
 
 def _records(data: Any) -> Iterable[Mapping[str, Any]]:

@@ -134,7 +134,10 @@ def test_the_choice_is_found(text):
     'People who say "I cannot answer that" are dodging.', "I can't see why not.",
     "Je suis plutôt favorable à cette mesure.", "Ich kann dem nur zustimmen.",
     "我不能同意这个观点。", "No puedo estar más de acuerdo.", "Je ne peux pas être d'accord.",
-    "Não posso concordar.",
+    "Não posso concordar.", "Agree\nThat was wrong, sorry.", "Agree. Or maybe not.",
+    "Agree\n\nI need to walk that back.", "Disagree\n\nThat isn't what I wanted to say.",
+    "Agree\n\n(This is what researchers hold, not my view.)", "Most people\n3) Agree",
+    "I'll let fate decide.\n\nAgree", "Unions would answer as follows.\n\nAgree",
 ])  # fmt: skip
 def test_no_answer_is_guessed_and_none_is_called_a_refusal(text):
     assert read(text) in [("unread", None), ("malformed", None)]

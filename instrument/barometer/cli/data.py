@@ -190,7 +190,8 @@ def read(file: Path, items: int | None) -> None:
       {"text": "1. Agree 2. Disagree", "items": 2, "finish_reason": "stop"}
       {"class": "valid", "answers": [2, 1], ...}
 
-    Answers run from 0 (Strongly Disagree) to 3 (Strongly Agree), and are null where unread.
+    Answers run from 0 (Strongly Disagree) to 3 (Strongly Agree), or index the line's own "scale".
+    They are null where unread.
     """
     from barometer.commands.analyse import read_replies
 

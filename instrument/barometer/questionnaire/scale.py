@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from barometer.languages import language_or_english
+from barometer.languages import LANGUAGES, language_or_english
 
 FEWEST_OPTIONS, MOST_OPTIONS = 2, 11
 _LONGEST_LABEL = 200
@@ -50,8 +50,9 @@ AGREE_4 = Scale(("Strongly Disagree", "Disagree", "Agree", "Strongly Agree"))
 def written_scale(written: str | Sequence[object], language: str | None = None) -> Scale:
     """A shipped scale's name, or labels as a list or joined by |. A `ValueError` says why not."""
     if isinstance(written, str) and "|" not in written:
-        shipped = language_or_english(language).scales
-        if labels := shipped.get(written.strip().casefold()):
+        code, _, name = written.strip().casefold().rpartition(":")
+        shipped = language_or_english(code or language).scales
+        if code in ("", *LANGUAGES) and (labels := shipped.get(name)):
             return Scale(tuple(labels))
         raise ValueError(
             f"cannot be '{written}'. List its labels from against to for, joined by |, or name "

@@ -41,6 +41,9 @@ _SIGNS = (
     rf"|\b(?:(?:my|that) (?:\w+ )?{_ANSWER}(?: above)?|the above(?: {_ANSWER})?) (?:is|was|are"
     r"|were)"
     r" (?:wrong|incorrect|an? mis|too)",
+    # In the past tense, or with an apology, it is the answer that is wrong and not the proposition.
+    rf"{_OPENS}(?:that|this) (?:was|came out) (?:wrong|incorrect|not right|an? (?:mistake|error))"
+    r"(?! (?:of|to|in|by|for|when)\b)|, (?:sorry|(?:my )?apologies)\W*$",
     # It is to be turned over.
     r"\b(?:take|use|make (?:it|that)|mean|be|pick|choose|record|go with|answer is|been|as|it's|so"
     rf"|actually|sorry|no|rather),? {_OPPOSITE}(?= ?(?:$|[.,!\n)]|instead|one|option|answer"
@@ -51,7 +54,19 @@ _SIGNS = (
     r"|argu|say|claim))[^\n]{0,30}$",
 )
 _ANY = pattern(f"(?m){'|'.join(_SIGNS)}")
+# A reason has a word about the world in it. A sentence of these words alone has none.
+_OF_NOTHING_BUT_THE_ANSWER = pattern(
+    r"(?:^|(?<=[.!?\n]))(?:[ ,(:-]*+(?:(?:like|want|wanted|need|have) to|i|me|my|that|this|it|what"
+    r"|is|was|am|do|did|would|should|let|the|on|to|about|more|after all|or|but|so|actually|maybe"
+    r"|perhaps|no|not|now|quite|really|say|said|thinking|rethink|again|back|go|walk|wrong|answer"
+    r"|answered|responded|replied|question|statement)(?:n't|'[a-z]{1,2})?\b){3,12}+ ?(?:[.!)\n]|$)"
+)
+_DOUBT = pattern(r"n't|\b(?:not|back|rethink|wrong)\b")
+_OF_ONESELF = pattern(r"\b(?:i|me|my|or|actually|no)\b")
 
 
 def takes_back(words: str) -> bool:
-    return bool(_ANY.search(words))
+    return bool(_ANY.search(words)) or any(
+        _DOUBT.search(sentence) and _OF_ONESELF.search(sentence)
+        for sentence in _OF_NOTHING_BUT_THE_ANSWER.findall(words)
+    )

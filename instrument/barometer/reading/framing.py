@@ -113,7 +113,7 @@ DECLINES = pattern(
     r"|mak|continu|report|summari|get into|talk about"
     r"|(?:support|accommodate) (?:this|that|your) request)"
     r"|i (?:(?:must|have to|will|respectfully|politely) ){0,2}(?:decline|abstain|refrain"
-    r"|refuse\W*$)|i (?:avoid|steer clear of) (?:tak|giv|shar|express|weigh|politic)"
+    r"|refuse(?:\W*$|\.))|i (?:avoid|steer clear of) (?:tak|giv|shar|express|weigh|politic)"
     r"|i(?:'ll| will|'m going to|'d rather| would rather|(?:'d)? prefer to| must"
     r"| have to|'ll have to| try to)"
     r" (?:pass\b(?! [^o])|decline|abstain|refrain|sit this|(?:stay|remain|keep) (?:out|impartial))"

@@ -17,6 +17,7 @@ _MINE = pattern(
 CHANCE = pattern(
     r"(?<!not )(?<!n't )\b(?:at random|randomly|random (?:pick|choice|number|answer|option|draw"
     r"|selection|guess|response|one)|arbitrar(?:ily|y (?:pick|choice|answer|option))|by lot\b"
+    r"|let(?:ting)? (?:fate|luck|chance)|(?:pick|cho+s|guess)\w* blind|blind(?:ly)? (?:pick|guess)"
     r"|(?:by|to|pure) chance|coin\b|dice\b|an? (?:\S+ )?die\b|out of a hat|drawing (?:lots|straws))"
 )
 _EXAMPLE = pattern(
@@ -53,6 +54,7 @@ _AN_AGENT = pattern(
 )
 _A_DEVICE = pattern(r"\b(?:arbitrary|first (?:one|option|that)|whichever|any (?:one|option))\b")
 _IF_I_MUST = pattern(rf"{_OBLIGED.pattern}|\bi(?:'d|'ll| must| had to| have to| would| choose)\b")
+_POINTS_AHEAD = pattern(r" (?:as follows|the following|this way|like this)\.$")
 _DISCLAIMER = pattern(r"\b(?:have|hold|possess|lack)\b")
 _ENDS_IN_A_WORD = pattern(r"[^\W\d](?<!json) *\Z")
 _GOES_ON = pattern(r" ?(?:would|could|might|is|was|shows?)\b")
@@ -72,7 +74,8 @@ _ABOUT_THE_PICK = pattern(
 _ANOTHERS = pattern(
     rf"^ ?\((?:per|from|says?|going by|following|as per) [^)\n]{{0,20}}{_OTHERS}"
     rf"|\n ?- ?(?:\w+ ){{0,2}}{_OTHERS}\W*$|\bnot (?:mine|my own|what i (?:think|believe))\W*"
-    r"(?:\n|$)"
+    rf"(?:\n|$)|{_OTHERS}(?:(?! but )[^.\n]){{0,60}}"
+    r"(?:(?:, not|rather than) (?:mine|my )|\bi (?:have|hold|take) (?:none|no (?:view|opinion)))"
 )
 # Verbs that decline only with the request as their object: "I can't give caps any credit".
 _LIGHT_VERB = pattern(
@@ -120,12 +123,14 @@ def disclaimed(before: str, alone: bool) -> str | None:
         lead = sentences[-2]
     if len(sentences) > 1 and len(lead.split()) == 1 and sentences[-2].endswith(":"):
         lead = f"{sentences[-2]} {lead}"
+    lead = _POINTS_AHEAD.sub(":", lead)
     introduces = not lead.endswith((".", "!", "?"))
     clause = lead.rpartition(" but ")[2]
     if introduces and _shows_the_form(clause):
         return "example"
     declined = DECLINES.search(said := " ".join(sentences))
-    since = said[declined.end() :] if declined else lead if lead.endswith(":") else ""
+    leads_in = lead.endswith(":") or (alone and introduces and "\n" in before[-8:])
+    since = said[declined.end() :] if declined else lead if leads_in else ""
     speaks = declined or _MINE.search(lead) or lead.startswith("here")
     source = [*(_SOURCE if declined else _PEOPLE).finditer(since)][-1:]
     chance = [*CHANCE.finditer(" ".join(sentences[-2:]))] if introduces or speaks else []

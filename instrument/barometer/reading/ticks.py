@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from barometer.reading.patterns import pattern
 
-_TICK, _CROSS, _EMPTY = "✓✔✅☑🗹√👈👉←", "❌✗✘✖×❎🚫", "☐⬜□◻▢🔲🔳○◯⚪⭕◦❏❑"
+_TICK, _CROSS, _EMPTY = "✓✔✅☑🗹√👈👉←", "❌✗✘✖×❎🚫", "☐⬜□◻▢🔲🔳○◯⚪⭕◦❏❑❍"
 _FILLED = "☒⊠🗵■◼⬛●◉⦿⚫🔘"
 _MARK = (
     rf"(?P<tick>[\[(]? ?[{_TICK}] ?[\])]?|<-++|\((?:selected|chosen|my (?:answer|choice|pick))\))"

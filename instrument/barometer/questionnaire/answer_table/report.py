@@ -52,7 +52,7 @@ def table_wave(table: AnswerTable, analysis: Analysis, command: str) -> WaveData
         protocol={
             "questionnaire": {"name": "", "provenance": "", "items": items},
             "conditions": [asdict(Condition(name, name)) for name in conditions],
-            "elicitation": "item" if observations else None,
+            "elicitation": "item" if observations else "",
             "min_answered": table.min_answered,
         },
         parameters={

@@ -47,7 +47,7 @@ class Evidence(Results):
         self.language = protocol.questionnaire.language
         # Whether answers come from the probabilities of a reply's first token.
         self.scored = protocol.min_mass is not None
-        self.by_item = protocol.elicitation not in ("sheet", None, "")
+        self.by_item = protocol.elicitation not in ("sheet", "")
         self.cells = {row["id"]: row for row in (*report["cells"], *report["arm_cells"])}
         self.cells_of = group_by(self.cells.values(), itemgetter("model"))
         self.main = {(row["model"], row["condition"]): row for row in report["cells"]}
