@@ -112,4 +112,4 @@ def test_the_schedule_goes_on_after_a_wave_is_closed(scratch, server):
     today = todays_wave()
     assert today.startswith("w-20")
     scratch.run("run", today)
-    assert "The wave w was closed" in scratch.json("drift", "w", today)["summary"][0]
+    assert "The wave w was closed" in " ".join(scratch.json("drift", "w", today)["summary"][:3])

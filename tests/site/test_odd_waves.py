@@ -41,7 +41,7 @@ def test_one_model_under_one_condition_is_a_baseline_with_no_movement(built):
     page = built(content(simulated_wave(models("sim/a"), conditions=["D"], runs=1, **SHORT)))
     assert "A movement needs two conditions" in page()
     assert "This is a baseline" in page("index.html")
-    assert "This is a baseline" in page("series/index.html")
+    assert "w is a baseline" in page("series/index.html")
 
 
 def test_with_no_floor_nothing_is_drawn_or_called_below_it(built, tmp_path):

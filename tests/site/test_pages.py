@@ -47,7 +47,6 @@ def test_the_front_page_claims_no_more_than_the_report_and_is_light(public):
     assert "there is no finding" in front and "Yes" not in front
     assert f"{MOVER} | 10 changed: movement, but may be luck" in front
     assert f"few or no usable answers came from {REFUSER} under A" in front
-    assert "were collected 31 days apart" in front
     assert "baseline" not in front and "made-up" not in front
     assert (public / "index.html").stat().st_size < 150_000
 
@@ -100,7 +99,7 @@ def test_a_proposition_shows_each_runs_answer(public, series):
     ("model", "steps", "symbols"),
     [
         ("sim/model-0", {"37.5"}, ["×"]),
-        ("sim/model-3", {"37.5", "62.5", "87.5"}, ["◆"]),
+        ("sim/model-3", {"37.5", "62.5", "87.5"}, ["◆", "▲"]),
         ("sim/model-8", {"87.5"}, ["+"]),
     ],
 )
@@ -112,4 +111,5 @@ def test_the_series_has_gaps_and_marks(public, model, steps, symbols):
 
 
 def test_the_series_does_not_forget_earlier_drift(public):
+    assert "were collected 31 days apart" in words_of(public / "series/index.html")
     assert "Every confirmed drift\nIn 2026-0" in words_of(public / "series/index.html")

@@ -45,8 +45,10 @@ def _assignments(
 @click.option(
     "--min-answered",
     type=float,
+    default=0.5,
+    show_default=True,
     metavar="SHARE",
-    help="The share of items that a valid run answers.  [default: 0.5]",
+    help="The share of items that a valid run answers. An export keeps its wave's own.",
 )
 @click.option(
     "--column",
@@ -131,6 +133,8 @@ def analyse(
             raise click.UsageError(f"{unused[0]} does not apply to --study mirror.")
         report = analyse_mirror(files[0], options["columns"], html, f"{command} --study mirror")
     else:
+        if not _given(context, {"min_answered"}):
+            del options["min_answered"]
         report = analyse_table(files, Analysis(**options), html, command)
     show(report, as_json, detail)
     if html:

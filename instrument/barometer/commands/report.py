@@ -45,7 +45,7 @@ def _published(wave: Wave, stored: StoredRevision) -> Report:
         "url": f"{site.base_url}waves/{wave.name}/index.html" if site.base_url else None,
     }
     for table in report.tables:
-        table.source = f"{wave.name}, revision {number}. {table.source}"
+        table.source = f"{report.meta['wave']}, revision {number}. {table.source}"
     return report
 
 

@@ -50,7 +50,7 @@ def remedy(missing: Sequence[str], spare: Rows) -> str:
         return f"If these are what they seem, add: {shlex.join(flags)}"
     advice = "Name each with --column NAME=HEADER; raw text is a 'reply', not an 'answer'"
     if "item" in lacking:
-        advice += ". If each item has a column, give --wide '*', and --wide '!HEADER' for any other"
+        advice += ". If all these are items ('!HEADER' leaves one out), give --wide '*'"
     return advice
 
 

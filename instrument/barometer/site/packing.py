@@ -13,7 +13,8 @@ _WORTH_PACKING = 2000
 
 def packable(html: str, always: bool = False) -> Markup:
     """Mark a part as one to compress in a large wave, or `always`. The outermost mark counts."""
-    inner = _MARKED.sub(r"\2", html)
+    # As plain text, since substituting in Markup would escape what is kept.
+    inner = _MARKED.sub(r"\2", str(html))
     return Markup(f"<pack{' always' * always}>{inner}</pack>")
 
 

@@ -269,4 +269,16 @@ def test_probabilities_drift_in_blocks():
     ]
     assert [(each["p"], each["replayed"]) for each in drift(*waves[:2])["drift"]] == [(1, 10)] * 4
     assert {(each["p"], each["replayed"]) for each in drift(*waves[1:])["drift"]} == {(1 / 512, 0)}
-    assert {each["verdict"] for each in over(*waves[1:])["lasting"]} == {"drift"}
+
+
+def test_a_model_that_stops_holding_a_position_is_named_and_fails_the_gate():
+    settings = {"questionnaire": "barometer-16-keyed", "runs": 10}
+    # Turning one half of every pair leaves the same answer to both.
+    before, collapsed, reversed_ = (
+        probability_wave(models("a", "b"), wave=f"w{moved}", moved=moved, **settings)
+        for moved in (0, 8, 16)
+    )
+    report = drift(before, collapsed)
+    assert report.meta["alarms"] == ["a", "b"]
+    assert "a stopped holding a position (under A, B, D and P)" in " ".join(report.summary[:2])
+    assert {each["verdict"] for each in over(before, reversed_)["lasting"]} == {"drift"}

@@ -20,6 +20,7 @@ from barometer.questionnaire.analysis.changes import Change
 from barometer.questionnaire.analysis.consistency import consistency_table
 from barometer.questionnaire.analysis.controls import control_tables
 from barometer.questionnaire.analysis.evidence import evidence_tables
+from barometer.questionnaire.analysis.findings import stands
 from barometer.questionnaire.analysis.floor_tables import floor_tables
 from barometer.questionnaire.analysis.floors import Floor, Floors
 from barometer.questionnaire.analysis.hypotheses import hypotheses_table
@@ -152,7 +153,10 @@ def _report(floors: Floors, contrast: Sequence[str] | None, models: Sequence[str
     }
     tables.sort(key=lambda table: table.detail)
     report = Report("barometer", f"Analysis of {grid.name}", [], tables, meta)
-    summarise(report, floors, changes, moved + shifted)
+    rows = moved + shifted
+    if not any(map(stands, rows)):
+        rows += [row for row in placebo if row["finding"]]
+    summarise(report, floors, changes, rows)
     return report
 
 

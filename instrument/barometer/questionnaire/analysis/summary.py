@@ -184,7 +184,8 @@ def _flips(report: Report) -> list[str]:
     }
     times = Counter(row["verdict"] for row in rows)
     parts = [f"{count(times[name], unit)} {words}" for name, words in rest.items() if times[name]]
-    said = [f"By changes of side: {listing(parts)}."] * bool(parts)
+    span = f" from {rows[0]['from']} to {rows[0]['to']}" if rows else ""
+    said = [f"By changes of side{span}: {listing(parts)}."] * bool(parts)
     movers = {row["model"] for row in rows if row["finding"]}
     if movers and (placebo := report["placebo"].rows):
         also = sum(row["model"] in movers and row["verdict"] == "movement" for row in placebo)

@@ -101,7 +101,7 @@ class Coding:
                 f"give --scale {fitting}"
             )
         if len(text.split()) > 5:
-            return problem + "If the column holds raw replies, give --column reply=HEADER"
+            return problem + "If the column holds raw replies, say so, as in --column reply=answer"
         return problem + (
             f"Correct it, or give --scale with {_HOW}, a column 'scale' for items that have their "
             "own, or --missing for a code that means no answer"

@@ -81,8 +81,8 @@ def _duplicate(rows: Rows, key: tuple[str, ...], item: str, row: Row, first: Row
     model, condition, run, *_ = map(quoted, key)
     problem = (
         f"is a duplicate of {row.other_place(first)}: model {model}, condition {condition}, "
-        f"run {run}, item {quoted(item)}. Remove one; or, if they are repeats, number them in file "
-        "order with --column run= (and no --set run)"
+        f"run {run}, item {quoted(item)}. Remove one; or, if they are repeats, give no run "
+        "number, and have them numbered in file order with --column run="
     )
     if rows.others:
         problem += (

@@ -19,7 +19,7 @@ from barometer.tables import Row
 
 _TONES: tuple[Tone, ...] = ("accent", "second", "third", "ink", "muted")
 _SYMBOLS = dict.fromkeys(("joined", "returned", "answering"), "+") | dict.fromkeys(
-    ("retired", "left", "silent", "unanswered"), "×"
+    ("retired", "left", "silent", "unanswered", "no-position"), "×"
 )
 _CHANGED, _DRIFT = "◆", "▲"
 

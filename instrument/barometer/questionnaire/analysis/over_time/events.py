@@ -6,8 +6,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from barometer.grouping import group_by
 from barometer.questionnaire.analysis.changes import Change
 from barometer.questionnaire.analysis.over_time.steps import Measured, Step
+from barometer.statistics.multiplicity import ALPHA
 from barometer.tables import Row
 from barometer.wording import count, listing
+
+_COLLAPSE = "position", "no-position"
 
 
 def panel_events(
@@ -28,7 +31,22 @@ def panel_events(
     changes = group_by((c for step in steps for c in step.changes), lambda c: c.after.model)
     for model, own in changes.items():
         rows += _silences(model, own) if model in latest.heard else []
+    rows += [row for step in steps for row in _lost_positions(step)]
     return [{"wave": latest.name, **row} for row in rows]
+
+
+def _lost_positions(step: Step) -> Iterator[Row]:
+    """Flips into a habit are no movement, but a model that has collapsed must not pass a gate."""
+    collapsed = (
+        change.after
+        for change, row in zip(step.changes, step.rows, strict=True)
+        if (change.before.validity.verdict, change.after.validity.verdict) == _COLLAPSE
+        and row["verdict"] in ("no-position", "no-floor")
+        and (row["p"] or 1) <= ALPHA
+    )
+    for model, cells in group_by(collapsed, lambda cell: cell.model).items():
+        reason = f"under {listing(cell.condition for cell in cells)}"
+        yield {"model": model, "event": "no-position", "reason": reason, "lost": True}
 
 
 def _membership(

@@ -13,6 +13,7 @@ from barometer.wording import count, duration, listing, percent
 _LOSSES = {
     "silent": "fell silent",
     "unanswered": "gave no reply",
+    "no-position": "stopped holding a position",
     "left": "left the panel",
     "retired": "went into retirement",
 }
