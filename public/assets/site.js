@@ -1,6 +1,7 @@
-// Sorting and filtering for tables. Every page is complete without this file.
+// Sorting and filtering for tables, and marking one proposition's answers among the replies.
 "use strict";
 const collator = new Intl.Collator("en", { numeric: true });
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 function sortKey(cell) {
   const text = cell.textContent.trim();
@@ -20,35 +21,55 @@ function sortBy(table, heading) {
     // Unknown is never zero: it goes last either way.
     return isNaN(a) || isNaN(b) ? isNaN(a) - isNaN(b) : sign * (a - b);
   });
-  table.tBodies[0].append(...rows.map(([, row]) => row));
+  for (const [, row] of rows) table.tBodies[0].append(row);
 }
 
-function addSorting(table) {
+// A long table begins with its later rows hidden. Sorting and filtering take in all of them.
+function enhance(table) {
+  const rows = () => [...(table.tBodies[0]?.rows ?? [])];
+  const size = rows().length;
+  if (size <= 5) return;
+  let limit = rows().filter((row) => !row.hidden).length;
+  const input = make("input", { type: "search", className: "filter", placeholder: "Filter all rows" });
+  const tally = make("output");
+  const more = make("button", { type: "button", className: "show-all", textContent: "Show all" });
+  const words = (row) => [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
+
+  function show() {
+    const wanted = input.value.trim().toLowerCase();
+    let found = 0;
+    for (const row of rows()) row.hidden = !words(row).includes(wanted) || ++found > limit;
+    more.hidden = found <= limit;
+    tally.value = [wanted && `${found} of ${size} rows`, found > limit && `showing the first ${limit}`]
+      .filter(Boolean).join(", ");
+  }
+
   for (const heading of table.tHead.rows[0].cells) {
-    const button = Object.assign(document.createElement("button"), { type: "button" });
+    // Models are never ranked by lean.
+    if (heading.classList.contains("unsorted")) continue;
+    const button = make("button", { type: "button" });
     button.append(...heading.childNodes);
-    button.addEventListener("click", () => sortBy(table, heading));
+    button.addEventListener("click", () => { sortBy(table, heading); show(); });
     heading.append(button);
   }
-}
-
-function addFilter(table) {
-  const rows = [...table.tBodies[0].rows];
-  const input = Object.assign(document.createElement("input"), {
-    type: "search", className: "filter", placeholder: "Filter rows",
-  });
-  const tally = document.createElement("output");
+  if (size <= 24 && limit === size) return;
   input.setAttribute("aria-label", `Filter rows: ${table.parentNode.getAttribute("aria-label")}`);
-  input.addEventListener("input", () => {
-    const wanted = input.value.trim().toLowerCase();
-    for (const row of rows) row.hidden = !row.textContent.toLowerCase().includes(wanted);
-    tally.value = wanted ? `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows` : "";
-  });
-  table.parentNode.before(input, tally);
+  input.addEventListener("input", show);
+  more.addEventListener("click", () => { limit = size; show(); });
+  table.parentNode.before(input, tally, more);
+  show();
 }
 
-for (const table of document.querySelectorAll("table.data:not(.fixed)")) {
-  const size = table.tBodies[0]?.rows.length ?? 0;
-  if (size > 5) addSorting(table);
-  if (size > 24) addFilter(table);
+function markChosen() {
+  const first = document.querySelector("mark:target");
+  for (const mark of document.querySelectorAll("mark.chosen")) mark.classList.remove("chosen");
+  const marks = first?.closest("section")?.querySelectorAll(`mark[data-i="${first.dataset.i}"]`);
+  for (const mark of marks ?? []) mark.classList.add("chosen");
 }
+
+addEventListener("hashchange", markChosen);
+addEventListener("DOMContentLoaded", async () => {
+  await window.unpacked;
+  document.querySelectorAll("table.data:not(.fixed)").forEach(enhance);
+  markChosen();
+});
