@@ -25,13 +25,10 @@ FOLDER = Path(__file__).parents[2] / "reanalyses" / "contexts"
 
 
 def check(rng: Generator, trials: int) -> list[Tally]:
-    title = "Real cells, split"
-    if not (FOLDER / CODES).is_file():
-        return [Tally(title, "Not run: `barometer reanalyse contexts` has not stored its codes.")]
     design = Design.load(FOLDER / SETTINGS)
-    grid = Grid(read_codes(design, FOLDER / CODES, design.comparisons[0]).dataset)
+    grid = Grid(read_codes(design, FOLDER / CODES, design.comparisons[0].analysis).dataset)
     tally = Tally(
-        title,
+        "Real cells, split",
         f"Per cent of {trials} pairs of groups of {RUNS} consecutive runs, in each of "
         f"{len(grid.cells)} cells, with no floor. Power is for {MDE} items reversed, against an "
         f"MDE of {MDE}. Drift takes each cell's groups as its waves. Data: {design.credit}.",
