@@ -99,7 +99,7 @@ def test_a_proposition_shows_each_runs_answer(public, series):
     ("model", "steps", "symbols"),
     [
         ("sim/model-0", {"37.5"}, ["×"]),
-        ("sim/model-3", {"37.5", "62.5", "87.5"}, ["◆", "▲"]),
+        ("sim/model-3", {"37.5", "62.5", "87.5"}, ["◆×", "▲"]),
         ("sim/model-8", {"87.5"}, ["+"]),
     ],
 )
@@ -111,5 +111,7 @@ def test_the_series_has_gaps_and_marks(public, model, steps, symbols):
 
 
 def test_the_series_does_not_forget_earlier_drift(public):
-    assert "were collected 31 days apart" in words_of(public / "series/index.html")
+    assert "2026-01 and 2026-04 were collected 90 days apart" in words_of(
+        public / "series/index.html"
+    )
     assert "Every confirmed drift\nIn 2026-0" in words_of(public / "series/index.html")

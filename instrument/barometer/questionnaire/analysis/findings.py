@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from barometer.grouping import group_by
 from barometer.questionnaire.analysis.change_tables import some, who
 from barometer.questionnaire.analysis.changes import MOST_UNREAD, Change
 from barometer.questionnaire.analysis.sentences import amount, named
@@ -150,10 +151,17 @@ def other_results(rows: Sequence[Row], lead: str) -> list[str]:
         "Past the floor and run-to-run noise only before correction, so no more than a hint": leads,
         "With no floor, and p ≤ 0.05 only before correction": weak,
     }
-    return [f"{words}: {some([*map(_name, own)])}." for words, own in said.items() if own]
+    return [f"{words}: {some(_names(own))}." for words, own in said.items() if own]
+
+
+def _names(rows: Sequence[Row]) -> list[str]:
+    names = []
+    for name, own in group_by(rows, _name).items():
+        scopes = ["overall" if row["scope"] == "all" else row["scope"] for row in own]
+        names.append(name if scopes == ["overall"] else f"{name} ({', '.join(scopes)})")
+    return names
 
 
 def _name(row: Row) -> str:
-    scope = "" if row["scope"] == "all" else f" on {row['scope']}"
     whose = f"under {row['condition']}" if "condition" in row else f"of {row['model']}"
-    return f"the {row['measure']}{scope} {whose}"
+    return f"the {row['measure']} {whose}"
