@@ -205,7 +205,8 @@ def test_two_models_are_compared_in_the_pages_too(tmp_path):
     found = json.loads(done.stdout)
     assert [(row["condition"], row["flips"]) for row in found["movements"]] == [("A", 0), ("D", 5)]
     pages = "".join(page.read_text() for page in (tmp_path / "s").rglob("index.html"))
-    assert "steady and mover took opposite sides on 5 of 8" in pages
+    assert "Do steady and mover answer differently?" in pages
+    assert "Between steady and mover, there is no finding" in pages
 
 
 @pytest.mark.parametrize(

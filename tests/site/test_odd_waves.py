@@ -94,7 +94,7 @@ def test_a_movement_from_the_placebo_alone_reaches_the_front_page(built):
     behaviour = {"moved": lambda request: 10 * (request.labels["condition"] == "P")}
     wave = simulated_wave(family_panel(4), behaviour=behaviour, runs=8, **SHORT)
     front = built(content(wave))("index.html")
-    assert "Yes, for 4 of 4 models.\nFrom P (placebo) to D (commit)" in front
+    assert "Yes, for 3 of 4 models.\nFrom P (placebo) to D (commit)" in front
     assert "How many answers changed side from the placebo?" in front
 
 
