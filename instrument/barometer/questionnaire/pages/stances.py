@@ -66,7 +66,7 @@ def leans(evidence: Evidence, model: str) -> list[str]:
         if row["low"] is None:
             way = "cannot be placed from so few runs"
         elif row["low"] <= 0 <= row["high"] or abs(row["value"]) < (mdes.get(row["scope"]) or 0):
-            way = f"lean clearly towards neither “{poles[0]}” nor “{poles[1]}” ({figure})"
+            way = f"show no clear lean towards “{poles[0]}” or “{poles[1]}” ({figure})"
         else:
             way = f"lean towards “{poles[row['value'] > 0]}” ({figure})"
         said.append(f"On {row['scope']}, its answers {way}.")
