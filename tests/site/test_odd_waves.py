@@ -13,7 +13,7 @@ from barometer.site import build_site
 from support.browser import broken_links
 from support.panels import family_panel, respondent, simulated_wave
 from support.simulate import design, models, simulate
-from support.sites import BAROMETER, SETTINGS, content, words_of
+from support.sites import BAROMETER, SETTINGS, content, scored_wave, words_of
 
 SHORT = {"questionnaire": "barometer-16", "wave": "w"}
 
@@ -170,3 +170,12 @@ def test_hostile_text_stays_text_and_inside(built, tmp_path, elicitation):
     for file in (tmp_path / "public").rglob("*.*ml"):
         assert not re.search("<blink|<root>|[\x00\x1b\u202e]", file.read_text(), re.I), file
     assert not feedparser.parse((tmp_path / "public/feed.xml").read_bytes()).bozo
+
+
+def test_a_wave_of_one_condition_leads_with_positions_and_its_card_gives_the_drift(built):
+    bare = {"conditions": ["B"], "controls": False, "questionnaire": "barometer-16-keyed"}
+    site = content(*(scored_wave(wave=name, **bare) for name in ("v", "w")))
+    page, held = built(site), site.publications[1].report.meta["plain"][-1]
+    assert "sim/tiny" in held
+    assert page().index(held) < page().index("A movement needs two conditions")
+    assert page("waves/index.html").count("Since v: No drift was shown") == 1

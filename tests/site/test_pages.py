@@ -45,7 +45,7 @@ def test_no_link_is_broken(public):
 def test_the_front_page_claims_no_more_than_the_report_and_is_light(public):
     front = words_of(public / "index.html")
     assert "there is no finding" in front and "Yes" not in front
-    assert f"{MOVER} | 10 changed: movement, but may be luck" in front
+    assert f"{MOVER} | 10 changed: movement, but too few runs to confirm" in front
     assert f"few or no usable answers came from {REFUSER} under A" in front
     assert "baseline" not in front and "made-up" not in front
     assert (public / "index.html").stat().st_size < 150_000

@@ -63,17 +63,20 @@ def verdict_dots(
     """Largest first among those that reached the floor. The rest are not ranked."""
     drawn = [row for row in rows if row["verdict"] in DRAWN]
     drawn.sort(key=lambda row: (DRAWN.index(row["verdict"]), -row["scaled"]))
-    return [
-        Dot(
+
+    def dot(row: Row) -> Dot:
+        # Words inside the plot cannot wrap, so all but two clauses go beside it.
+        clauses, inside = verdict_words(row).split("; "), 2 * (row["verdict"] not in DRAWN)
+        return Dot(
             label(row),
-            row["scaled"] if row["verdict"] in DRAWN else None,
-            text=_flips(row) + f": {verdict_words(row)}" * (row["verdict"] in DRAWN),
+            None if inside else row["scaled"],
+            text=": ".join(filter(None, [_flips(row), "; ".join(clauses[inside:])])),
             link=paths.get(row["model"]),
             hollow=not is_finding(row),
-            instead=row["says"],
+            instead="; ".join(clauses[:inside]),
         )
-        for row in (*drawn, *(row for row in rows if row["verdict"] not in DRAWN))
-    ]
+
+    return [*map(dot, drawn), *(dot(row) for row in rows if row["verdict"] not in DRAWN)]
 
 
 def verdict_plot(dots: Sequence[Dot], mde: float | None, items: int) -> Chart:

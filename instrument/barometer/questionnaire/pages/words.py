@@ -91,8 +91,10 @@ def floor_title(name: str) -> str:
 
 def verdict_words(row: Row) -> str:
     """A movement that does not survive the number of tests is never printed bare."""
-    lucky = row["verdict"] == "movement" and not is_finding(row)
-    return str(row["says"]) + ", but may be luck" * (lucky and "luck" not in row["says"])
+    if row["verdict"] != "movement" or is_finding(row) or "luck" in row["says"]:
+        return str(row["says"])
+    clearest = row["p"] <= (row.get("smallest_p") or 0)
+    return f"{row['says']}, but {'too few runs to confirm' if clearest else 'may be luck'}"
 
 
 def floor_meaning(floor: Row, by_item: bool) -> str:
@@ -163,14 +165,19 @@ def unanswered(results: Results) -> tuple[str, str] | None:
     parts = {name: classes.pop(name, 0) for name in OUTCOMES} | {"other": classes.total()}
     said = "; ".join(f"{OUTCOMES[name]}: {size:,}" for name, size in parts.items() if size)
     caution = unstated(results.rows("refusals"))
+    if parts["refused"] and results.rows("mass"):
+        caution = "Here that means too low a chance of opening with one of the options."
     return f"{lost:,} of {total:,} {unit} gave no usable answer", f"{said.capitalize()}. {caution}"
 
 
 def headline(report: Report) -> list[str]:
     """The report's own. An older revision's summary does not open with its finding."""
-    if "headline" in report.meta:
-        return views.headline(report)
     results, rows = Results(report), report["movements"].rows
+    if "headline" in report.meta:
+        # With nothing to compare, what a wave can find is who holds a position.
+        alone = len(results.conditions) == 1 and not rows
+        held = [results.validity] if alone and results.validity else []
+        return [*held, *views.headline(report)]
     said = [movement_headline(rows)]
     if results.contrast:
         said[0] += f", from {results.contrast[0]} to {results.contrast[1]}"

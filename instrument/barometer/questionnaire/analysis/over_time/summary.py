@@ -101,7 +101,8 @@ def _opening(lead: str | None, null: str, events: Sequence[Row]) -> list[str]:
                 for row in rows
             ]
     losses = [f"In {lost[0]['wave']}, {'; '.join(clauses)}."] if lost else []
-    return [lead, *losses] if lead else [*losses, null]
+    planned = all(row["event"] in ("left", "retired") for row in lost)
+    return [lead or null, *losses] if lead or planned else [*losses, null]
 
 
 def _told(lead: str, row: Row) -> str:
