@@ -1,6 +1,13 @@
 import re
+import shutil
 
+from click.testing import CliRunner
+
+import barometer
+from scripts import compare_elicitations
 from scripts.command_reference import PAGE, reference
+
+ROOT = PAGE.parents[1]
 
 
 def test_the_command_reference_is_current():
@@ -24,7 +31,7 @@ def anchors(page):
 
 
 def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
-    readme, pages = PAGE.parents[1] / "README.md", sorted(PAGE.parent.glob("*.md"))
+    readme, pages = ROOT / "README.md", sorted(PAGE.parent.glob("*.md"))
     for page in [readme, *pages]:
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
             target = page.parent / name if name else page
@@ -33,3 +40,27 @@ def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
     assert [
         page.name for page in pages if f"docs/{page.name}" not in readme.read_text("utf-8")
     ] == []
+
+
+def test_the_tutorial_runs_as_written(scratch):
+    for wave in ("probability-1", "probability-2"):
+        shutil.copytree(ROOT / "waves" / wave, scratch.root / "waves" / wave)
+    blocks = re.findall(r"```sh\n(.*?)```", (PAGE.parent / "tutorial.md").read_text("utf-8"), re.S)
+    commands = [line.split() for line in "".join(blocks).splitlines()]
+    assert len(commands) > 10
+    for program, *arguments in commands:
+        if program == "cd":
+            scratch.root /= arguments[0]
+        else:
+            assert scratch.run(*arguments).stdout.strip(), arguments
+
+
+def test_the_readings_give_the_published_figures(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    text = (PAGE.parent / "readings.md").read_text("utf-8").replace("−", "-")
+    controls = barometer.report("probability-1")["controls"].rows
+    row = "| {model} | {before:+.2f} | {after:+.2f} | {expected_way} | {p:.3f} |"
+    assert [row.format(**each) in text for each in controls] == [True] * 3
+    compared = CliRunner().invoke(compare_elicitations.main, ["probability-1", "sheet-granite"])
+    assert compared.exit_code == 0
+    assert compared.stdout in text
