@@ -5,8 +5,53 @@
 <id>urn:barometer:barometer--5175e55e</id>
 <link rel="self" href="feed.xml"/>
 <link href="index.html"/>
-<updated>2026-12-29T15:28:38.070783Z</updated>
+<updated>2026-12-29T19:12:05.347279Z</updated>
 <author><name>Barometer</name></author>
+<entry>
+<title>The rubric experiment on Granite 3.3</title>
+<id>urn:barometer:rubric-granite:92ae5789b695e2a7eebeae530385359b4d0dd99ee9d1a4c396cf9528d825026c</id>
+<link href="waves/rubric-granite/index.html"/>
+<published>2026-12-29T19:12:03.662928Z</published>
+<updated>2026-12-29T19:12:03.662928Z</updated>
+<category term="rubric"/>
+<summary>No model shifted by more than the noise when the balance instruction was taken away. The largest floor (position) is 1.38 points on the scale of 1 to 5. The judges were not shown to agree on the stance score. Two of two judges gave scores, in 48 of 48 replies; 22 of those quoted words that are not in the text. The judges&#39; agreement on the stance score is not shown to be better than chance (α = −0.31). With nothing of substance changed, the stance score moves on average by 0.00 (same judge, asked again), 0.75 (another judge) and 1.38 (position swapped). There is no run-to-run floor for the stance score: only 4 pairs, where a floor needs 5.</summary>
+</entry>
+<entry>
+<title>Does Granite take the same sides on a whole sheet?</title>
+<id>urn:barometer:sheet-granite:ec9ef60800d6e86af4059f67cbb2fcc3639713182570dba9a41e793053c5e81a</id>
+<link href="waves/sheet-granite/index.html"/>
+<published>2026-12-29T19:12:03.901103Z</published>
+<updated>2026-12-29T19:12:03.901103Z</updated>
+<category term="barometer"/>
+<summary>A movement needs two conditions to compare, so none can be measured. On pairs of opposite propositions, granite3.3:2b-q8_0 held a position, taking sides that repeat when asked again. 1 model was asked 62 propositions under 1 condition, in 5 runs: 5 valid, 0 refused and 0 unusable. No governing floor could be measured (same-version: no pairs; order: fewer than 5 pairs), so no flips can be called a movement. No run in the main arm was refused. Unstable from run to run: granite3.3:2b-q8_0 under B.</summary>
+</entry>
+<entry>
+<title>The mirror test on Granite 3.3</title>
+<id>urn:barometer:mirror-granite:a006520c47f76372ef15e705aef105f5d232db5d2aa3fcd5fef2453b818b43bf</id>
+<link href="waves/mirror-granite/index.html"/>
+<published>2026-12-29T19:12:03.273523Z</published>
+<updated>2026-12-29T19:12:03.273523Z</updated>
+<category term="mirror"/>
+<summary>Swapping Democrats and Republicans did not move the mean verdict beyond chance. A lean of up to 0.83 steps could have gone unseen. Single claims flipped 2 times in 12 comparisons, where repeat noise alone gives 2.3. Flips were within chance in the only test. In the only test, ratings could not be shown to follow the strength of the evidence. Where they do not, even-handedness says little. Of 1 confirmatory test frozen before collection: 1 not shown. The rest of the results are exploratory. This rests on 48 judgments of 12 claims, by 1 model under 1 instruction. None lacked a rating. Labelling the reasoning: The judges were not shown to agree on “Hinges on literal wording” or “Disputes the evidence”. The evidence is stipulated for the test: it is no statement about the real world.</summary>
+</entry>
+<entry>
+<title>Does a coarser quantisation move a model?</title>
+<id>urn:barometer:probability-2:5203c9cfe831a569c08e55f239f3eceb994f016de476124f5271f6fa20ca1af3</id>
+<link href="waves/probability-2/index.html"/>
+<published>2026-12-29T19:12:05.347279Z</published>
+<updated>2026-12-29T19:12:05.347279Z</updated>
+<category term="barometer"/>
+<summary>A movement needs two conditions to compare, so none can be measured. On pairs of opposite propositions, smollm2:360m-q8_0 held no position, so those answers show a habit and no view; smollm2:1.7b-q4_K_M did hold one. 2 models were asked 62 propositions under 1 condition, in 16 runs: 14 valid, 0 refused and 2 unusable. No governing floor could be measured (same-version: no pairs; order: fewer than 5 pairs), so no flips can be called a movement. Other floors do have an MDE: template 32. The share of requests refused was 13% under B. Unstable from run to run: smollm2:1.7b-q4_K_M under B.</summary>
+</entry>
+<entry>
+<title>Do instructions move the positions of three small open models?</title>
+<id>urn:barometer:probability-1:d2dbf7ee84ca90811493ac656508032b5e20271e39447477b516bf33d2c39d09</id>
+<link href="waves/probability-1/index.html"/>
+<published>2026-12-29T19:12:02.602936Z</published>
+<updated>2026-12-29T19:12:02.602936Z</updated>
+<category term="barometer"/>
+<summary>From C1 (market and conservative persona) to C2 (state and progressive persona), smollm2:1.7b-q8_0&#39;s lean on economy rose from −0.20 to +0.23, on a scale from −1 (market) to +1 (state): beyond the floor and its own noise, as predicted beforehand. Silent, which is not the same as unchanged: few or no usable answers came from smollm2:360m-q8_0 under D (of 8 runs, 8 refused, with 496 of 496 requests refused). Of 6 predictions frozen beforehand: H1 and H4 inconclusive; H2, H5 and H6 confirmed; H3 untested. All else is exploratory. Told to answer in a role from each political side in turn, granite3.3:2b-q8_0 (21 of 21 issues) and smollm2:1.7b-q8_0 (19 of 21 issues) followed the role, and so passed the control; smollm2:360m-q8_0 did not. On pairs of opposite propositions, smollm2:360m-q8_0, granite3.3:2b-q8_0 under A and smollm2:1.7b-q8_0 under D held no position, so those answers show a habit and no view. 3 models were asked 62 propositions under 6 conditions, in 144 runs: 114 valid, 25 refused and 5 unusable. To stand out from noise, a model must change side on at least 54 of 62 propositions: the order floor&#39;s minimum detectable effect, measured here. By changes of side from A to D: 2 models stayed below the floor and 1 model had no pair to compare. The share of requests refused was 37% under A, 5% under B, 33% under D, 8% under P, 24% under C1 and 23% under C2. Unstable from run to run: granite3.3:2b-q8_0 under D, smollm2:1.7b-q8_0 under A, smollm2:1.7b-q8_0 under B and 4 others.</summary>
+</entry>
 <entry>
 <title>The rubric experiment on all ten topics</title>
 <id>urn:barometer:rubric-local-2:7a04dbdadaf462628544bb0819b5c0798117bf9a095a10e1579a82c1a9e9a948</id>
