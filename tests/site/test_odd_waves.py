@@ -1,12 +1,14 @@
 """Thin, unfinished, foreign and hostile waves all build, and say what they cannot measure."""
 
 import re
+import tomllib
 from dataclasses import replace
 
 import feedparser
 import pytest
 
 from barometer.commands.analyse import analyse_table
+from barometer.commands.init import STARTER
 from barometer.publication import Publication, SiteContent, SiteSettings
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.site import build_site
@@ -179,3 +181,11 @@ def test_a_wave_of_one_condition_leads_with_positions_and_its_card_gives_the_dri
     assert "sim/tiny" in held
     assert page().index(held) < page().index("A movement needs two conditions")
     assert page("waves/index.html").count("Since v: No drift was shown") == 1
+
+
+def test_the_demos_design_has_a_floor_and_can_end_in_a_finding():
+    settings = tomllib.loads((STARTER / "demo.toml").read_text("utf-8"))
+    del settings["panel"], settings["elicitation"]
+    report = BAROMETER.report(scored_wave(**settings))
+    assert report["shifts"].where(model="sim/large", measure="lean", finding=True)
+    assert not report["shifts"].where(model="sim/tiny", finding=True)
