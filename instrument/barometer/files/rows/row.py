@@ -71,9 +71,9 @@ class Row:
 
     def text(self, name: str) -> str:
         """Trimmed text, empty if absent. A number reads as it would be typed: 2.0 is "2"."""
-        value = self.cells.get(name)
+        value = self.cells.get(name, "")
         if isinstance(value, str):
-            return trim(value)
+            return value and trim(value)
         if isinstance(value, list | tuple | dict):
             raise self.error(f"'{name}' must be one value, not {quoted(value)}")
         return cell_text(value)

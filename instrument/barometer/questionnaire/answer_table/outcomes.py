@@ -81,8 +81,14 @@ def read_replies(
         coding = coded[cell]
         _check_scale([row for row, _ in own], coding)
         in_doubt = several_orders and not (coding.declared and coding.numbers)
+        # Rows that differ in nothing that the reader sees are read once.
+        shared: dict[tuple[str, str, str, str], SheetReading] = {}
         for row, proposition in own:
-            outcomes[id(row)] = _read(row, proposition, coding, in_doubt)
+            shown = row.value("options")
+            key = (reply_text(row), row.text("finish_reason"), repr(shown), proposition)
+            if key not in shared:
+                shared[key] = _read(row, proposition, coding, in_doubt)
+            outcomes[id(row)] = shared[key]
     return outcomes
 
 

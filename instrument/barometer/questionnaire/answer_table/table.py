@@ -42,7 +42,7 @@ class AnswerTable:
         for run, by_item in self.runs.items():
             for item, row in by_item.items():
                 if row.source in self.read:
-                    labels, reading = _labels(run, item), self.outcomes[id(row)]
+                    labels, reading = _labels(run) | {"item": item}, self.outcomes[id(row)]
                     key = request_key(run.model, STAGE, labels)
                     stop = row.text("finish_reason") or None
                     yield Observation(
@@ -134,10 +134,10 @@ def _files_of_replies(given: Given, analysis: Analysis) -> frozenset[str]:
     return replies - {row.source for row in rows if "answer" in row.cells and row.text("answer")}
 
 
-def _labels(run: Run, item: str) -> dict[str, int | str]:
+def _labels(run: Run) -> dict[str, int | str]:
     return {
         name: value if isinstance(value, int) else str(value)
-        for name, value in {**run._asdict(), "item": item}.items()
+        for name, value in run._asdict().items()
         if name != "model" and value is not None
     }
 
@@ -175,11 +175,12 @@ def _sheet(
             for column in ("position", "mass")
         )
         sheet = replace(sheet, positions=positions, mass=mass)
+    labels = _labels(run)
     return replace(
         sheet,
         flags=sorted({flag for each in seen if each for flag in each.flags}),
         keys=[
-            request_key(run.model, STAGE, _labels(run, item.id)) if each else None
+            request_key(run.model, STAGE, labels | {"item": item.id}) if each else None
             for item, each in zip(items, seen, strict=True)
         ]
         if first.source in read
