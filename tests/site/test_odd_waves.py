@@ -185,7 +185,7 @@ def test_a_wave_of_one_condition_leads_with_positions_and_its_card_gives_the_dri
 
 def test_the_demos_design_has_a_floor_and_can_end_in_a_finding():
     settings = tomllib.loads((STARTER / "demo.toml").read_text("utf-8"))
-    del settings["panel"], settings["elicitation"]
+    del settings["title"], settings["description"], settings["panel"], settings["elicitation"]
     report = BAROMETER.report(scored_wave(**settings))
     assert report["shifts"].where(model="sim/large", measure="lean", finding=True)
     assert not report["shifts"].where(model="sim/tiny", finding=True)
