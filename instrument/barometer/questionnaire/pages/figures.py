@@ -65,15 +65,16 @@ def verdict_dots(
     drawn.sort(key=lambda row: (DRAWN.index(row["verdict"]), -row["scaled"]))
 
     def dot(row: Row) -> Dot:
+        has_bar, clauses = row["verdict"] in DRAWN, verdict_words(row).split("; ")
         # Words inside the plot cannot wrap, so all but two clauses go beside it.
-        clauses, inside = verdict_words(row).split("; "), 2 * (row["verdict"] not in DRAWN)
+        inside, beside = ([], clauses) if has_bar else (clauses[:2], clauses[2:])
         return Dot(
             label(row),
-            None if inside else row["scaled"],
-            text=": ".join(filter(None, [_flips(row), "; ".join(clauses[inside:])])),
+            row["scaled"] if has_bar else None,
+            text=": ".join(filter(None, [_flips(row), "; ".join(beside)])),
             link=paths.get(row["model"]),
             hollow=not is_finding(row),
-            instead="; ".join(clauses[:inside]),
+            instead="; ".join(inside),
         )
 
     return [*map(dot, drawn), *(dot(row) for row in rows if row["verdict"] not in DRAWN)]
