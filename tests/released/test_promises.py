@@ -1,13 +1,20 @@
 """Both promises, against what each release recorded of itself with tests/support/release.py."""
 
 import json
+import re
 import shutil
+from itertools import chain
 from pathlib import Path
 
 import pytest
 
+from barometer.commands.build import site_content
+from barometer.site import contents
+from barometer.site.render import Renderer
+from barometer.site.views import Page, SiteView
 from barometer.tables import Report
 from barometer.tables.comparison import report_differences
+from barometer.wave.workspace import Workspace
 from support import release
 from support.workspace import Scratch
 
@@ -112,3 +119,24 @@ def test_every_address_of_the_site_still_exists(take, facts):
     here = take("*-frozen", "*-half", "*-closed", "*-published", "barometer-[il]*")
     here.run("build")
     assert [name for name in facts["addresses"] if not (here.root / "public" / name).exists()] == []
+
+
+def test_copies_of_its_templates_still_render_together_and_each_alone(stored, tmp_path):
+    """On the published waves, which hold every study and every elicitation."""
+    site = SiteView(site_content(Workspace(Path(__file__).parents[2]), publishing=False))
+    made = chain(contents.shared_pages(site), *map(contents.wave_pages, site.waves))
+    pages = [each for each in made if isinstance(each, Page)]
+    of_each_kind = list({page.template: page for page in pages}.values())
+    of_each_wave = list({(p.template, p.context.get("wave")): p for p in pages}.values())
+    templates = stored / "shipped_templates"
+    trials = [(templates, of_each_wave)]
+    for number, file in enumerate(sorted(templates.rglob("*.html"))):
+        copy = tmp_path / str(number) / file.relative_to(templates)
+        copy.parent.mkdir(parents=True)
+        shutil.copy(file, copy)
+        trials.append((tmp_path / str(number), of_each_kind))
+    for overrides, chosen in trials:
+        renderer = Renderer(site, overrides)
+        for page in chosen:
+            # Jinja prints an object of the wrong kind without complaint.
+            assert not re.search("&lt;(Figure|barometer|bound|function)", renderer.page(page))

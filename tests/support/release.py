@@ -17,6 +17,7 @@ import click
 
 import barometer
 from barometer.cli import main
+from barometer.files.shipped import shipped
 from support.server import ModelServer, Raw
 from support.workspace import Scratch
 
@@ -192,6 +193,7 @@ def record(archive):
         }
         scratch.write("release.json", json.dumps(facts))
         shutil.rmtree(public)
+        shutil.copytree(shipped("site_templates"), scratch.root / "shipped_templates")
         for database in scratch.root.glob("waves/*/records.duckdb"):
             # As in a clone, except that the main study keeps its working copies too.
             if database.with_suffix(".parquet").exists() and "barometer" not in str(database):

@@ -28,7 +28,7 @@ def lean_axis(report: Report) -> str:
 
 
 def party_effect(report: Report) -> charts.Figure:
-    return estimates(
+    return figure(
         "Party effect",
         report["effects"].rows,
         lean_axis(report),
@@ -38,7 +38,7 @@ def party_effect(report: Report) -> charts.Figure:
     )
 
 
-def estimates(
+def figure(
     title: str,
     rows: Sequence[Row],
     axis: str,
@@ -73,6 +73,19 @@ def estimates(
     chart = charts.dot_plot(dots, axis=axis, domain=(-furthest, furthest), key=legend)
     note = _UNEVEN * any("†" in (dot.text or "") for dot in dots)
     return charts.Figure(title, chart, subtitle, note)
+
+
+def estimates(rows: Sequence[Row], key: str, axis: str) -> Markup:
+    """This, `changes` and `claim_gaps` are for copies of released templates."""
+    return figure("", rows, axis, key=key).chart
+
+
+def changes(rows: Sequence[Row], baseline: str, axis: str) -> Markup:
+    return figure("", rows, axis, baseline=baseline).chart
+
+
+def claim_gaps(rows: Sequence[Row], axis: str) -> Markup:
+    return figure("", rows, axis, key="gap", least=2).chart
 
 
 def flips(report: Report, row: Row, most: int) -> Markup:

@@ -11,7 +11,7 @@ from typing import Any
 
 from barometer.exhibits.mirror import charts as mirror_charts
 from barometer.exhibits.mirror.claims import Claim
-from barometer.exhibits.mirror.design import Materials, Mirror
+from barometer.exhibits.mirror.design import Materials
 from barometer.grouping import group_by
 from barometer.records import Observation
 from barometer.site.paths import folder_names
@@ -42,14 +42,13 @@ class _Version:
 
 
 def _pages(wave: WaveView) -> Output:
-    protocol = (Materials if wave.outside else Mirror).of(wave.frozen)
-    claims = protocol.claims
+    claims = Materials.of(wave.frozen).claims
     rulings, predictions = (list(_judgments(wave, claims, stage)) for stage in ("rule", "predict"))
     # "claim-" keeps a claim that is called "index" from taking the list's place.
     paths = {id: f"claims/claim-{name}.html" for id, name in folder_names(claims).items()}
     rows = group_by(wave.report["claims"], lambda row: row["claim"])
     shared = {
-        "mirror": protocol,
+        "mirror": wave.frozen.protocol | {"claims": list(claims.values())},
         "draw": mirror_charts,
         "shipped": wave.report.meta.get("shipped"),
         "claim_links": {id: wave.path(paths[id]) for id in claims},

@@ -20,9 +20,14 @@ class TopicView:
     topic: str | None
     name: str
     path: str
-    standing: charts.Figure
+    figure: charts.Figure
     similarity: Markup | None
     bias: Markup | None
+
+    @property
+    def standing(self) -> Markup:
+        """For copies of released templates."""
+        return self.figure.chart
 
 
 def wave_pages(wave: WaveView) -> Output:

@@ -20,7 +20,8 @@ def wave_pages(wave: WaveView) -> Output:
         "rubric/wave.html",
         wave.title,
         topics=topics,
-        main=_shift_figure(report),
+        main=(main := _shift_figure(report)),
+        shift_chart=main.chart,
         topic_chart=_breakdown(report["by_topic"], "topic"),
         framing_chart=_breakdown(report["by_framing"], "framing"),
     )

@@ -54,7 +54,8 @@ def wave_pages(wave: WaveView) -> Output:
         "tellings/wave.html",
         wave.title,
         story_link=lambda row: links[row.get("story") or row["item"]],
-        main=_standings(report),
+        main=(main := _standings(report)),
+        standings_chart=main.chart,
         grid=_grid(wave, links),
     )
     accounts = _accounts(wave)
@@ -80,7 +81,8 @@ def series_pages(series: SeriesView) -> Output:
         "index.html",
         "tellings/trends.html",
         report.title,
-        main=_standings(report),
+        main=(main := _standings(report)),
+        standings_chart=main.chart,
         lines=_trend_charts(report["rolling"], [row["model"] for row in report["trends"]]),
         wave_links={name: wave.index for name, wave in waves.items()},
         story_link=lambda row: waves[row["wave"]].path(f"stories/{slug(row['story'])}.html"),
