@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.spatial.distance import cdist, pdist
 
-from barometer.statistics.multiplicity import benjamini_hochberg, most_by_chance
+from barometer.statistics.multiplicity import benjamini_hochberg, holm, most_by_chance
 from barometer.statistics.permutation import sign_flip_test, smallest_split_p
 from barometer.statistics.power import blocks_like, runs_like, turned
 from barometer.statistics.sides import (
@@ -144,3 +144,7 @@ def test_simulated_blocks_keep_a_pilots_noise_and_lose_its_change():
     before, after = blocks_like(noise[0], noise[1] + 0.4, 16, seed=1)
     assert abs((after - before).mean()) < 0.02
     assert (after - before).std() == pytest.approx((noise[1] - noise[0]).std(), rel=0.1)
+
+
+def test_holm():
+    assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])

@@ -3,15 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from barometer.questionnaire.elicitations import ELICITATIONS
 from barometer.tables import Report, Row
 from barometer.tables.citing import provenance
 from barometer.wording import count, listing, number
 
-_ASKED = {
-    "sheet": ", all in one request",
-    "item": ", one to a request",
-    "probability": ", one to a request, scored from the probabilities of the first output token",
-}
 _MEASURES = {
     "conviction": "conviction (the share of answers at either end of the scale)",
     "lean": "lean (the mean position on each keyed axis)",
@@ -37,13 +33,15 @@ def _design(report: Report) -> Iterator[str]:
     named = [c if labels.get(c, c) == c else f"{c}: {labels[c]}" for c in conditions]
     items = count(meta["items"], "item")
     items += f" of {meta['questionnaire']}" if meta.get("questionnaire") else ""
+    elicitation = ELICITATIONS.get(meta.get("elicitation", ""))
+    items += f", {elicitation.asked}" if elicitation else ""
     opening = "We asked" if "freeze_hash" in meta else "We analysed the answers of"
     yield (
         f"{opening} {_named(models, 'model')} {'the' if 'freeze_hash' in meta else 'to'} {items}"
-        f"{_ASKED.get(meta.get('elicitation', ''), '')}, under {_named(named, 'condition')}."
+        f", under {_named(named, 'condition')}."
     )
     heats = [number(heat) for heat in _distinct(cells, "temperature")]
-    sampled = heats and meta.get("elicitation") != "probability"
+    sampled = heats and (not elicitation or elicitation.sampled)
     runs = sorted(_distinct(cells, "runs"))
     each = f"{runs[0]} to " * (len(runs) > 1) + count(runs[-1], "run")
     yield (

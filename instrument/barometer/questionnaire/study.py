@@ -51,7 +51,9 @@ class Barometer(Study):
 
     def typical_tokens(self, frozen: Frozen, request: Request) -> int:
         protocol = Protocol.of(frozen)
-        answers = len(protocol.questionnaire.items) if protocol.elicitation == "sheet" else 1
+        answers = (
+            1 if ELICITATIONS[protocol.elicitation].by_item else len(protocol.questionnaire.items)
+        )
         each = _TOKENS_A_VERDICT if request.stage == SECOND_READING else _TOKENS_AN_ANSWER
         return min(request.max_tokens, each * answers)
 

@@ -65,7 +65,7 @@ def _shipped(settings: Settings, elicitation: Elicitation, edition: Questionnair
     texts = language_or_english(edition.language).templates[elicitation.wordings(edition)]
     has_middle = any(scale.middle is not None for scale in edition.scales)
     texts = {k: re.sub(r"\[\[(.*?)]]", "" if has_middle else r"\1", v) for k, v in texts.items()}
-    if elicitation.reorders == "questions" and edition.shared_scale == AGREE_4:
+    if not elicitation.by_item and edition.shared_scale == AGREE_4:
         # The first release's freezes spell these out, and their hashes must stay.
         return {k: v.replace("{options}", listed(AGREE_4.labels)) for k, v in texts.items()}
     return texts

@@ -91,14 +91,6 @@ def detectable_mean(spread: float, clusters: int) -> float | None:
     return quantiles * spread / math.sqrt(clusters)
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Each p, raised so that the chance of any false call among them stays at the level."""
-    adjusted, highest = [1.0] * len(p_values), 0.0
-    for rank, at in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        highest = adjusted[at] = max(highest, min(1.0, p_values[at] * (len(p_values) - rank)))
-    return adjusted
-
-
 def cluster_means(clusters: Clusters) -> Floats:
     return np.array([math.fsum(each) / len(each) for each in clusters])
 

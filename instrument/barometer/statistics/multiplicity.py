@@ -17,6 +17,14 @@ def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
     return [None if p is None else next(q_values) for p in p_values]
 
 
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Each p, raised so that the chance of any false call among them stays at the level."""
+    adjusted, highest = [1.0] * len(p_values), 0.0
+    for rank, at in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = adjusted[at] = max(highest, min(1.0, p_values[at] * (len(p_values) - rank)))
+    return adjusted
+
+
 def most_by_chance(tests: int) -> int:
     """The number of calls that independent null tests stay within, 95 times in 100."""
     from scipy.special import bdtr

@@ -83,10 +83,6 @@ def test_the_mde_of_a_mean(pairs):
     assert estimates.detectable_mean(0.5, 5) is None
 
 
-def test_holm():
-    assert estimates.holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
-
-
 def test_the_quick_calibration_holds():
     tables, failures = calibration.run(quick=True)
     assert failures == []

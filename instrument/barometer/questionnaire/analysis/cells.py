@@ -221,14 +221,8 @@ class Grid:
     @property
     def reordered(self) -> str:
         """What an order is an order of."""
-        by_item = self.dataset.elicitation in ("item", "probability")
-        return (
-            "options"
-            if by_item
-            else "questions"
-            if self.dataset.elicitation
-            else "questions or options"
-        )
+        words = {True: "options", False: "questions", None: "questions or options"}
+        return words[self.dataset.by_item]
 
     def family(self, model: str) -> str:
         """Its declared version, or the model alone."""

@@ -2,14 +2,12 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from barometer.questionnaire.analysis.change_tables import shift_columns, shift_rows
 from barometer.questionnaire.analysis.changes import Change
 from barometer.questionnaire.analysis.floors import Floors
 from barometer.questionnaire.analysis.measures import ALL, lean_on
 from barometer.questionnaire.protocol import Hypothesis
-from barometer.statistics.multiplicity import ALPHA
+from barometer.statistics.multiplicity import ALPHA, holm
 from barometer.tables import Column, Row, Table
 
 _NOTE = (
@@ -21,14 +19,12 @@ _HIDDEN = ("before", "after", "as_far", "floor_pairs", "p")
 
 
 def hypotheses_table(floors: Floors) -> Table:
-    rows = [_row(floors, each) for each in floors.grid.dataset.hypotheses]
+    frozen = floors.grid.dataset.hypotheses
+    rows = [] if floors.compared else [_row(floors, each) for each in frozen]
     # One that could not be tested still counts, so that the correction is fixed by the freeze.
-    p_values = np.array([row["p"] or 1 for row in rows])
-    order = np.argsort(p_values, kind="stable")
-    holm = np.maximum.accumulate(p_values[order] * np.arange(len(rows), 0, -1)).clip(max=1)
-    for at, adjusted in zip(order, holm.tolist(), strict=True):
-        rows[at]["adjusted_p"] = None if rows[at]["p"] is None else adjusted
-        rows[at]["result"] = _result(rows[at], adjusted <= ALPHA)
+    for row, adjusted in zip(rows, holm([row["p"] or 1.0 for row in rows]), strict=True):
+        row["adjusted_p"] = None if row["p"] is None else adjusted
+        row["result"] = _result(row, adjusted <= ALPHA)
     columns = [
         Column("id", "Hypothesis"),
         Column("text", "Prediction", shown=False),
@@ -45,7 +41,8 @@ def hypotheses_table(floors: Floors) -> Table:
         Column("result", "Result"),
     ]
     notes = [*(f"{row['id']}: {row['text']}" for row in rows), _NOTE]
-    empty = "No hypothesis was frozen, so every result is exploratory."
+    why = "The predictions are of conditions" if frozen and not rows else "No hypothesis was frozen"
+    empty = f"{why}, so every result is exploratory."
     return Table("hypotheses", "Predictions", columns, rows, notes, empty, not rows)
 
 

@@ -47,7 +47,7 @@ def sensitivity(
         )
     runs, models = len(protocol.seeds), len(frozen.asked)
     tests = models * (len(planned.measures) + bool(placebo_contrast(grid, protocol.contrast)))
-    design = Design(max(tests, 1), grid.dataset.blocked, grid.dataset.elicitation != "sheet")
+    design = Design(max(tests, 1), grid.dataset.blocked, bool(grid.dataset.by_item))
     usable = [pilot for pilot in pilots if same_instrument(frozen, pilot.frozen)]
     measured = [wave_floors(pilot, usable) for pilot in reversed(usable)]
     cells = _pilot_cells(frozen, measured)

@@ -111,14 +111,16 @@ class Dataset:
     # By model, condition and arm: attempts that brought no reply, and runs not yet finished.
     failures: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
     pending: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
-    # "sheet", "item" or "probability"; None where outside data does not say.
-    elicitation: str | None = None
+    # Whether each item was a request of its own; None where a table does not say.
+    by_item: bool | None = None
     # Whether a main cell's runs each have their own order and wording.
     swept: bool = False
     # Whether every cell has the same orders and wordings, so that runs are matched by them.
     blocked: bool = False
     # The names of each axis's poles, −1 first.
     axes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The conditions that the freeze set out to compare, and what it predicted.
+    contrast: tuple[str, str] | None = None
     hypotheses: Sequence[Hypothesis] = ()
     # False only to recompute a revision from before analysis 3 mended the verdicts.
     mended: bool = True

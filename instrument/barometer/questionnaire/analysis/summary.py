@@ -41,7 +41,14 @@ def summarise(
     else:
         lead = [report["movements"].empty]
         if changes:
-            lead = headline(changes, rows, report.meta["tests"], report["hypotheses"].rows)
+            # A reader who asks for another contrast is answered on that one.
+            ends = changes[0].labels
+            predicted = [
+                row
+                for row in report["hypotheses"]
+                if ends in (grid.dataset.contrast, (row["from"], row["to"]))
+            ]
+            lead = headline(changes, rows, report.meta["tests"], predicted)
         lead[1:1] = _silent(grid, changes)
         rest = [
             *other_results(rows, lead[0]),

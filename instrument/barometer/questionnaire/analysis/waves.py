@@ -41,13 +41,14 @@ def dataset_of(wave: WaveData) -> Dataset:
         protocol.conditions,
         protocol.governing_floors,
         arm_condition=protocol.arm_condition,
-        orders=protocol.orders if elicitation.reorders == "questions" else {},
+        orders={} if elicitation.by_item else protocol.orders,
         failures=_failures(wave),
         pending=Counter(_arm_of(run) for run in unfinished),
-        elicitation=elicitation.name,
+        by_item=elicitation.by_item,
         swept=bool(protocol.sweep),
         blocked=not elicitation.sampled,
         axes={axis.id: axis.poles for axis in asked.axes},
+        contrast=protocol.contrast,
         hypotheses=protocol.hypotheses,
     )
 

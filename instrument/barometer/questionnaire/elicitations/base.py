@@ -41,8 +41,10 @@ class Elicitation(ABC):
     """How a run is asked, how its replies become a sheet, and what reordering means."""
 
     name: str
-    # What an order rearranges: "questions" or "options".
-    reorders: str
+    # How it asks, for pages and the methods paragraph.
+    asked: str
+    # Whether each item is a request of its own. An order is then of its options, not of the items.
+    by_item: bool
     # The placeholder that its templates must hold.
     placeholder: str
     # Whether replies are sampled, so that a seed gives a run of its own. Where they are not, the

@@ -16,7 +16,8 @@ _TURNS = 6
 
 class ItemElicitation(Elicitation):
     name = "item"
-    reorders = "options"
+    asked = "one to a request"
+    by_item = True
     placeholder = "{proposition}"
 
     def orders(self, questionnaire: Questionnaire, most: int) -> list[list[int]]:

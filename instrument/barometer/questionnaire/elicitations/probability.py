@@ -21,6 +21,7 @@ _SHARED_LETTERS = 3
 
 class ProbabilityElicitation(ItemElicitation):
     name = "probability"
+    asked = "one to a request, scored from the probabilities of the first output token"
     sampled = False
     top_logprobs = 20
     scale = "yes-no"

@@ -13,7 +13,8 @@ from barometer.records import Observation, Reading, Reply
 
 class SheetElicitation(Elicitation):
     name = "sheet"
-    reorders = "questions"
+    asked = "all in one request"
+    by_item = False
     placeholder = "{propositions}"
     min_answered = 1.0
 

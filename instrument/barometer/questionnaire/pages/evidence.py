@@ -7,6 +7,7 @@ from operator import itemgetter
 from markupsafe import Markup
 
 from barometer.grouping import group_by
+from barometer.questionnaire.elicitations import ELICITATIONS
 from barometer.questionnaire.pages import options
 from barometer.questionnaire.pages.results import Results
 from barometer.questionnaire.protocol import Protocol
@@ -45,9 +46,10 @@ class Evidence(Results):
         self.place = {row["id"]: at for at, row in enumerate(self.items)}
         self.scales = protocol.questionnaire.scales
         self.language = protocol.questionnaire.language
-        # Whether answers come from the probabilities of a reply's first token.
-        self.scored = protocol.min_mass is not None
-        self.by_item = protocol.elicitation not in ("sheet", "")
+        # None for a table of answers, which does not say.
+        self.elicitation = elicitation = ELICITATIONS.get(protocol.elicitation)
+        self.scored = bool(elicitation and not elicitation.sampled)
+        self.by_item = bool(elicitation and elicitation.by_item)
         self.cells = {row["id"]: row for row in (*report["cells"], *report["arm_cells"])}
         self.cells_of = group_by(self.cells.values(), itemgetter("model"))
         self.main = {(row["model"], row["condition"]): row for row in report["cells"]}

@@ -10,8 +10,7 @@ from barometer.exhibits.mirror.analysis.habits import repeat_noise
 from barometer.exhibits.mirror.analysis.report import wave_dataset
 from barometer.exhibits.mirror.sides import BOTH, FIRST, SECOND
 from barometer.records import WaveData
-from barometer.statistics.estimates import holm
-from barometer.statistics.multiplicity import ALPHA
+from barometer.statistics.multiplicity import ALPHA, holm
 from barometer.tables import Column, Report, Row, Table
 from barometer.wording import count, listing
 

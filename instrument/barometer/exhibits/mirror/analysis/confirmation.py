@@ -6,8 +6,7 @@ from barometer.exhibits.absence import TOO_FEW, could_find
 from barometer.exhibits.mirror.analysis import columns
 from barometer.exhibits.mirror.analysis.cells import Rulings
 from barometer.exhibits.mirror.hypotheses import Hypothesis
-from barometer.statistics.estimates import holm
-from barometer.statistics.multiplicity import ALPHA
+from barometer.statistics.multiplicity import ALPHA, holm
 from barometer.tables import Column, Row, Table
 
 # Where each measure is tested, and the column that holds it.

@@ -1,0 +1,70 @@
+"""`compare`, another contrast and `chart`, on the real waves that the repository publishes."""
+
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import barometer
+from support.workspace import Scratch
+
+ROOT = Path(__file__).parents[2]
+WAVE, GRANITE, SMOL = "probability-1", "granite3.3:2b-q8_0", "smollm2:1.7b-q8_0"
+here = Scratch(ROOT)
+
+
+def test_a_comparison_of_models_leads_with_them_and_tests_no_prediction():
+    printed = here.json("compare", WAVE, GRANITE, SMOL)
+    assert f"from {GRANITE} to {SMOL}" in printed["summary"][0]
+    assert {(row["from"], row["to"]) for row in printed["movements"]} == {(GRANITE, SMOL)}
+    assert not printed["hypotheses"] and "predict" not in " ".join(printed["summary"])
+    assert barometer.compare(WAVE, GRANITE, SMOL, workspace=ROOT).to_dict() == printed
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ((WAVE, GRANITE, GRANITE), "two different models"),
+        ((WAVE, GRANITE, "smollm2:1.7b"), f"Did you mean '{SMOL}'"),
+        (("rubric-local", "a", "b"), "is a rubric wave"),
+    ],
+)
+def test_what_cannot_be_compared(words, message):
+    assert message in here.fails("compare", *words)
+
+
+@pytest.mark.parametrize(("source", "target", "predicted"), [("B", "D", False), ("C1", "C2", True)])
+def test_a_prediction_leads_only_the_contrast_that_it_is_about(source, target, predicted):
+    report = barometer.report(WAVE, source, target, workspace=ROOT)
+    assert report.summary[0].startswith(f"From {source} ")
+    assert ("as predicted" in report.summary[0]) == predicted
+    assert len(report["hypotheses"].rows) == 6
+
+
+@pytest.mark.parametrize(
+    "wave", [WAVE, "mirror-granite", "rubric-granite", "round-robin-local", "tellings-local"]
+)
+def test_a_report_draws_the_chart_that_leads_its_page(wave):
+    report = barometer.report(wave, workspace=ROOT)
+    name, figure = next(iter(barometer.charts(report).items()))
+    assert name == next(iter(barometer.charts(wave, workspace=ROOT)))
+    assert ElementTree.fromstring(figure.svg())[0].text == figure.title
+    assert "data:image/svg+xml" in report._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF")]
+)
+def test_charts_are_saved_singly_or_into_a_folder(tmp_path, suffix, start):
+    here.run("chart", "rubric-granite", "--out", tmp_path / f"main.{suffix}")
+    here.run("chart", "rubric-granite", "--out", tmp_path / "all", "--format", suffix)
+    listed = [line.split()[0] for line in here.run("chart", "rubric-granite").stdout.splitlines()]
+    saved = [tmp_path / f"main.{suffix}", *(tmp_path / f"all/{name}.{suffix}" for name in listed)]
+    assert len(saved) > 2 and all(file.read_bytes().startswith(start) for file in saved)
+
+
+def test_a_chart_that_cannot_be_saved_says_why(tmp_path):
+    chart = ("chart", "rubric-granite", "--out")
+    assert ".svg, .png or .pdf" in here.fails(*chart, tmp_path / "main.gif")
+    assert "Did you mean 'the-floors'" in here.fails(*chart, tmp_path, "--name", "the-floor")
+    assert not list(tmp_path.iterdir())
