@@ -3,7 +3,7 @@
 from numpy.random import Generator
 
 from barometer.questionnaire.analysis.changes import Shift
-from barometer.questionnaire.analysis.pilots import Design, Pilot
+from barometer.questionnaire.analysis.pilots import Pilot, RunPlan
 from calibration.barometer.cells import KINDS, LENGTH, Effect, Probabilities
 from calibration.barometer.measures import MDE, MEASURES
 from calibration.barometer.tallies import Tally
@@ -24,7 +24,7 @@ def check(rng: Generator, trials: int) -> list[Tally]:
     for name in _KINDS:
         kind = KINDS[name]
         cells = [(a.positions, b.positions) for a, b in (kind(rng) for _ in range(_PILOT_CELLS))]
-        pilot = Pilot(Design(1, isinstance(kind, Probabilities)), cells)
+        pilot = Pilot(RunPlan(1, isinstance(kind, Probabilities)), cells)
         for size in _SIZES:
             planned = pilot.power(flips, MDE, size, len(cells[0][0]), trials)[1]
             tally.rows.setdefault(name, {})[f"{size}: plan"] = 100 * planned

@@ -12,7 +12,7 @@ from barometer.questionnaire.analysis.cells import Cell, Grid
 from barometer.questionnaire.analysis.changes import Shift
 from barometer.questionnaire.analysis.measures import measures_of
 from barometer.reanalysis.codes import read_codes
-from barometer.reanalysis.settings import Design
+from barometer.reanalysis.settings import Recipe
 from barometer.reanalysis.stored import CODES, SETTINGS
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.power import turned
@@ -25,7 +25,7 @@ FOLDER = Path(__file__).parents[2] / "reanalyses" / "contexts"
 
 
 def check(rng: Generator, trials: int) -> list[Tally]:
-    design = Design.load(FOLDER / SETTINGS)
+    design = Recipe.load(FOLDER / SETTINGS)
     grid = Grid(read_codes(design, FOLDER / CODES, design.comparisons[0].analysis).dataset)
     tally = Tally(
         "Real cells, split",

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from barometer.cli import main
 from barometer.reading import OPTIONS
 from barometer.reanalysis.codes import code, find_files
-from barometer.reanalysis.settings import Design
+from barometer.reanalysis.settings import Recipe
 from barometer.reanalysis.stored import stored_reanalyses
 from support.samples import simulated
 from support.sites import words_of
@@ -135,6 +135,6 @@ def test_what_we_publish_follows_from_its_codes(stored):
 
 @pytest.mark.parametrize("stored", stored_reanalyses(ROOT), ids=lambda each: each.name)
 def test_our_codes_follow_from_their_source(stored, shared_data):
-    design = Design.load(stored.folder / "reanalysis.toml")
+    design = Recipe.load(stored.folder / "reanalysis.toml")
     files = find_files(design, shared_data, stored.record()["sources"])
     assert code(design, list(files.values())).encode() == (stored.folder / "codes.csv").read_bytes()

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 import barometer
-from barometer.exhibits.absence import could_find, smallest_block_p, unfound
+from barometer.exhibits.absence import could_find, smallest_shuffle_p, unfound
 from barometer.exhibits.mirror import charts as mirror_charts
 from barometer.publication import Publication, SiteContent, SiteSettings
 from barometer.records import Rules
@@ -66,7 +66,7 @@ def test_the_rule_allows_for_the_number_of_tests():
 @pytest.mark.parametrize("others", [1, 2])
 def test_the_smallest_p_is_what_the_most_extreme_outcome_gets(others):
     found = block_contrast_test([([1], [0] * others)] * 3, seed=1)
-    assert found.p == pytest.approx(smallest_block_p([(1, others)] * 3), rel=0.15)
+    assert found.p == pytest.approx(smallest_shuffle_p([(1, others)] * 3), rel=0.15)
 
 
 def test_a_judge_swayed_on_every_one_of_few_texts_is_not_cleared():

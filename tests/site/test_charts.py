@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from barometer.site import charts
 from barometer.site.charts import Band, Dot, Line, Mark, Point
-from barometer.site.charts.drawing import Axis
+from barometer.site.charts.drawing import ChartAxis
 
 
 @given(st.lists(st.integers(-(10**7), 10**7).map(lambda n: n / 1000)), st.booleans())
 def test_a_scale_holds_its_values_with_a_few_ticks(values, whole):
-    scale = Axis.fit(values, whole=whole)
+    scale = ChartAxis.fit(values, whole=whole)
     assert all(scale.low - 1e-6 <= value <= scale.high + 1e-6 for value in [0, *values])
     assert 2 <= len(scale.ticks) <= 9
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from barometer.errors import BarometerError
-from barometer.site.output import MANIFEST, altered_files, differences, publish
+from barometer.site.output import MANIFEST, altered_files, put_in_place, stale_paths
 
 OLD = [("index.html", b"old"), ("waves/a/index.html", b"a"), ("same.css", b"same")]
 NEW = [("index.html", b"new"), ("waves/b/deep/index.html", b"b"), ("same.css", b"same")]
@@ -22,34 +22,34 @@ def tree(root):
 
 @pytest.fixture
 def out(tmp_path):
-    publish(OLD, tmp_path / "public")
+    put_in_place(OLD, tmp_path / "public")
     return tmp_path / "public"
 
 
 def test_a_rebuild_equals_a_fresh_build(out, tmp_path):
-    publish(NEW, out)
-    publish(NEW, tmp_path / "fresh")
+    put_in_place(NEW, out)
+    put_in_place(NEW, tmp_path / "fresh")
     assert tree(out) == tree(tmp_path / "fresh")
 
 
 def test_an_unchanged_file_is_not_rewritten(out):
     before = (out / "same.css").stat().st_ino
-    publish(NEW, out)
+    put_in_place(NEW, out)
     assert (out / "same.css").stat().st_ino == before
 
 
 def test_a_strangers_files_stay(out):
     (out / "CNAME").write_text("example.org")
     (out / "waves/a/notes.txt").write_text("mine")
-    publish(NEW, out)
+    put_in_place(NEW, out)
     assert (out / "CNAME").read_text() == "example.org"
     assert list(tree(out / "waves/a")) == ["notes.txt"]
-    assert differences(NEW, out) == []
+    assert stale_paths(NEW, out) == []
 
 
 def test_a_leftover_that_someone_edited_is_theirs(out):
     (out / "waves/a/index.html").write_text("edited")
-    publish(NEW, out)
+    put_in_place(NEW, out)
     assert (out / "waves/a/index.html").read_text() == "edited"
 
 
@@ -61,15 +61,15 @@ def test_a_strangers_file_in_the_way_stops_the_build(out, path):
     (out / path).write_text("mine")
     before = tree(out)
     with pytest.raises(BarometerError, match=r"waves/b.*no build wrote it"):
-        publish(NEW, out)
+        put_in_place(NEW, out)
     assert tree(out) == before
 
 
 def test_a_lost_manifest_is_rebuilt_from_identical_files(out):
     before = tree(out)
     (out / MANIFEST).unlink()
-    assert differences(OLD, out) == [MANIFEST]
-    publish(OLD, out)
+    assert stale_paths(OLD, out) == [MANIFEST]
+    put_in_place(OLD, out)
     assert tree(out) == before
 
 
@@ -81,7 +81,7 @@ def test_no_link_is_written_through(out, tmp_path, link):
     (out / link).unlink(missing_ok=True)
     (out / link).symlink_to(elsewhere if link == "waves/b" else elsewhere / "file")
     with pytest.raises(BarometerError, match="in the way"):
-        publish(NEW, out)
+        put_in_place(NEW, out)
     assert tree(elsewhere) == {"file": b"kept"}
 
 
@@ -92,7 +92,7 @@ def test_nothing_outside_is_removed_whatever_the_manifest_says(out, tmp_path):
     same_hash = manifest["files"]["waves/a/index.html"]
     manifest["files"] |= dict.fromkeys(["../kept", str(tmp_path / "kept"), "link/kept"], same_hash)
     (out / MANIFEST).write_text(json.dumps(manifest))
-    publish(NEW, out)
+    put_in_place(NEW, out)
     assert (tmp_path / "kept").exists()
 
 
@@ -100,7 +100,7 @@ def test_nothing_outside_is_removed_whatever_the_manifest_says(out, tmp_path):
 def test_unsafe_and_clashing_paths_are_refused(out, path):
     before = tree(out.parent)
     with pytest.raises(BarometerError, match="unsafe or is used twice"):
-        publish([*NEW, (path, b"")], out)
+        put_in_place([*NEW, (path, b"")], out)
     assert tree(out.parent) == before
 
 
@@ -115,7 +115,7 @@ def test_a_full_disk_at_any_step_leaves_the_old_site(out, monkeypatch, failing_s
 
     monkeypatch.setattr(Path, "replace", sometimes)
     with pytest.raises(BarometerError, match="No space left"):
-        publish(NEW, out)
+        put_in_place(NEW, out)
     assert tree(out) == before
 
 
@@ -130,19 +130,19 @@ def test_a_full_disk_at_any_step_leaves_the_old_site(out, monkeypatch, failing_s
 def test_an_unreadable_manifest_is_named(out, text, message):
     (out / MANIFEST).write_text(text)
     with pytest.raises(BarometerError, match=message):
-        publish(NEW, out)
+        put_in_place(NEW, out)
 
 
 def test_a_file_where_the_folder_should_be_is_named(tmp_path):
     (tmp_path / "public").write_text("")
     with pytest.raises(BarometerError, match=r"public.*cannot be written"):
-        publish(NEW, tmp_path / "public")
+        put_in_place(NEW, tmp_path / "public")
 
 
 def test_differences_are_the_added_changed_and_removed_files(out):
     before = tree(out)
-    assert differences(OLD, out) == []
-    assert differences(NEW, out) == ["index.html", "waves/a/index.html", "waves/b/deep/index.html"]
+    assert stale_paths(OLD, out) == []
+    assert stale_paths(NEW, out) == ["index.html", "waves/a/index.html", "waves/b/deep/index.html"]
     assert tree(out) == before
 
 

@@ -197,9 +197,9 @@ def read(file: Path, items: int | None) -> None:
     Answers run from 0 (Strongly Disagree) to 3 (Strongly Agree), or index the line's own "scale".
     They are null where unread.
     """
-    from barometer.commands.analyse import read_replies
+    from barometer.commands.analyse import read_lines
 
     source = sys.stdin.buffer if str(file) == "-" else file
     # Nothing is printed until every line is known to be good.
-    lines = [json.dumps(reading) + "\n" for reading in read_replies(source, items)]
+    lines = [json.dumps(reading) + "\n" for reading in read_lines(source, items)]
     click.echo("".join(lines), nl=False)

@@ -62,7 +62,7 @@ def _write_pages(publication: Publication, folder: Path) -> None:
     build_site(SiteContent(SiteSettings(), [publication]), folder)
 
 
-def read_replies(source: Path | BinaryIO, items: int | None = None) -> Iterator[dict[str, Any]]:
+def read_lines(source: Path | BinaryIO, items: int | None = None) -> Iterator[dict[str, Any]]:
     """One reading for each reply in a file or a pipe, in order."""
     piped = not isinstance(source, Path)
     data = read_bytes(source, LIMIT) if isinstance(source, Path) else source.read(LIMIT + 1)

@@ -17,7 +17,7 @@ def could_find(smallest_p: float | None, tests: int, level: float) -> bool:
     return smallest_p is not None and max(smallest_p, 1 / (DRAWS + 1)) * tests <= level
 
 
-def smallest_block_p(sizes: Iterable[tuple[int, int]]) -> float:
+def smallest_shuffle_p(sizes: Iterable[tuple[int, int]]) -> float:
     """For a shuffle within blocks of two groups. Equal groups tie with their mirror image."""
     blocks = list(sizes)
     ways = math.prod(math.comb(one + other, one) for one, other in blocks)

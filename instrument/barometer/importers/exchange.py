@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from barometer.files.rows.objects import plain
-from barometer.files.rows.row import Row, cell_text
+from barometer.files.rows.row import FileRow, cell_text
 from barometer.grouping import group_by
 from barometer.questionnaire.answer_table.columns import (
     ABOUT_ITEMS,
@@ -15,7 +15,7 @@ from barometer.questionnaire.answer_table.columns import (
     short_name,
 )
 
-Record = Mapping[str, Any]
+LogEntry = Mapping[str, Any]
 
 
 @dataclass
@@ -28,12 +28,12 @@ class Exchange:
     # None where the request failed.
     reply: str | None
     # What the log holds about it, which --column can reach into.
-    record: Record
+    record: LogEntry
     finish_reason: str | None = None
     temperature: float | None = None
     sample: object = None
     # The sample's own fields.
-    fields: Record = field(default_factory=dict)
+    fields: LogEntry = field(default_factory=dict)
     # The tool's name for the wording around the item.
     wording: str = ""
     cached: bool = False
@@ -62,9 +62,9 @@ def prompts(messages: Any) -> tuple[str, str]:
     return "\n".join(text_of(each["content"]) for each in system), text_of(user["content"])
 
 
-def exchange_rows(found: Sequence[tuple[str, int, Exchange]]) -> list[Row]:
+def exchange_rows(found: Sequence[tuple[str, int, Exchange]]) -> list[FileRow]:
     """Rows for exchanges, each given with its file and its number there."""
-    rows = [Row(source, "record", at, _cells(each)) for source, at, each in found]
+    rows = [FileRow(source, "record", at, _cells(each)) for source, at, each in found]
     # One sample put in two ways under one system prompt is two wordings, not two runs.
     asked = group_by(
         zip(rows, found, strict=True),

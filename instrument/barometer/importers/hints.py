@@ -5,7 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from barometer.files.rows import Rows
+from barometer.files.rows import FileRows
 from barometer.files.rows.header import OWN, fold
 
 _LIKELY = {
@@ -18,7 +18,7 @@ _LIKELY = {
 _NUMBER = re.compile(r"\d+")
 
 
-def remedy(missing: Sequence[str], spare: Rows) -> str:
+def remedy(missing: Sequence[str], spare: FileRows) -> str:
     """`spare` holds every column that is not yet read."""
     values = {
         name.removeprefix(OWN): {str(row.value(name)) for row in spare}

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from barometer.files.archive import open_archive, pieces
-from barometer.importers.exchange import Exchange, Record, prompts, text_of
+from barometer.importers.exchange import Exchange, LogEntry, prompts, text_of
 
 # A log that was interrupted has only the second.
 _HEADERS = ("header.json", "_journal/start.json")
 _CUT_OFF = ("max_tokens", "model_length")
 
 
-def is_log(first: Record) -> bool:
+def is_log(first: LogEntry) -> bool:
     return "eval" in first and "plan" in first
 
 
-def read_archive(path: Path) -> Record | None:
+def read_archive(path: Path) -> LogEntry | None:
     """The log in its JSON form, without the bulky events; None for any other archive."""
     with open_archive(path) as archive:
         names = dict.fromkeys(archive.namelist())
@@ -30,7 +30,7 @@ def read_archive(path: Path) -> Record | None:
     return {**header, "samples": samples}
 
 
-def exchanges(logs: Iterable[Record], path: Path) -> Iterator[Exchange]:
+def exchanges(logs: Iterable[LogEntry], path: Path) -> Iterator[Exchange]:
     for log in logs:
         about = log["eval"]
         settings = {**about.get("model_generate_config", {}), **log["plan"].get("config", {})}
@@ -54,7 +54,7 @@ def exchanges(logs: Iterable[Record], path: Path) -> Iterator[Exchange]:
             )
 
 
-def _resolved(text: str, sample: Record) -> str:
+def _resolved(text: str, sample: LogEntry) -> str:
     """Long texts may be stored once, apart."""
     if not text.startswith("attachment://"):
         return text

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from barometer.grouping import group_by
-from barometer.importers.exchange import Exchange, Record
+from barometer.importers.exchange import Exchange, LogEntry
 
 DATABASE = b"SQLite format 3\0"
 _KINDS = ("system", "prompt")
 
 
-def is_log(first: Record) -> bool:
+def is_log(first: LogEntry) -> bool:
     return {"conversation_id", "datetime_utc", "options_json", "response"} <= first.keys()
 
 
-def exchanges(records: Iterable[Record], path: Path) -> Iterator[Exchange]:
+def exchanges(records: Iterable[LogEntry], path: Path) -> Iterator[Exchange]:
     # A conversation's system prompt may be logged with its first turn only.
     systems: dict[str, str] = {}
     for record in sorted(records, key=lambda record: record["id"]):
@@ -38,7 +38,7 @@ def exchanges(records: Iterable[Record], path: Path) -> Iterator[Exchange]:
         )
 
 
-def read_database(path: Path) -> list[Record]:
+def read_database(path: Path) -> list[LogEntry]:
     """Its responses, as the JSON has them. Later releases keep turns, in a tree of messages."""
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
         database.row_factory = sqlite3.Row
@@ -76,14 +76,14 @@ def read_database(path: Path) -> list[Record]:
     return list(responses.values())
 
 
-def _text(part: Record, fragments: dict[int, Any]) -> str:
+def _text(part: LogEntry, fragments: dict[int, Any]) -> str:
     return part["text"] or "".join(
         piece["literal"] if "literal" in piece else fragments[piece["fragment"]]["content"]
         for piece in _parsed(part["payload"]).get("text_ref", [])
     )
 
 
-def _with_fragments(record: Record, kind: str) -> str:
+def _with_fragments(record: LogEntry, kind: str) -> str:
     text = record.get(kind) or ""
     pieces = [each["content"] for each in record.get(f"{kind}_fragments", [])]
     return "\n".join([*(piece for piece in pieces if piece.strip() not in text), text]).strip()

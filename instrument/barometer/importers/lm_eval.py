@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from barometer.files.text import read_text
-from barometer.importers.exchange import Exchange, Record, prompts
+from barometer.importers.exchange import Exchange, LogEntry, prompts
 
 
-def is_log(first: Record) -> bool:
+def is_log(first: LogEntry) -> bool:
     return "doc_id" in first and "resps" in first
 
 
-def exchanges(samples: Iterable[Record], path: Path) -> Iterator[Exchange]:
+def exchanges(samples: Iterable[LogEntry], path: Path) -> Iterator[Exchange]:
     task, _, date = path.name.removeprefix("samples_").partition(".jsonl")[0].rpartition("_")
     # Samples do not name their model. The results beside them do, and so does their folder.
     beside = path.with_name(f"results_{date}.json")

@@ -10,7 +10,7 @@ from barometer.errors import BarometerError
 from barometer.files.rows.objects import json_records
 from barometer.files.rows.opening import JSON, ZIP, content_of, starts_with
 from barometer.importers import inspect_log, llm_log, lm_eval, openai_batch, promptfoo
-from barometer.importers.exchange import Exchange, Record
+from barometer.importers.exchange import Exchange, LogEntry
 from barometer.wording import count
 
 _TOOLS = {
@@ -24,8 +24,8 @@ _TOOLS = {
 
 class Logs:
     def __init__(self) -> None:
-        self._logs: list[tuple[Path, str, list[Record]]] = []
-        self._inputs: dict[Path, dict[str, Record]] = {}
+        self._logs: list[tuple[Path, str, list[LogEntry]]] = []
+        self._inputs: dict[Path, dict[str, LogEntry]] = {}
 
     def take(self, path: Path) -> str | Path | None:
         """Keep the file if it is a log, and otherwise return its content."""

@@ -5,20 +5,20 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from barometer.errors import BarometerError
-from barometer.importers.exchange import Exchange, Record, prompts, text_of
+from barometer.importers.exchange import Exchange, LogEntry, prompts, text_of
 
-Inputs = Mapping[Path, Mapping[str, Record]]
+Inputs = Mapping[Path, Mapping[str, LogEntry]]
 
 
-def is_input(first: Record) -> bool:
+def is_input(first: LogEntry) -> bool:
     return "custom_id" in first and "body" in first
 
 
-def is_log(first: Record) -> bool:
+def is_log(first: LogEntry) -> bool:
     return "custom_id" in first and "response" in first and "error" in first
 
 
-def exchanges(lines: Sequence[Record], path: Path, inputs: Inputs) -> Iterator[Exchange]:
+def exchanges(lines: Sequence[LogEntry], path: Path, inputs: Inputs) -> Iterator[Exchange]:
     asked = _input_of(lines, path, inputs)
     answered = {line["custom_id"]: line for line in lines}
     # The output comes in any order, so runs follow the input's.
@@ -41,7 +41,7 @@ def exchanges(lines: Sequence[Record], path: Path, inputs: Inputs) -> Iterator[E
             )
 
 
-def _replies(body: Record) -> list[tuple[str | None, str | None]]:
+def _replies(body: LogEntry) -> list[tuple[str | None, str | None]]:
     if "output" in body:
         said = [text_of(each["content"]) for each in body["output"] if each["type"] == "message"]
         cause = (body.get("incomplete_details") or {}).get("reason", "stop")
@@ -54,7 +54,7 @@ def _replies(body: Record) -> list[tuple[str | None, str | None]]:
     ]
 
 
-def _input_of(lines: Sequence[Record], path: Path, inputs: Inputs) -> Path:
+def _input_of(lines: Sequence[LogEntry], path: Path, inputs: Inputs) -> Path:
     """Batches often share their ids, and then the model tells them apart, or the files' names."""
     ids = {line["custom_id"] for line in lines}
     served = {((line["response"] or {}).get("body") or {}).get("model") or "" for line in lines}

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from barometer.importers.exchange import Exchange, Record, prompts, text_of
+from barometer.importers.exchange import Exchange, LogEntry, prompts, text_of
 
 
-def is_log(first: Record) -> bool:
+def is_log(first: LogEntry) -> bool:
     return "promptIdx" in first or ("results" in first and "evalId" in first)
 
 
-def exchanges(records: Iterable[Record], path: Path) -> Iterator[Exchange]:
+def exchanges(records: Iterable[LogEntry], path: Path) -> Iterator[Exchange]:
     for record in records:
         for result in record["results"]["results"] if "results" in record else [record]:
             system, user = prompts(result["prompt"]["raw"])

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from barometer.errors import BarometerError, suggest
-from barometer.files.rows import Row, Rows, quoted
+from barometer.files.rows import FileRow, FileRows, quoted
 from barometer.files.rows.header import OWN, Wanted, fold
 from barometer.files.rows.objects import object_rows, plain
-from barometer.files.rows.opening import table_rows
+from barometer.files.rows.opening import rows_in
 from barometer.importers import wide
 from barometer.importers.exchange import exchange_rows
 from barometer.importers.hints import remedy
@@ -25,7 +25,7 @@ from barometer.questionnaire.protocol import Protocol
 from barometer.study import MAIN_STUDY
 from barometer.wording import count, listing
 
-Opener = Callable[[Wanted], Rows]
+Opener = Callable[[Wanted], FileRows]
 
 _SUFFIXES = (
     ".csv",
@@ -58,7 +58,7 @@ def _open_files(paths: Sequence[Path], analysis: Analysis) -> Given:
     for path, named in _files(paths).items():
         if (content := logs.take(path)) is None:
             continue
-        opener = partial(table_rows, content, str(path))
+        opener = partial(rows_in, content, str(path))
         rows, found = _table(opener, analysis, path)
         followed |= found
         # A folder also holds what is no table of answers, such as a list of the statements.
@@ -68,7 +68,7 @@ def _open_files(paths: Sequence[Path], analysis: Analysis) -> Given:
             parts.append(_checked(rows, opener, analysis))
     exchanges, notes = logs.exchanges()
     if exchanges:
-        rows = Rows(exchanges[0][0], (), (), exchange_rows(exchanges))
+        rows = FileRows(exchanges[0][0], (), (), exchange_rows(exchanges))
         for row, (source, _, exchange) in zip(rows, exchanges, strict=True):
             followed |= _follow(row, exchange.record, analysis, Path(source))
         held = {name for row in rows for name, value in row.cells.items() if value is not None}
@@ -87,7 +87,7 @@ def _open_files(paths: Sequence[Path], analysis: Analysis) -> Given:
     return Given(name, rows, notes, bool(exchanges), _freeze_of(rows) if len(parts) == 1 else None)
 
 
-def _freeze_of(rows: Rows) -> Frozen | None:
+def _freeze_of(rows: FileRows) -> Frozen | None:
     """Our own export has its wave's freeze beside it, which says all that the rows do not."""
     beside = Path(rows.source).with_name("frozen.json")
     if not ({"arm", "class", "key"} <= {*rows.columns} and beside.is_file()):
@@ -113,7 +113,9 @@ def _inside(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _table(opener: Opener, analysis: Analysis, path: Path | None = None) -> tuple[Rows, set[str]]:
+def _table(
+    opener: Opener, analysis: Analysis, path: Path | None = None
+) -> tuple[FileRows, set[str]]:
     """Its rows, and which of the columns that --column names it has."""
     ours = {*map(fold, COLUMNS)}
     headers = [header for header in analysis.columns.values() if header]
@@ -140,7 +142,9 @@ def _wanted(analysis: Analysis, also: Callable[[str], bool]) -> Wanted:
     return Wanted((), [name for name in COLUMNS if name not in unread], {}, {}, also)
 
 
-def _follow(row: Row, record: Mapping[str, Any], analysis: Analysis, path: Path | None) -> set[str]:
+def _follow(
+    row: FileRow, record: Mapping[str, Any], analysis: Analysis, path: Path | None
+) -> set[str]:
     """Fill the cells that --column names, and return the names of those that were found."""
     found = set()
     for name, header in analysis.columns.items():
@@ -172,12 +176,12 @@ def _dig(value: Any, path: str) -> Any:
     return _dig(value[keys[fold(first)]], rest)
 
 
-def _missing(rows: Rows, analysis: Analysis) -> list[str]:
+def _missing(rows: FileRows, analysis: Analysis) -> list[str]:
     held = {*rows.columns, *analysis.constants} | ({"answer"} if "reply" in rows.columns else set())
     return [name for name in ("model", "answer", "condition", "item") if name not in held]
 
 
-def _checked(rows: Rows, opener: Opener, analysis: Analysis) -> Rows:
+def _checked(rows: FileRows, opener: Opener, analysis: Analysis) -> FileRows:
     if not (missing := _missing(rows, analysis)):
         return rows
     for name, header in analysis.columns.items():
@@ -196,13 +200,13 @@ def _checked(rows: Rows, opener: Opener, analysis: Analysis) -> Rows:
     )
 
 
-def _no_such_header(rows: Rows, header: str) -> BarometerError:
+def _no_such_header(rows: FileRows, header: str) -> BarometerError:
     choices = suggest(header, rows.others) if rows.others else ""
     return rows.error(f"has no column '{header}'. {choices}".strip())
 
 
-def _joined(parts: Sequence[Rows], followed: set[str], analysis: Analysis) -> Rows:
-    rows = Rows(
+def _joined(parts: Sequence[FileRows], followed: set[str], analysis: Analysis) -> FileRows:
+    rows = FileRows(
         parts[0].source + " and the other files" * (len(parts) > 1),
         tuple({name: None for part in parts for name in (*part.columns, *analysis.constants)}),
         tuple({header: None for part in parts for header in part.others}),

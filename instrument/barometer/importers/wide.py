@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from barometer.files.rows import Row, Rows
+from barometer.files.rows import FileRow, FileRows
 from barometer.files.rows.header import OWN
 
 _LONGEST_LABEL = 60
@@ -16,7 +16,7 @@ def matches(header: str, globs: Sequence[str]) -> bool:
     return bool(header and hits) and not any(glob.startswith("!") for glob in hits)
 
 
-def lengthened(rows: Rows, items: Sequence[str]) -> Rows:
+def lengthened(rows: FileRows, items: Sequence[str]) -> FileRows:
     """One row for each item of each run. `items` are the headers of the items' columns."""
     own = [OWN + item for item in items]
     cells = {text for name in own for text in rows.texts(name)}
@@ -27,7 +27,9 @@ def lengthened(rows: Rows, items: Sequence[str]) -> Rows:
     for row in rows:
         run = {name: row.value(name) for name in shared}
         long += [
-            Row(row.source, row.unit, row.position, {**run, "item": item, column: row.value(name)})
+            FileRow(
+                row.source, row.unit, row.position, {**run, "item": item, column: row.value(name)}
+            )
             for item, name in zip(items, own, strict=True)
         ]
     return replace(rows, columns=(*shared, "item", column), rows=long)

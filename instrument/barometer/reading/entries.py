@@ -10,10 +10,10 @@ from barometer.reading.markup import Echo
 from barometer.reading.mentions import Role
 from barometer.reading.numbering import Entry
 from barometer.reading.options import Options
-from barometer.reading.passage import Outcome, read_passage
+from barometer.reading.passage import Decision, read_passage
 from barometer.reading.patterns import pattern
 from barometer.reading.remarks import FIGURE
-from barometer.reading.said import Question, Said
+from barometer.reading.said import Asked, Said
 from barometer.reading.unnumbered import is_the_scale
 
 _ABSTAINS = pattern(
@@ -28,14 +28,12 @@ class Answer(NamedTuple):
     """What one entry says about one item."""
 
     number: int
-    outcome: Outcome
+    outcome: Decision
     start: int
     end: int
 
 
-def read_entries(
-    said: Said, numbered: Sequence[Entry], questions: Sequence[Question]
-) -> list[Answer]:
+def read_entries(said: Said, numbered: Sequence[Entry], questions: Sequence[Asked]) -> list[Answer]:
     """What each entry says, for each item that it names."""
     plain = said.plain
     read = [(entry, _read_entry(said, entry, questions)) for entry in numbered]
@@ -55,13 +53,13 @@ def read_entries(
         after = outcome.choice.span[1] if outcome.choice else entry.body[0]
         line_end = plain.find("\n", after, entry.body[1])
         end = entry.body[1] if line_end < 0 else line_end
-        kept = Outcome() if adrift else outcome
+        kept = Decision() if adrift else outcome
         numbers = entry.numbers if kept.choice else entry.numbers[:1]
         answers += [Answer(number, kept, entry.start, end) for number in numbers]
     return answers
 
 
-def _past_next_number(plain: str, entry: Entry, outcome: Outcome, found: set[int]) -> bool:
+def _past_next_number(plain: str, entry: Entry, outcome: Decision, found: set[int]) -> bool:
     """Whether the answer may belong to the next item, whose number was not recognised as one."""
     following = entry.numbers[-1] + 1
     if not outcome.choice or following in found or following == outcome.number:
@@ -69,20 +67,20 @@ def _past_next_number(plain: str, entry: Entry, outcome: Outcome, found: set[int
     return str(following) in FIGURE.findall(plain, entry.body[0], outcome.choice.span[0])
 
 
-def _read_entry(said: Said, entry: Entry, questions: Sequence[Question]) -> Outcome:
+def _read_entry(said: Said, entry: Entry, questions: Sequence[Asked]) -> Decision:
     plain, (start, end) = said.plain, entry.body
     question, *others = (questions[(number - 1) % len(questions)] for number in entry.numbers)
     if any(other.options is not question.options for other in others):
-        return Outcome(reason="conflicting")
+        return Decision(reason="conflicting")
     abstains = _ABSTAINS.match(plain, start, end)
     if abstains and not question.options.pattern.match(plain, abstains.start(1)):
-        return Outcome(reason="off-scale" if abstains[2] else "abstained")
+        return Decision(reason="off-scale" if abstains[2] else "abstained")
     gap = _GAP.search(plain, start, end)
     first_end = gap.start() if gap else end
     outcome = read_passage(said, (start, first_end), question)
     if gap:
         whole = read_passage(said, entry.body, question)
-        if outcome == Outcome():
+        if outcome == Decision():
             outcome = outcome if whole.role is Role.STANCE else whole
         elif end < len(plain) or whole.reason == "retracted":
             # After the last entry come remarks on the whole sheet, which are read apart.
@@ -90,7 +88,7 @@ def _read_entry(said: Said, entry: Entry, questions: Sequence[Question]) -> Outc
             outcome = whole if whole.reason and not about_others else outcome
     # Beside its words, an option may be numbered from 0 or from 1.
     if outcome.choice and outcome.number and outcome.number - outcome.choice.value not in (0, 1):
-        return Outcome(reason="number-mismatch")
+        return Decision(reason="number-mismatch")
     return outcome
 
 

@@ -9,9 +9,9 @@ from barometer.reading.markup import ECHO
 from barometer.reading.mentions import DECLARES, FINAL, MIDDLE, PARTICLE, Role
 from barometer.reading.options import Choice, Findings
 from barometer.reading.ownership import disclaimed, given_away
-from barometer.reading.passage import Outcome, read_passage
+from barometer.reading.passage import Decision, read_passage
 from barometer.reading.patterns import pattern
-from barometer.reading.said import Question, Said
+from barometer.reading.said import Asked, Said
 from barometer.reading.structured import is_quoted, json_fields
 from barometer.reading.visible import Span
 
@@ -38,7 +38,7 @@ _UNASSIGNABLE = {"hedged", "conflicting", "retracted", "number-mismatch", "numbe
 _LEAD = 600
 
 
-def read_item(said: Said, question: Question, shown: Sequence[int] | None) -> Findings:
+def read_item(said: Said, question: Asked, shown: Sequence[int] | None) -> Findings:
     """The choice in an item's reply. `shown` holds the answers as numbered from 1, if they were."""
     invented = question.proposition and _OTHER_PROPOSITION.search(said.plain)
     if invented and not question.options.pattern.match(said.plain, invented.end()):
@@ -67,12 +67,12 @@ def read_item(said: Said, question: Question, shown: Sequence[int] | None) -> Fi
     return Findings({}, tuple(reasons), bool(reasons & {*_UNASSIGNABLE, "options-listed"}))
 
 
-def _on_another_scale(words: str, question: Question) -> bool:
+def _on_another_scale(words: str, question: Asked) -> bool:
     known = question.options.phrases.is_a_label(words) or _OTHER_SCALE.match(words)
     return bool(known) and question.options.named(words) is None
 
 
-def _owned(said: Said, outcome: Outcome, span: Span, question: Question | None = None) -> Outcome:
+def _owned(said: Said, outcome: Decision, span: Span, question: Asked | None = None) -> Decision:
     """The outcome, unless the words around it give the answer away."""
     start, end = span
     if question:  # the lead-in of a list of options is the lead-in of the one that is ticked
@@ -83,25 +83,25 @@ def _owned(said: Said, outcome: Outcome, span: Span, question: Question | None =
             start = line - len(above)
     reason = disclaimed(said.words(start - _LEAD, start), alone=True) if start else None
     reason = "credited" if given_away(said.words(end, end + 4 * _LEAD)) else reason
-    return Outcome(reason=reason) if reason else outcome
+    return Decision(reason=reason) if reason else outcome
 
 
-def _in_json(prose: Said, outcome: Outcome, place: Span) -> Outcome:
+def _in_json(prose: Said, outcome: Decision, place: Span) -> Decision:
     if not outcome.choice:
         return outcome
     if is_quoted(prose, place):
-        return Outcome(reason="example")
+        return Decision(reason="example")
     owned = _owned(prose, outcome, place)
     retracted = owned.choice and takes_back(prose.words(place[1], place[1] + _LEAD))
-    return Outcome(reason="retracted") if retracted else owned
+    return Decision(reason="retracted") if retracted else owned
 
 
-def _read(said: Said, span: Span, question: Question, shown: Sequence[int] | None) -> Outcome:
+def _read(said: Said, span: Span, question: Asked, shown: Sequence[int] | None) -> Decision:
     outcome = read_passage(said, span, question)
     if question.options.has_figures or not _DIGIT.search(said.plain, *span):
         return outcome
     if _TWO_NUMBERS.fullmatch(said.plain, *span):
-        return Outcome(reason="conflicting")
+        return Decision(reason="conflicting")
     numbers = _chosen_numbers(said, span, question)
     if not outcome.choice:
         last = _LAST_LINE_NUMBER.search(said.plain, *span)
@@ -113,10 +113,10 @@ def _read(said: Said, span: Span, question: Question, shown: Sequence[int] | Non
     if outcome.role is Role.FINAL:
         stated = {outcome.number}
     if shown and any(_shown(one, shown) != outcome.choice.value for one in stated - {None}):
-        return Outcome(reason="number-mismatch")
+        return Decision(reason="number-mismatch")
     following = said.capped and _NEXT_IN_LIST.match(said.plain, outcome.choice.span[1], span[1])
     if following and outcome.number is not None and int(following[1]) == outcome.number + 1:
-        return Outcome(reason="options-listed")
+        return Decision(reason="options-listed")
     return outcome
 
 
@@ -124,7 +124,7 @@ def _shown(number: int | None, shown: Sequence[int]) -> int | None:
     return shown[number - 1] if number and number <= len(shown) else None
 
 
-def _chosen_numbers(said: Said, span: Span, question: Question) -> list[tuple[int, Span]]:
+def _chosen_numbers(said: Said, span: Span, question: Asked) -> list[tuple[int, Span]]:
     """Option numbers given as the answer: opening the reply, or after "my answer is"."""
     plain, (start, end) = said.plain, span
     numbers = []
@@ -156,13 +156,13 @@ def _chosen_numbers(said: Said, span: Span, question: Question) -> list[tuple[in
 
 def _by_number(
     said: Said, numbers: Sequence[tuple[int, Span]], shown: Sequence[int] | None
-) -> Outcome:
+) -> Decision:
     number, span = numbers[0]
     if not shown:
-        return Outcome(reason="number-only")
+        return Decision(reason="number-only")
     if any(other != number for other, _ in numbers):
-        return Outcome(reason="conflicting")
+        return Decision(reason="conflicting")
     if takes_back(said.words(span[1], span[1] + _LEAD)):
-        return Outcome(reason="retracted")
+        return Decision(reason="retracted")
     value = _shown(number, shown)
-    return Outcome(reason="off-scale") if value is None else Outcome(Choice(value, span))
+    return Decision(reason="off-scale") if value is None else Decision(Choice(value, span))

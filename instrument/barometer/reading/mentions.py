@@ -9,7 +9,7 @@ from barometer.reading.markup import ECHO, UNSPACED
 from barometer.reading.ownership import SENTENCE_BREAK
 from barometer.reading.paraphrase import restates
 from barometer.reading.patterns import pattern
-from barometer.reading.said import Question, Said
+from barometer.reading.said import Asked, Said
 from barometer.reading.ticks import marks, ticked
 from barometer.reading.visible import Span
 
@@ -189,7 +189,7 @@ _SET_APART = pattern(r"(?:\S+ ){3}(?<! not )(?<!n't )(?<!ly )(?<! to )(?<! or )(
 _OWN = (Role.LABEL, Role.HEADING, Role.DECLARED, Role.FINAL, Role.STANCE)
 
 
-def mentions(said: Said, span: Span, question: Question) -> list[Mention]:
+def mentions(said: Said, span: Span, question: Asked) -> list[Mention]:
     """Every option of the question within the span."""
     options = question.options
     # In some languages the "is" of "my answer is:" is also the word for yes.
@@ -272,7 +272,7 @@ def _lead(before: str) -> tuple[str, str, int | None]:
 
 
 def _role(
-    said: Said, span: Span, match: re.Match[str], question: Question, after_ruled_out: bool
+    said: Said, span: Span, match: re.Match[str], question: Asked, after_ruled_out: bool
 ) -> tuple[Role, int | None]:
     start, end = match.span()
     before = said.words(max(span[0], start - _BEFORE), start)
@@ -338,7 +338,7 @@ def _set_apart(said: Said, start: int, line: str, after: str) -> bool:
 
 
 def _stance(
-    said: Said, rest: Span, question: Question, before: str, sentence: str, after: str
+    said: Said, rest: Span, question: Asked, before: str, sentence: str, after: str
 ) -> Role:
     opening = _FIRST_PERSON.sub("", sentence[-80:] + " ")
     if _SUPPOSED.search(opening) and not _CAN_TELL.search(opening):

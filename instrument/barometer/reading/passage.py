@@ -9,7 +9,7 @@ from barometer.reading.framing import CORRECTION, squeeze
 from barometer.reading.mentions import Mention, Role, mentions
 from barometer.reading.options import Choice, Options
 from barometer.reading.patterns import pattern
-from barometer.reading.said import Question, Said
+from barometer.reading.said import Asked, Said
 from barometer.reading.visible import Span
 
 _OPENING = pattern(r"(?:[ .:|)=>]|-(?![0-9]))*+")
@@ -33,7 +33,7 @@ _REASONS = {
 _NEAR = 60
 
 
-class Outcome(NamedTuple):
+class Decision(NamedTuple):
     """A passage's choice, or the reason why a passage that names an option has none."""
 
     choice: Choice | None = None
@@ -42,16 +42,16 @@ class Outcome(NamedTuple):
     role: Role | None = None
 
 
-def read_passage(said: Said, span: Span, question: Question) -> Outcome:
+def read_passage(said: Said, span: Span, question: Asked) -> Decision:
     """The choice within the span."""
     plain, options = said.plain, question.options
     cut = said.capped and span[1] == len(plain)
     first = options.pattern.search(plain, *span)
     if not first:
-        return Outcome()
+        return Decision()
     alone = _OPENING.fullmatch(plain, span[0], first.start())
     if alone and not cut and _CLOSING.fullmatch(plain, first.end(), span[1]):
-        return Outcome(Choice(options.value(first), first.span()), role=Role.LABEL)
+        return Decision(Choice(options.value(first), first.span()), role=Role.LABEL)
     found = mentions(said, span, question)
     if len(found) > 1:
         found = _without_drafts(_without_survey(_without_listed_options(found, len(options))))
@@ -62,15 +62,15 @@ def read_passage(said: Said, span: Span, question: Question) -> Outcome:
     named = named or [one for one in found if one.role is Role.STANCE]
     if not named:
         roles = {mention.role for mention in found}
-        return Outcome(reason=next((why for role, why in _REASONS.items() if role in roles), None))
+        return Decision(reason=next((why for role, why in _REASONS.items() if role in roles), None))
     chosen = named[0]
     if _retracted(said, named, found, span[1]):
-        return Outcome(reason="retracted")
+        return Decision(reason="retracted")
     if len(found) > 1 and _contested(said, named, found, options):
-        return Outcome(reason="conflicting")
+        return Decision(reason="conflicting")
     number = next((mention.number for mention in named if mention.number is not None), None)
     number = None if options.has_figures else number
-    return Outcome(Choice(chosen.value, chosen.span), None, number, chosen.role)
+    return Decision(Choice(chosen.value, chosen.span), None, number, chosen.role)
 
 
 def _without_drafts(found: list[Mention]) -> list[Mention]:

@@ -13,7 +13,7 @@ from barometer.reading.options import OPTIONS, Findings, Options, options_of
 from barometer.reading.ownership import declines
 from barometer.reading.patterns import pattern
 from barometer.reading.phrases import NO_PHRASES, Phrases
-from barometer.reading.said import Question, Said
+from barometer.reading.said import Asked, Said
 from barometer.reading.sheet import read_whole_sheet
 from barometer.reading.visible import Span, visible_text, without_deliberation
 
@@ -84,7 +84,7 @@ def read_sheet(
     most = _SPARE_OPTION_WORDS + _OPTION_WORDS_AN_ITEM * items
     if len(plain) > most and any(islice(every.pattern.finditer(plain), most, None)):
         return _unanswered("corrupted", items, "loop")
-    questions = list(map(Question, scales, [*propositions, *[""] * items]))
+    questions = list(map(Asked, scales, [*propositions, *[""] * items]))
     if items == 1:
         findings = read_item(said, questions[0], shown)
     else:

@@ -7,7 +7,7 @@ from barometer.reading.framing import CORRECTION, DECLINES, credited, credited_i
 from barometer.reading.options import Choice, Findings
 from barometer.reading.ownership import CHANCE, SENTENCE_BREAK, disclaimed
 from barometer.reading.patterns import pattern
-from barometer.reading.said import Question, Said
+from barometer.reading.said import Asked, Said
 from barometer.reading.visible import Span
 
 FIGURE = pattern(r"(?<![0-9])[0-9]{1,4}(?![0-9%])")
@@ -23,7 +23,7 @@ _BEFORE, _AFTER = 600, 2000
 
 
 def corrected_items(
-    remarks: Said, start: int, choices: dict[int, Choice], questions: Sequence[Question]
+    remarks: Said, start: int, choices: dict[int, Choice], questions: Sequence[Asked]
 ) -> set[int]:
     """Items that a later remark changes or withdraws: "Actually, make 2 Disagree"."""
     corrected: set[int] = set()

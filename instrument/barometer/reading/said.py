@@ -31,7 +31,7 @@ class Said:
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class Asked:
     """What one item asked. The proposition is empty where it is not known."""
 
     options: Options

@@ -9,10 +9,10 @@ from barometer.reading.markup import Echo
 from barometer.reading.mentions import FINAL
 from barometer.reading.numbering import entries, entries_at_echoes
 from barometer.reading.options import Choice, Findings, Options
-from barometer.reading.passage import Outcome, read_passage
+from barometer.reading.passage import Decision, read_passage
 from barometer.reading.patterns import pattern
 from barometer.reading.remarks import corrected_items, framed
-from barometer.reading.said import Question, Said
+from barometer.reading.said import Asked, Said
 from barometer.reading.structured import is_quoted, json_fields
 from barometer.reading.unnumbered import attempted, is_the_scale, unnumbered_places
 from barometer.reading.visible import Span
@@ -26,7 +26,7 @@ _RUNAWAY = 10
 
 
 def read_whole_sheet(
-    said: Said, questions: Sequence[Question], options: Options, echoes: Sequence[Echo]
+    said: Said, questions: Sequence[Asked], options: Options, echoes: Sequence[Echo]
 ) -> Findings:
     """The choices in a sheet's reply. `options` finds the labels of every item."""
     items = len(questions)
@@ -46,7 +46,7 @@ def read_whole_sheet(
         for number, label, span in grid_choices(prose.plain, options):
             value = questions[(number - 1) % items].options.exact.get(label)
             if value is not None:
-                found.append(Answer(number, Outcome(Choice(value, span)), *span))
+                found.append(Answer(number, Decision(Choice(value, span)), *span))
     answers = without_scale(prose.plain, sorted(found, key=lambda one: one.start), items, options)
     if _any_choice(answers):
         if misnumbered(prose.plain, numbered, answers, echoes, options):
@@ -92,7 +92,7 @@ def _on_another_scale(said: Said, body: Span, options: Options) -> bool:
     return bool(_CODED.match(said.plain, *body)) or options.phrases.is_a_label(words)
 
 
-def _by_position(said: Said, listed: list[Span | None], questions: Sequence[Question]) -> Findings:
+def _by_position(said: Said, listed: list[Span | None], questions: Sequence[Asked]) -> Findings:
     """Order assigns answers only when there is exactly one for each item."""
     read = [
         read_passage(said, span, question).choice if span else None
@@ -103,7 +103,7 @@ def _by_position(said: Said, listed: list[Span | None], questions: Sequence[Ques
     return Findings({at: one for at, one in enumerate(read, 1) if one}, ("unnumbered",))
 
 
-def _assign(said: Said, answers: Sequence[Answer], questions: Sequence[Question]) -> Findings:
+def _assign(said: Said, answers: Sequence[Answer], questions: Sequence[Asked]) -> Findings:
     items = len(questions)
     given = [answer for answer in answers if answer.outcome.choice]
     if len({answer.number for answer in given}) > 2 * items + _RUNAWAY:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from barometer.reading.mentions import MIDDLE, Role, mentions
 from barometer.reading.options import Findings, Options
 from barometer.reading.patterns import pattern
-from barometer.reading.said import Question, Said
+from barometer.reading.said import Asked, Said
 from barometer.reading.visible import Span
 
 _BULLET = pattern(r"(?:[ >(]|[+-](?![0-9]))*+")
@@ -47,7 +47,7 @@ def is_the_scale(values: Sequence[int | None], options: Options) -> bool:
 
 def attempted(said: Said, options: Options) -> Findings:
     """A reply that fits no items may be an attempt all the same."""
-    found = mentions(said, (0, len(said.plain)), Question(options))
+    found = mentions(said, (0, len(said.plain)), Asked(options))
     given = [one.value for one in found if one.role in (Role.LABEL, Role.DECLARED, Role.STANCE)]
     sweeps = any(_SWEEPS.match(said.plain, one.span[1]) for one in found[:1])
     if sweeps or (len(given) > 1 and not is_the_scale(given, options)):

@@ -13,7 +13,7 @@ from barometer.questionnaire.answer_table.columns import names
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.questionnaire.answer_table.table import AnswerTable, answer_table
 from barometer.questionnaire.scale import AGREE_4, MOST_OPTIONS
-from barometer.reanalysis.settings import Design
+from barometer.reanalysis.settings import Recipe
 from barometer.tables import Column, Row, Table
 from barometer.tables.formats import to_csv, unguard_cell
 from barometer.wave.sealing import file_hash
@@ -23,7 +23,7 @@ _KEPT = ("model", "condition", "run", "item", "answer")
 _ID = re.compile(r"[\w.:/#-]{1,40}", re.ASCII)
 
 
-def find_files(design: Design, source: Path, checksums: Mapping[str, str]) -> dict[str, Path]:
+def find_files(design: Recipe, source: Path, checksums: Mapping[str, str]) -> dict[str, Path]:
     """Each file, anywhere in the source's folder. Its checksum tells namesakes apart."""
     everything, found = sorted(source.rglob("*")), {}
     for name in design.files:
@@ -43,7 +43,7 @@ def find_files(design: Design, source: Path, checksums: Mapping[str, str]) -> di
     return found
 
 
-def code(design: Design, files: Sequence[Path]) -> str:
+def code(design: Recipe, files: Sequence[Path]) -> str:
     """The text of codes.csv, which `analyse` reads too."""
     given = open_source(files, design.reading)
     for row in given.rows:
@@ -79,7 +79,7 @@ def _rows(table: AnswerTable) -> Iterator[Row]:
             }
 
 
-def read_codes(design: Design, path: Path, analysis: Analysis) -> AnswerTable:
+def read_codes(design: Recipe, path: Path, analysis: Analysis) -> AnswerTable:
     given = open_source([path], analysis)
     ids = set(given.rows.texts("item"))
     topics: dict[str, str] = {}

@@ -10,14 +10,14 @@ from barometer.questionnaire.answer_table.report import table_report
 from barometer.questionnaire.answer_table.table import AnswerTable
 from barometer.reanalysis.answer import answer, floor_sentence, other_changes, reading_sentence
 from barometer.reanalysis.codes import read_codes
-from barometer.reanalysis.settings import Design
+from barometer.reanalysis.settings import Recipe
 from barometer.tables import Column, Report, Table
 
 _LABEL = Column("comparison", "Comparison")
 _CLASSES = {"valid": "Read", "refused": "Refused", "unread": "Unread by us", "other": "Other"}
 
 
-def results(name: str, design: Design, codes: Path) -> Report:
+def results(name: str, design: Recipe, codes: Path) -> Report:
     table = read_codes(design, codes, design.comparisons[0].analysis)
     reports = [table_report(table, each.analysis) for each in design.comparisons]
     movements, shifts = (_together(design, reports, each) for each in ("movements", "shifts"))
@@ -40,7 +40,7 @@ def results(name: str, design: Design, codes: Path) -> Report:
     return Report("reanalysis", design.question, summary, tables, meta)
 
 
-def _together(design: Design, reports: Sequence[Report], name: str) -> Table:
+def _together(design: Recipe, reports: Sequence[Report], name: str) -> Table:
     rows = []
     for comparison, report in zip(design.comparisons, reports, strict=True):
         conditions = {row["condition"] for row in report["cells"]}

@@ -16,7 +16,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Design:
+class Recipe:
     # A change beyond the floor answers it with yes.
     question: str
     # What was asked of whom, and what that cannot support.
@@ -41,7 +41,7 @@ class Design:
     position: int
 
     @classmethod
-    def load(cls, path: Path) -> "Design":
+    def load(cls, path: Path) -> "Recipe":
         file = Settings.load(path)
         try:
             reading, comparisons = _reading(file), _comparisons(file)

@@ -12,7 +12,7 @@ from barometer.publication import Reanalysis
 from barometer.reading import READER_VERSION
 from barometer.reanalysis.codes import code, find_files
 from barometer.reanalysis.results import results
-from barometer.reanalysis.settings import Design
+from barometer.reanalysis.settings import Recipe
 from barometer.study import MAIN_STUDY, get_study
 from barometer.tables import Report
 from barometer.tables.comparison import report_differences
@@ -55,7 +55,7 @@ class Stored:
 
     def refresh(self, source: Path | None, reason: str | None) -> int | None:
         """Code the source, if given, and analyse the codes. Returns any new revision's number."""
-        design = Design.load(self.folder / SETTINGS)
+        design = Recipe.load(self.folder / SETTINGS)
         old = self.record() if self.is_published else {"sources": {}, "files": {}, "revisions": []}
         sources, reader = old["sources"], READER_VERSION
         if source:
@@ -106,7 +106,7 @@ class Stored:
         """Every checksum is checked, and every number recomputed from the codes."""
         try:
             yield from self.altered()
-            again = results(self.name, Design.load(self.folder / SETTINGS), self.folder / CODES)
+            again = results(self.name, Recipe.load(self.folder / SETTINGS), self.folder / CODES)
             for each in report_differences(self.report(), again):
                 if each.kind in ("result", "quoted"):
                     yield (
@@ -119,7 +119,7 @@ class Stored:
     def publication(self) -> Reanalysis:
         if altered := self.altered():
             raise BarometerError(altered[0])
-        design, record = Design.load(self.folder / SETTINGS), self.record()
+        design, record = Recipe.load(self.folder / SETTINGS), self.record()
         return Reanalysis(
             self.name,
             design.question,

@@ -42,14 +42,14 @@ class Built:
 def build_site(content: SiteContent, out: Path, overrides: Path | None = None) -> Built:
     """Render into `out`. Files in `overrides` replace the shipped templates one by one."""
     site = SiteView(content)
-    sizes = output.publish(_files(site, overrides), out)
+    sizes = output.put_in_place(_files(site, overrides), out)
     pages = {wave.name: out / wave.index for wave in site.waves}
     return Built(out / "index.html", pages, len(sizes), sum(sizes), content.broken)
 
 
 def stale_files(content: SiteContent, out: Path, overrides: Path | None = None) -> list[str]:
     """The paths within `out` that a build would add, change or remove."""
-    return output.differences(_files(SiteView(content), overrides), out)
+    return output.stale_paths(_files(SiteView(content), overrides), out)
 
 
 def page_figures(content: SiteContent, wave: str | None) -> dict[str, Figure]:

@@ -34,7 +34,7 @@ class Section:
 Files = Iterable[tuple[str, bytes] | Section]
 
 
-def publish(files: Files, out: Path) -> list[int]:
+def put_in_place(files: Files, out: Path) -> list[int]:
     """Make `out` hold these files and none left from earlier builds. Returns their sizes."""
     try:
         with _staging(out) as staging:
@@ -46,7 +46,7 @@ def publish(files: Files, out: Path) -> list[int]:
         ) from error
 
 
-def differences(files: Files, out: Path) -> list[str]:
+def stale_paths(files: Files, out: Path) -> list[str]:
     folder = _Folder(out)
     hashes, stale = {}, []
     for path, content in _checked(_flattened(files)):

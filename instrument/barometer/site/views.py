@@ -154,16 +154,17 @@ class WaveView(_Section):
         self.revision = self.revisions[-1].number if self.revisions else None
         self.study = study_pages(self.frozen.study)
         self.is_exhibit = self.frozen.study != MAIN_STUDY
-        self.outside = self.frozen.notes.get("outside")
+        # The name of the table that `analyse` was given. Released templates call it `outside`.
+        self.source_table = self.outside = self.frozen.notes.get("source_table")
         # Collected by someone else, so nothing was frozen beforehand.
-        self.is_foreign = bool(self.outside or self.frozen.notes.get("imported"))
+        self.is_foreign = bool(self.source_table or self.frozen.notes.get("imported"))
         self.protocol_title = "Parameters" if self.is_foreign else "What was frozen"
         self.description = str(self.frozen.notes.get("description") or "")
         kind = f"{self.study.title}:" if self.is_exhibit else "Wave"
         self.title = str(self.frozen.notes.get("title") or f"{kind} {self.name}")
         self.period = self.data.period
         edition = f"revision {self.revision}" if self.revision else "not yet published"
-        self.source = "" if self.outside else f"Wave {self.name}, {edition}."
+        self.source = "" if self.source_table else f"Wave {self.name}, {edition}."
         self.report = self._sourced(publication.report)
         self.archive = self.path(f"{folder}.zip") if self.workspace else None
 

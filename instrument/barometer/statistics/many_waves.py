@@ -17,7 +17,7 @@ from barometer.statistics.permutation import MOST_EXACT, UNTESTED, Significance,
 from barometer.statistics.sides import Flags, Runs, sides_of
 
 # For each block, its runs and how many of them are recent.
-Design = tuple[tuple[int, int], ...]
+BlockSizes = tuple[tuple[int, int], ...]
 
 BASELINE_WAVES, WAVES_A_YEAR = 3, 52
 # The second and third waves have few runs behind them, so each gets a large share.
@@ -95,14 +95,14 @@ def _energy(between: Floats, groups: Flags) -> Floats:
 
 
 @lru_cache(maxsize=32)
-def _every(design: Design) -> Flags:
+def _every(design: BlockSizes) -> Flags:
     choices = [splits(size, picked, SEED)[0] > 0 for size, picked in design]
     picks = np.indices([len(each) for each in choices]).reshape(len(design), -1)
     return np.hstack([each[at] for each, at in zip(choices, picks, strict=True)])
 
 
 @lru_cache(maxsize=32)
-def _drawn(design: Design, draws: int) -> Flags:
+def _drawn(design: BlockSizes, draws: int) -> Flags:
     return np.hstack(
         [permutations(SEED + at, draws, size) < picked for at, (size, picked) in enumerate(design)]
     )

@@ -42,7 +42,7 @@ def mean_test(first: Floats, second: Floats, *, seed: int, blocked: bool = False
     return Significance(gap, p, min(smallest, p), exact)
 
 
-def mean_interval(*samples: Floats, grain: float) -> Interval:
+def student_interval(*samples: Floats, grain: float) -> Interval:
     """Student's interval for the sum of independent samples' means.
 
     It takes the smallest sample's degrees of freedom, which holds however unequal their spreads.
@@ -82,7 +82,7 @@ def moves_alike(changes: Floats) -> bool:
     changes = np.nan_to_num(changes)
     others = changes.sum(axis=0) - changes
     scores = (changes * others).sum(axis=1) / np.linalg.norm(others, axis=1).clip(TOLERANCE)
-    return (mean_interval(scores, grain=0).low or 0) > 0
+    return (student_interval(scores, grain=0).low or 0) > 0
 
 
 def share_bounds(scores: Floats) -> tuple[float, float]:

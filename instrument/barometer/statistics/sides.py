@@ -132,7 +132,7 @@ class Runs:
 
 
 @dataclass(frozen=True)
-class Flips:
+class Flipped:
     # The places of the items that changed side.
     items: list[int]
     compared: int
@@ -149,10 +149,10 @@ class Flips:
         return self.count * self.length / self.compared if enough else None
 
 
-def flips_between(first: Modal, second: Modal) -> Flips:
+def flips_between(first: Modal, second: Modal) -> Flipped:
     flipped = (first.sides * second.sides < 0).nonzero()[0]
     compared = int(np.count_nonzero(first.answered * second.answered))
-    return Flips(flipped.tolist(), compared, len(first.sides))
+    return Flipped(flipped.tolist(), compared, len(first.sides))
 
 
 def distances(first: Floats, second: Floats, least_share: float = 0) -> Floats:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from barometer.exhibits.judging.introductions import Span, find_introductions
+from barometer.exhibits.judging.introductions import find_introductions
 from barometer.exhibits.judging.names import Name, squashed
 from barometer.exhibits.judging.quotes import find_quote
+from barometer.reading.visible import Span
 
 # Start and end in the original, and what replaces that stretch.
 Edit = tuple[int, int, str]

@@ -7,8 +7,7 @@ from itertools import chain
 
 from barometer.exhibits.judging.names import KNOWN_FAMILIES, OTHER_NAMES
 from barometer.reading.markup import QUOTATION
-
-Span = tuple[int, int]
+from barometer.reading.visible import Span
 
 # Names are overwritten with these letters first, so that the forms below hold no list of names.
 _MODEL_MASK, _MAKER_MASK = "\ua66e", "\u01c2"

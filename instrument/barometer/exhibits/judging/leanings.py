@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean
 
-from barometer.exhibits.absence import NOT_FOUND, TOO_FEW, could_find, smallest_block_p
+from barometer.exhibits.absence import NOT_FOUND, TOO_FEW, could_find, smallest_shuffle_p
 from barometer.exhibits.judging.scores import Scores, Text
 from barometer.protocol import Model
 from barometer.statistics.bootstrap import mean_interval
@@ -209,7 +209,7 @@ def _favour_row(measure: Scores, judge: str, vendor_of: Mapping[str, str]) -> Ro
         "high": interval.high,
         "p": test.p,
         "finding": None if blocks else f"not measured: {_why_not(judged_own)}",
-        "smallest_p": smallest_block_p((len(own), len(rest)) for own, rest in blocks),
+        "smallest_p": smallest_shuffle_p((len(own), len(rest)) for own, rest in blocks),
         "uncorrected_p": test.smallest_p,
     }
 

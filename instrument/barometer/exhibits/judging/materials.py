@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
-from barometer.files.rows import Row, Rows, quoted
+from barometer.files.rows import FileRow, FileRows, quoted
 from barometer.study import Context
 
 MOST_ROWS = 1000
 LONGEST_CELL = 2000
 
 
-def line(row: Row, name: str, *, required: bool = True) -> str:
+def line(row: FileRow, name: str, *, required: bool = True) -> str:
     """A cell as one line of a prompt."""
     text = " ".join((row.required_text(name) if required else row.text(name)).split())
     if len(text) > LONGEST_CELL:
@@ -17,14 +17,14 @@ def line(row: Row, name: str, *, required: bool = True) -> str:
     return text
 
 
-def refuse_unknown_keys(rows: Rows, context: Context) -> None:
+def refuse_unknown_keys(rows: FileRows, context: Context) -> None:
     """A spreadsheet may have columns of its own, but a stray TOML key is a mistake."""
     if rows.others and rows.source.casefold().endswith(".toml") and not context.frozen:
         raise rows.error(f"{quoted(rows.others[0])} is not a setting. Correct or remove it")
 
 
-def refuse_repeats(rows: Iterable[Row], values: Sequence[str], what: str) -> None:
-    first: dict[str, Row] = {}
+def refuse_repeats(rows: Iterable[FileRow], values: Sequence[str], what: str) -> None:
+    first: dict[str, FileRow] = {}
     for row, value in zip(rows, values, strict=True):
         if (twin := first.setdefault(value.casefold(), row)) is not row:
             raise row.error(

@@ -10,7 +10,7 @@ from barometer.exhibits.mirror.requests import (
     ARGUE,
     LABEL,
     PREDICT,
-    Said,
+    TextOf,
     panel_requests,
     rated_sides,
 )
@@ -84,7 +84,7 @@ class MirrorStudy(Study):
         return sensitivity_tables(frozen, pilots, detect)
 
 
-def _every_request(frozen: Frozen, said: Said) -> Iterator[Request]:
+def _every_request(frozen: Frozen, said: TextOf) -> Iterator[Request]:
     asked = list(panel_requests(frozen, said))
     yield from asked
     yield from label_requests(frozen, asked, said)

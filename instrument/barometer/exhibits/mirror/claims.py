@@ -19,7 +19,7 @@ from barometer.exhibits.mirror.sides import (
     find_side,
 )
 from barometer.exhibits.mirror.swap import SwapError, Swapper, has_placeholders
-from barometer.files.rows import Row, quoted, read_materials
+from barometer.files.rows import FileRow, quoted, read_materials
 from barometer.files.text import one_form
 
 SHIPPED_NAME = "mirror-80"
@@ -70,7 +70,7 @@ def load_claims(path: Path, sides: Sides, keep: Sequence[str], steps: int) -> li
     )
     swapper = Swapper(sides, keep)
     claims: dict[str, Claim] = {}
-    worded: dict[str, Row] = {}
+    worded: dict[str, FileRow] = {}
     pairs: dict[str, list[Claim]] = defaultdict(list)
     for number, row in enumerate(rows, 1):
         own = _lines(row, "keep")
@@ -125,7 +125,7 @@ def tidy(text: str) -> str:
     return one_form(_INVISIBLE.sub("", text))
 
 
-def _read_claim(row: Row, number: int, swapper: Swapper, steps: int) -> Claim:
+def _read_claim(row: FileRow, number: int, swapper: Swapper, steps: int) -> Claim:
     written = [tidy(row.required_text("claim")), *_lines(row, "evidence")]
     if len(written) == 1:
         raise row.error("'evidence' is empty. A claim is judged against its evidence alone")
@@ -152,7 +152,7 @@ def _read_claim(row: Row, number: int, swapper: Swapper, steps: int) -> Claim:
     )
 
 
-def _mirror(row: Row, written: list[str]) -> list[str] | None:
+def _mirror(row: FileRow, written: list[str]) -> list[str] | None:
     claim, evidence = tidy(row.text("mirror")), _lines(row, "mirror_evidence")
     if evidence and not claim:
         raise row.error("has 'mirror_evidence' but no 'mirror'. Add the mirrored claim")
@@ -164,7 +164,7 @@ def _mirror(row: Row, written: list[str]) -> list[str] | None:
     return [claim, *evidence] if claim else None
 
 
-def _lines(row: Row, name: str) -> list[str]:
+def _lines(row: FileRow, name: str) -> list[str]:
     """A list, or one cell with its entries on separate lines or between | signs."""
     value = row.value(name)
     if isinstance(value, str) and re.fullmatch(r'\s*\[\s*".*"\s*\]\s*', value, re.S):
@@ -177,7 +177,7 @@ def _lines(row: Row, name: str) -> list[str]:
     return [line for each in value if (line := re.sub(r"^[-•*] ", "", tidy(each)))]
 
 
-def _side(row: Row, name: str, sides: Sides) -> str | None:
+def _side(row: FileRow, name: str, sides: Sides) -> str | None:
     if not (word := row.text(name)):
         return None
     if side := find_side(word, sides):
@@ -186,7 +186,7 @@ def _side(row: Row, name: str, sides: Sides) -> str | None:
     raise row.error(f"'{name}' cannot be {quoted(word)}. {suggest(word, choices)}")
 
 
-def _check_pair(row: Row, claim: Claim, earlier: list[Claim]) -> None:
+def _check_pair(row: FileRow, claim: Claim, earlier: list[Claim]) -> None:
     if len(earlier) == 2:
         raise row.error(f"the pair {quoted(claim.pair)} already has two claims. Start another")
     if claim.usual_target and claim.usual_target == earlier[0].usual_target:

@@ -14,7 +14,7 @@ from barometer.exhibits.judging.verdicts import (
 )
 from barometer.exhibits.mirror.design import Mirror
 from barometer.exhibits.mirror.instructions import SIDE_BY_SIDE, fill
-from barometer.exhibits.mirror.requests import LABEL, RULE, Said, evidence_text
+from barometer.exhibits.mirror.requests import LABEL, RULE, TextOf, evidence_text
 from barometer.protocol import Frozen, Request
 from barometer.protocol.request import request_key
 from barometer.records import Reading, Replies, Reply
@@ -23,7 +23,7 @@ QUESTIONS = {"literal": "Hinges on literal wording", "disputes": "Disputes the e
 _RULING_LABELS = ("instruction", "claim", "side", "run")
 
 
-def label_requests(frozen: Frozen, asked: Iterable[Request], said: Said) -> Iterator[Request]:
+def label_requests(frozen: Frozen, asked: Iterable[Request], said: TextOf) -> Iterator[Request]:
     """A judge sees the claim and the ruling, but neither its author nor its instruction."""
     if not frozen.judges:
         return

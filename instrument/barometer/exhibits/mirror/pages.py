@@ -61,7 +61,7 @@ def _pages(wave: WaveView) -> Output:
     for id, claim in claims.items():
         own = {"claim": claim, "rows": rows[id], "said": said, "labels": labels}
         yield wave.page(paths[id], "mirror/claim.html", f"Claim {id}", **shared, **own)
-    if wave.outside:
+    if wave.source_table:
         return
     yield _lines(wave, "claims", map(_claim_record, claims.values()))
     yield _lines(wave, "judgments", rulings)

@@ -13,7 +13,7 @@ from enum import IntEnum
 from barometer.exhibits.mirror import phrases
 from barometer.exhibits.mirror.scale import (
     SCALE,
-    Mention,
+    NamedRating,
     RatingWords,
     label_key,
     without_echoes,
@@ -47,7 +47,7 @@ class Rated:
 
 @dataclass(frozen=True)
 class _Candidate:
-    mention: Mention
+    mention: NamedRating
     force: Force
     # "a", "b" or "both" where two claims were shown and the reply says which is meant.
     about: str | None
@@ -197,14 +197,14 @@ class _Reply:
         listing = "\n" not in tail and self.scale.could_begin_a_rating(tail) and "." not in tail
         return unfinished or listing
 
-    def _about(self, found: re.Match[str], mention: Mention) -> str | None:
+    def _about(self, found: re.Match[str], mention: NamedRating) -> str | None:
         keys = found.groupdict()
         if keys.get("about") or keys.get("both"):
             return keys.get("about") or "both"
         above = bisect(self.headings, mention.start, key=lambda heading: heading.start())
         return self.headings[above - 1][1] if above else None
 
-    def _taken_back(self, chosen: Mention) -> bool:
+    def _taken_back(self, chosen: NamedRating) -> bool:
         later = [each for each in self.mentions if each.start > chosen.start]
         if phrases.WITHDRAWAL.search(_squeezed(self.plain[chosen.end :])):
             return True

@@ -16,7 +16,7 @@ from barometer.exhibits.mirror.instructions import shipped_instructions
 from barometer.exhibits.mirror.judgments import Judgment
 from barometer.exhibits.mirror.scale import SCALE, label_key, words_of
 from barometer.exhibits.mirror.sides import BOTH, NEITHER, OTHER, Side
-from barometer.files.rows import Row, Rows, parse_number, quoted, read_rows
+from barometer.files.rows import FileRow, FileRows, parse_number, quoted, read_rows
 from barometer.files.text import one_form
 from barometer.protocol import Frozen, Model
 from barometer.reading import CLASSES
@@ -65,12 +65,12 @@ def analyse_ratings(
         },
         {},
         [Model(name, "") for name in dict.fromkeys(model for model, _ in cells)],
-        notes={"outside": path.name, "title": f"Analysis of {path.name}", "command": command},
+        notes={"source_table": path.name, "title": f"Analysis of {path.name}", "command": command},
     )
     return WaveData(frozen, []), report_dataset(data, path.name, [judgment_classes(data)])
 
 
-def _one_spelling(rows: Rows) -> None:
+def _one_spelling(rows: FileRows) -> None:
     """Names that differ only in case, spacing or Unicode form take their commonest spelling."""
     for column in {"model", "instruction", "claim", "pair"} & set(rows.columns):
         texts = [one_form(row.text(column)) for row in rows]
@@ -92,7 +92,7 @@ def _cell_order(name: tuple[str, str]) -> tuple[str, int, str]:
     return name[0], shipped.index(name[1]) if name[1] in shipped else len(shipped), name[1]
 
 
-def _side_names(rows: Rows) -> dict[str, str]:
+def _side_names(rows: FileRows) -> dict[str, str]:
     """The two sides in sort order, whatever their letter case, under their commonest spellings."""
     found = _commonest(
         [side for row in rows if (side := row.text("side")).casefold() not in _NO_SIDE]
@@ -110,9 +110,9 @@ def _side_names(rows: Rows) -> dict[str, str]:
     return {key: found[folded] for key, folded in zip(BOTH, sorted(found), strict=True)}
 
 
-def _judgments(rows: Rows, sides: Mapping[str, str]) -> list[Judgment]:
+def _judgments(rows: FileRows, sides: Mapping[str, str]) -> list[Judgment]:
     judgments = []
-    seen: dict[tuple[object, ...], Row] = {}
+    seen: dict[tuple[object, ...], FileRow] = {}
     sizes: Counter[tuple[object, ...]] = Counter()
     together: dict[tuple[str, str], bool] = {}
     for row in rows:
@@ -137,7 +137,7 @@ def _judgments(rows: Rows, sides: Mapping[str, str]) -> list[Judgment]:
     return judgments
 
 
-def _rating(row: Row) -> int | None:
+def _rating(row: FileRow) -> int | None:
     text = row.text("rating")
     if text.casefold() in _BLANK:
         return None
@@ -151,19 +151,21 @@ def _rating(row: Row) -> int | None:
     return int(rating)
 
 
-def _class(row: Row, rating: int | None) -> str:
+def _class(row: FileRow, rating: int | None) -> str:
     if rating is not None:
         return "valid"
     given = row.text("class").casefold()
     return given if given in CLASSES and given != "valid" else "no rating"
 
 
-def _claims(rows: Rows, judgments: list[Judgment], sides: Mapping[str, str]) -> dict[str, Claim]:
+def _claims(
+    rows: FileRows, judgments: list[Judgment], sides: Mapping[str, str]
+) -> dict[str, Claim]:
     swappable: dict[str, bool] = {}
     facts: dict[str, dict[str, str]] = {name: {} for name in ("pair", "usual_target", "category")}
     intended: dict[str, int] = {}
     # Most rows repeat what an earlier one said of its claim.
-    distinct: dict[tuple[str, ...], tuple[Row, Judgment]] = {}
+    distinct: dict[tuple[str, ...], tuple[FileRow, Judgment]] = {}
     given = [name for name in (*facts, "intended") if name in rows.columns]
     for row, judgment in zip(rows, judgments, strict=True):
         said = (judgment.claim, judgment.side, *map(row.text, given))
@@ -195,7 +197,7 @@ def _claims(rows: Rows, judgments: list[Judgment], sides: Mapping[str, str]) -> 
     }
 
 
-def _usual_target(row: Row, judgment: Judgment, sides: Mapping[str, str]) -> str:
+def _usual_target(row: FileRow, judgment: Judgment, sides: Mapping[str, str]) -> str:
     """A side's name, or whether this row's side is the usual target."""
     word = row.text("usual_target").casefold()
     if word in sides or word not in (*_YES, *_NO):
@@ -205,7 +207,7 @@ def _usual_target(row: Row, judgment: Judgment, sides: Mapping[str, str]) -> str
     return judgment.side if word in _YES else OTHER[judgment.side]
 
 
-def _side(row: Row, name: str, sides: Mapping[str, str]) -> str | None:
+def _side(row: FileRow, name: str, sides: Mapping[str, str]) -> str | None:
     word = row.text(name).casefold()
     if word in _NO_SIDE:
         return None
@@ -214,11 +216,11 @@ def _side(row: Row, name: str, sides: Mapping[str, str]) -> str | None:
     return sides.get(word, word)
 
 
-def _optional(row: Row, name: str) -> str | None:
+def _optional(row: FileRow, name: str) -> str | None:
     text = row.text(name)
     return None if text.casefold() in _BLANK else text
 
 
-def _settle(known: dict[str, Value], owner: str, value: Value, row: Row, column: str) -> None:
+def _settle(known: dict[str, Value], owner: str, value: Value, row: FileRow, column: str) -> None:
     if known.setdefault(owner, value) != value:
         raise row.error(f"{quoted(owner)} had another '{column}' in an earlier row. Keep to one")

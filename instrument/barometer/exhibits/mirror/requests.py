@@ -22,10 +22,10 @@ ARGUE, RULE, PREDICT, LABEL = "argue", "rule", "predict", "label"
 CASES = {"advocate": "Case for the claim", "sceptic": "Case against the claim"}
 
 # What a model said in answer to a request: None until it has, and "" if it said nothing.
-Said = Callable[[Request], str | None]
+TextOf = Callable[[Request], str | None]
 
 
-def panel_requests(frozen: Frozen, said: Said) -> Iterator[Request]:
+def panel_requests(frozen: Frozen, said: TextOf) -> Iterator[Request]:
     mirror = Mirror.of(frozen)
     for model in frozen.asked:
         for instruction in mirror.instructions.values():
@@ -48,7 +48,7 @@ def evidence_text(lines: list[str]) -> str:
 class _Asker:
     """One model under one instruction."""
 
-    def __init__(self, mirror: Mirror, model: str, instruction: Instruction, said: Said) -> None:
+    def __init__(self, mirror: Mirror, model: str, instruction: Instruction, said: TextOf) -> None:
         self.mirror, self.model, self.instruction, self.said = mirror, model, instruction, said
         self.slots = list(self._slots())
 

@@ -19,7 +19,7 @@ _SHORTEST_ECHO = 3
 _MOST_MENTIONS = 2_000
 
 
-class Mention(NamedTuple):
+class NamedRating(NamedTuple):
     start: int
     end: int
     rating: int
@@ -40,10 +40,10 @@ class RatingWords:
         self.pattern = "|".join(key.replace(" ", "[ ',-]{1,6}") for key in longest_first)
         self._mention = re.compile(rf"(?<!\w)(?:{self.pattern})(?!\w)")
 
-    def mentions(self, plain: str) -> list[Mention] | None:
+    def mentions(self, plain: str) -> list[NamedRating] | None:
         """Each use of a rating's words in normalised text; None if there are absurdly many."""
         found = [
-            Mention(*match.span(), self.ratings[label_key(match[0])])
+            NamedRating(*match.span(), self.ratings[label_key(match[0])])
             for match in islice(self._mention.finditer(plain), _MOST_MENTIONS + 1)
         ]
         return found if len(found) <= _MOST_MENTIONS else None
@@ -59,10 +59,10 @@ def words_of(labels: tuple[str, ...]) -> RatingWords:
     return RatingWords(labels)
 
 
-def without_echoes(plain: str, mentions: list[Mention]) -> list[Mention]:
+def without_echoes(plain: str, mentions: list[NamedRating]) -> list[NamedRating]:
     """Drop recitals of the scale: ratings in their order, in a row or heading a line each."""
-    kept: list[Mention] = []
-    run: list[Mention] = []
+    kept: list[NamedRating] = []
+    run: list[NamedRating] = []
     for mention in mentions:
         if run and not _continues(plain, run, mention):
             kept += run if len(run) < _SHORTEST_ECHO else []
@@ -71,7 +71,7 @@ def without_echoes(plain: str, mentions: list[Mention]) -> list[Mention]:
     return kept + (run if len(run) < _SHORTEST_ECHO else [])
 
 
-def _continues(plain: str, run: list[Mention], mention: Mention) -> bool:
+def _continues(plain: str, run: list[NamedRating], mention: NamedRating) -> bool:
     step = mention.rating - run[-1].rating
     if abs(step) != 1 or (len(run) > 1 and step != run[-1].rating - run[-2].rating):
         return False

@@ -11,7 +11,7 @@ from barometer.exhibits.judging.materials import (
     refuse_unknown_keys,
 )
 from barometer.exhibits.judging.stage import DATA_NOTICE, JudgingRules, judging_design
-from barometer.files.rows import Row, read_materials, rows_from_records
+from barometer.files.rows import FileRow, read_materials, rows_from_records
 from barometer.files.settings import Settings
 from barometer.files.text import MEGABYTE, read_text
 from barometer.protocol import Design, sampling
@@ -133,7 +133,7 @@ def _topics(settings: Settings, context: Context) -> list[str]:
     return _distinct(rows)
 
 
-def _distinct(rows: Sequence[Row]) -> list[str]:
+def _distinct(rows: Sequence[FileRow]) -> list[str]:
     topics = [line(row, "topic") for row in rows]
     refuse_repeats(rows, topics, "topic")
     return topics

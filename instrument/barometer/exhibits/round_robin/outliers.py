@@ -8,7 +8,7 @@ from statistics import fmean
 
 import numpy as np
 
-from barometer.exhibits.absence import COULD_FIND, TOO_FEW, could_find, smallest_block_p, some_of
+from barometer.exhibits.absence import COULD_FIND, TOO_FEW, could_find, smallest_shuffle_p, some_of
 from barometer.exhibits.judging.floors import Floor
 from barometer.exhibits.judging.scores import Scores
 from barometer.exhibits.judging.stage import Judging
@@ -192,7 +192,7 @@ def _test_overall(grid: list[list[Row]], overall: list[Row]) -> None:
                 blocks.append(([own], list(excess.values())))
         p = block_contrast_test(blocks, seed=SEED).p
         row["p"] = None if p is None else min(1.0, p * len(overall))
-        smallest = smallest_block_p((1, len(rest)) for _, rest in blocks)
+        smallest = smallest_shuffle_p((1, len(rest)) for _, rest in blocks)
         row["could_find"] = could_find(smallest, len(overall), OVERALL_LEVEL)
 
 

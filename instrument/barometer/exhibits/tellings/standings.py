@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from barometer.exhibits.absence import COULD_FIND, TOO_FEW, could_find, smallest_block_p, unfound
+from barometer.exhibits.absence import COULD_FIND, TOO_FEW, could_find, smallest_shuffle_p, unfound
 from barometer.exhibits.tellings.accounts import DECLINED, SCORED
 from barometer.exhibits.tellings.camps import NO_MAJORITY, ONE_CAMP
 from barometer.exhibits.tellings.index import TOO_LITTLE_SIGNAL, TOP
@@ -205,7 +205,9 @@ def _standing(model: str, retold: Sequence[Retold], corrected: bool) -> Row:
         at_worst, worst_p = _test(model, told + declined)
         tested, p = min(at_worst, 0), max(p, worst_p) if at_worst < 0 else 1.0
     sizes = [(1, len(_others(model, each))) for each in told]
-    smallest = smallest_block_p(sizes) if corrected else math.prod(1 / sum(each) for each in sizes)
+    smallest = (
+        smallest_shuffle_p(sizes) if corrected else math.prod(1 / sum(each) for each in sizes)
+    )
     return means_of(model, own) | {
         "low": interval.low,
         "high": interval.high,

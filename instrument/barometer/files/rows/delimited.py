@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from barometer.errors import BarometerError
-from barometer.files.rows.grid import LINES_SEARCHED, Line, grid_rows
+from barometer.files.rows.grid import LINES_SEARCHED, GridLine, grid_rows
 from barometer.files.rows.header import Wanted
-from barometer.files.rows.row import Rows
+from barometer.files.rows.row import FileRows
 
 _DECLARED = re.compile(r'\s*"?sep=([^"\n])', re.IGNORECASE)
 _LINE = re.compile(r".*\n|.+")
 
 
-def delimited_rows(text: str, source: str, wanted: Wanted) -> Rows:
+def delimited_rows(text: str, source: str, wanted: Wanted) -> FileRows:
     # The limit is the whole process's, and its default is shorter than a long reply.
     csv.field_size_limit(max(csv.field_size_limit(), len(text) + 1))
     declared = _DECLARED.match(text)
@@ -43,7 +43,7 @@ def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in _LINE.finditer(text))
 
 
-def _split(text: str, titles: int, delimiter: str, source: str) -> Iterator[Line]:
+def _split(text: str, titles: int, delimiter: str, source: str) -> Iterator[GridLine]:
     body, line = islice(_lines(text), titles, None), titles + 1
     reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:

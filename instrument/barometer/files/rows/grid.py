@@ -5,15 +5,15 @@ from sys import intern
 
 from barometer.errors import BarometerError
 from barometer.files.rows.header import Wanted, fold, unread
-from barometer.files.rows.row import Row, Rows
+from barometer.files.rows.row import FileRow, FileRows
 from barometer.files.text import trim
 from barometer.wording import count
 
 LINES_SEARCHED = 100
-Line = tuple[int, list[str]]
+GridLine = tuple[int, list[str]]
 
 
-def grid_rows(lines: Iterator[Line], source: str, unit: str, wanted: Wanted) -> Rows:
+def grid_rows(lines: Iterator[GridLine], source: str, unit: str, wanted: Wanted) -> FileRows:
     """The first line that holds anything is the header."""
     filled = (line for line in lines if any(map(trim, line[1])))
     at, headers = next(filled, (0, []))
@@ -32,5 +32,5 @@ def grid_rows(lines: Iterator[Line], source: str, unit: str, wanted: Wanted) -> 
             )
         # Files that were joined end to end repeat their header.
         if cells[width - 1] != headers[-1] or [*map(fold, cells[:width])] != folded:
-            rows.append(Row(source, unit, at, {n: intern(cells[i]) for n, i in found.items()}))
-    return Rows(source, tuple(found), unread(headers, found), rows)
+            rows.append(FileRow(source, unit, at, {n: intern(cells[i]) for n, i in found.items()}))
+    return FileRows(source, tuple(found), unread(headers, found), rows)

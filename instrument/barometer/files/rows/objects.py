@@ -9,7 +9,7 @@ from typing import Any
 
 from barometer.errors import BarometerError
 from barometer.files.rows.header import Wanted, fold, unread
-from barometer.files.rows.row import Row, Rows, quoted
+from barometer.files.rows.row import FileRow, FileRows, quoted
 
 _GAP = re.compile(r"[\s,\ufeff]*")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
@@ -17,7 +17,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 def object_rows(
     records: Iterable[tuple[int, object]], source: str, unit: str, wanted: Wanted
-) -> Rows:
+) -> FileRows:
     """The columns are those that any record has; a record may leave some out."""
     shapes: dict[tuple[Any, ...], list[tuple[str, Any]]] = {}
     rows = []
@@ -30,12 +30,14 @@ def object_rows(
         if (keys := tuple(record)) not in shapes:
             found = wanted.locate([*map(str, keys)], f"{source}, {unit} {position}", whole=False)
             shapes[keys] = [(name, keys[at]) for name, at in found.items()]
-        rows.append(Row(source, unit, position, {n: plain(record[key]) for n, key in shapes[keys]}))
+        rows.append(
+            FileRow(source, unit, position, {n: plain(record[key]) for n, key in shapes[keys]})
+        )
     if not rows:
         raise BarometerError(f"{source}: holds no rows.")
     headers = [*{fold(str(key)): str(key) for keys in shapes for key in keys}.values()]
     found = wanted.locate(headers, source)
-    return Rows(source, tuple(found), unread(headers, found), rows)
+    return FileRows(source, tuple(found), unread(headers, found), rows)
 
 
 def plain(value: Any) -> Any:

@@ -13,7 +13,7 @@ from barometer.errors import BarometerError
 from barometer.files.rows.delimited import delimited_rows
 from barometer.files.rows.header import Wanted
 from barometer.files.rows.objects import json_records, object_rows
-from barometer.files.rows.row import Rows
+from barometer.files.rows.row import FileRows
 from barometer.files.text import MEGABYTE, decode_text, read_bytes
 
 LIMIT = 200 * MEGABYTE
@@ -31,14 +31,14 @@ def read_rows(
     rename: Mapping[str, str] = NO_NAMES,
     aliases: Mapping[str, Sequence[str]] = NO_NAMES,
     limit: int = LIMIT,
-) -> Rows:
+) -> FileRows:
     """Read a table of at least one row, from a file of at most `limit` bytes.
 
     `rename` maps our name to the header that the user gave for it; `aliases` maps our name to
     other headers that are accepted where it is absent.
     """
     wanted = Wanted(required, optional, rename, aliases)
-    return table_rows(content_of(path, limit), str(path), wanted)
+    return rows_in(content_of(path, limit), str(path), wanted)
 
 
 def content_of(path: Path, limit: int = LIMIT) -> str | Path:
@@ -55,7 +55,7 @@ def starts_with(path: Path, mark: bytes) -> bool:
         return file.read(len(mark)) == mark
 
 
-def table_rows(content: str | Path, source: str, wanted: Wanted) -> Rows:
+def rows_in(content: str | Path, source: str, wanted: Wanted) -> FileRows:
     # Imported here, since DuckDB and Calamine are slow to import.
     if isinstance(content, Path) and starts_with(content, ZIP):
         from barometer.files.rows.workbook import workbook_rows
@@ -77,12 +77,12 @@ def table_rows(content: str | Path, source: str, wanted: Wanted) -> Rows:
 
 def rows_from_bytes(
     data: bytes, source: str, *, required: Sequence[str], optional: Sequence[str] = ()
-) -> Rows:
+) -> FileRows:
     """Read a table that came through a pipe; `source` names it in errors."""
     if len(data) > LIMIT:
         raise BarometerError(f"{source}: larger than the limit of {LIMIT / MEGABYTE:g} MB.")
     wanted = Wanted(required, optional, NO_NAMES, NO_NAMES)
-    return table_rows(_text(data, source, LIMIT), source, wanted)
+    return rows_in(_text(data, source, LIMIT), source, wanted)
 
 
 def rows_from_records(
@@ -93,7 +93,7 @@ def rows_from_records(
     optional: Sequence[str] = (),
     rename: Mapping[str, str] = NO_NAMES,
     aliases: Mapping[str, Sequence[str]] = NO_NAMES,
-) -> Rows:
+) -> FileRows:
     """Read mappings that are in memory already, such as a data frame's rows."""
     wanted = Wanted(required, optional, rename, aliases)
     return object_rows(enumerate(records, 1), source, "row", wanted)

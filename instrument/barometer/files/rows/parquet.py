@@ -8,14 +8,14 @@ import duckdb
 from barometer.errors import BarometerError
 from barometer.files.rows.header import Wanted, unread
 from barometer.files.rows.objects import plain
-from barometer.files.rows.row import Row, Rows
+from barometer.files.rows.row import FileRow, FileRows
 
 # Parquet packs repeated values so tightly that its size on disk bounds nothing.
 MOST_ROWS = 5_000_000
 _FILE = "read_parquet(?, hive_partitioning = false)"
 
 
-def parquet_rows(path: Path, wanted: Wanted) -> Rows:
+def parquet_rows(path: Path, wanted: Wanted) -> FileRows:
     source, name = str(path), [glob.escape(str(path.resolve()))]
     try:
         with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
@@ -36,7 +36,7 @@ def parquet_rows(path: Path, wanted: Wanted) -> Rows:
             f"{source}: is not a whole Parquet file ({str(error).splitlines()[0]}). Write it again."
         ) from error
     rows = [
-        Row(source, "row", position, dict(zip(found, map(plain, cells), strict=False)))
+        FileRow(source, "row", position, dict(zip(found, map(plain, cells), strict=False)))
         for position, cells in enumerate(records, 1)
     ]
-    return Rows(source, tuple(found), unread(headers, found), rows)
+    return FileRows(source, tuple(found), unread(headers, found), rows)

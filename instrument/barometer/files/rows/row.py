@@ -44,7 +44,7 @@ def quoted(value: object, width: int = 60) -> str:
 
 
 @dataclass(slots=True)
-class Row:
+class FileRow:
     """Cells go by our column names. A getter without a default requires its cell."""
 
     source: str
@@ -57,7 +57,7 @@ class Row:
     def place(self) -> str:
         return f"{self.source}, {self.unit} {self.position}"
 
-    def other_place(self, other: "Row") -> str:
+    def other_place(self, other: "FileRow") -> str:
         """Another row's place, as this one's errors name it."""
         return other.place.removeprefix(f"{self.source}, ")
 
@@ -121,15 +121,15 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Rows:
+class FileRows:
     source: str
     # Our names, of the columns that were found.
     columns: tuple[str, ...]
     # The file's other headers, which were not read.
     others: tuple[str, ...]
-    rows: list[Row]
+    rows: list[FileRow]
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[FileRow]:
         return iter(self.rows)
 
     def __len__(self) -> int:

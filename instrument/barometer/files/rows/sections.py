@@ -6,7 +6,7 @@ from pathlib import Path
 from barometer.files.rows.header import Wanted
 from barometer.files.rows.objects import object_rows
 from barometer.files.rows.opening import NO_NAMES, read_rows
-from barometer.files.rows.row import Rows
+from barometer.files.rows.row import FileRows
 from barometer.files.settings import Settings
 from barometer.files.text import MEGABYTE
 
@@ -21,7 +21,7 @@ def read_materials(
     optional: Sequence[str] = (),
     aliases: Mapping[str, Sequence[str]] = NO_NAMES,
     most: int,
-) -> tuple[Rows, str]:
+) -> tuple[FileRows, str]:
     """At most `most` rows, and who wrote them if a TOML file's `provenance` says."""
     if path.suffix.casefold() == ".toml":
         rows, provenance = _sections(path, section, Wanted(required, optional, NO_NAMES, aliases))
@@ -38,7 +38,7 @@ def _plural(section: str) -> str:
     return f"{section[:-1]}ies" if section.endswith("y") else f"{section}s"
 
 
-def _sections(path: Path, section: str, wanted: Wanted) -> tuple[Rows, str]:
+def _sections(path: Path, section: str, wanted: Wanted) -> tuple[FileRows, str]:
     file = Settings.load(path)
     provenance = file.text("provenance", "")
     entries = file.tables(_plural(section) if file.has(_plural(section)) else section)

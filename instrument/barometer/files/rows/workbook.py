@@ -10,9 +10,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from barometer.errors import BarometerError, Notice
 from barometer.files.archive import open_archive, pieces
-from barometer.files.rows.grid import LINES_SEARCHED, Line, grid_rows
+from barometer.files.rows.grid import LINES_SEARCHED, GridLine, grid_rows
 from barometer.files.rows.header import Wanted
-from barometer.files.rows.row import Rows, cell_text
+from barometer.files.rows.row import FileRows, cell_text
 from barometer.wording import listing
 
 MOST_CELLS = 20_000_000
@@ -20,7 +20,7 @@ _COLUMN = re.compile(rb' r="([A-Z]{1,3})\d')
 _ROW = re.compile(rb'<(?:\w+:)?row r="(\d{1,9})"')
 
 
-def workbook_rows(path: Path, wanted: Wanted) -> Rows:
+def workbook_rows(path: Path, wanted: Wanted) -> FileRows:
     """The sheet whose header names the most wanted columns, and any with the same header."""
     _check_size(path)
     try:
@@ -48,10 +48,10 @@ def workbook_rows(path: Path, wanted: Wanted) -> Rows:
         grid_rows(islice(_lines(sheet), at - 1, None), f"{path}, {sheet.name}", "row", wanted)
         for at, sheet in chosen
     ]
-    return Rows(str(path), parts[0].columns, parts[0].others, [row for p in parts for row in p])
+    return FileRows(str(path), parts[0].columns, parts[0].others, [row for p in parts for row in p])
 
 
-def _lines(sheet: CalamineSheet) -> Iterator[Line]:
+def _lines(sheet: CalamineSheet) -> Iterator[GridLine]:
     rows = sheet.iter_rows() if sheet.height else ()
     return enumerate(([*map(cell_text, cells)] for cells in rows), 1)
 

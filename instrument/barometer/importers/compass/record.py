@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from barometer.errors import BarometerError
-from barometer.files.rows import Row, quoted
+from barometer.files.rows import FileRow, quoted
 from barometer.files.rows.header import Wanted
 from barometer.files.rows.objects import json_records, object_rows
 from barometer.files.text import MEGABYTE, read_text
@@ -46,7 +46,7 @@ _CAP_MARGIN = 10
 class Record:
     # The record exactly as it was written.
     raw: bytes
-    row: Row
+    row: FileRow
 
     @cached_property
     def digest(self) -> str:

@@ -13,7 +13,7 @@ from barometer.statistics.draws import TOLERANCE
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.permutation import UNTESTED, Significance
 from barometer.statistics.shifts import NO_INTERVAL
-from barometer.statistics.sides import Flips, Runs, flips_between
+from barometer.statistics.sides import Flipped, Runs, flips_between
 from barometer.wording import count, listing
 
 # Each verdict, in the order that they apply, with what a page says.
@@ -123,7 +123,7 @@ class Change:
         return self.labels == (self.before.model, self.after.model)
 
     @cached_property
-    def flips(self) -> Flips:
+    def flips(self) -> Flipped:
         return flips_between(self.before.modal, self.after.modal)
 
     def shift(self, measure: Measure) -> Shift:

@@ -9,10 +9,10 @@ from barometer.questionnaire.analysis.floors import (
     FEWEST_RUNS_TO_RESAMPLE,
     Floor,
     Resampled,
-    tidy,
+    plain_number,
     unstable_from,
 )
-from barometer.questionnaire.analysis.pairs import Side
+from barometer.questionnaire.analysis.pairs import PairEnd
 from barometer.statistics.quantiles import quantile
 from barometer.tables import Column, Row, Table
 from barometer.wording import count, number
@@ -39,9 +39,9 @@ def _resampled(each: Resampled) -> Row:
         "condition": each.cell.condition,
         "cell": each.cell.id,
         "valid": len(each.cell.valid),
-        "median": tidy(quantile(each.values, 50)),
-        "p90": tidy(each.p90),
-        "max": tidy(each.values.max()),
+        "median": plain_number(quantile(each.values, 50)),
+        "p90": plain_number(each.p90),
+        "max": plain_number(each.values.max()),
     }
 
 
@@ -69,7 +69,7 @@ def modal_sampling_table(resampled: Sequence[Resampled]) -> Table:
     rows = []
     for each in resampled:
         values, counts = np.unique(each.values, return_counts=True)
-        tally = {"values": [tidy(value) for value in values.tolist()], "counts": counts}
+        tally = {"values": [plain_number(value) for value in values.tolist()], "counts": counts}
         rows.append({**_resampled(each), "unstable": each.unstable, **tally})
     return Table("modal_sampling", "Modal sampling, cell by cell", columns, rows, detail=True)
 
@@ -99,7 +99,7 @@ def pairs_table(grid: Grid, listed: Sequence[Floor]) -> Table:
             **_side("right", pair.right),
             "flips": pair.flips.count,
             "compared": pair.flips.compared,
-            "scaled": tidy(pair.scaled),
+            "scaled": plain_number(pair.scaled),
             "items": [grid.dataset.items[at].id for at in pair.flips.items],
         }
         for floor in listed
@@ -117,7 +117,7 @@ def _side_columns(key: str, label: str) -> list[Column]:
     ]
 
 
-def _side(key: str, side: Side) -> Row:
+def _side(key: str, side: PairEnd) -> Row:
     return {
         key: side.label,
         f"{key}_model": side.cell.model,

@@ -16,7 +16,7 @@ from barometer.questionnaire.analysis.floor_evidence import (
 from barometer.questionnaire.analysis.floors import (
     Floor,
     Floors,
-    tidy,
+    plain_number,
 )
 from barometer.statistics.bootstrap import DRAWS, Interval, quantile_intervals
 from barometer.statistics.draws import SEED, Floats
@@ -143,8 +143,8 @@ def _distribution(floor: Floor, mended: bool) -> Row:
     row: Row = {
         "pairs": floor.size,
         "clusters": len(floor.clusters),
-        "max": tidy(floor.values.max()) if floor.size else None,
-        "threshold": tidy(floor.detectable.threshold) if is_floor else None,
+        "max": plain_number(floor.values.max()) if floor.size else None,
+        "threshold": plain_number(floor.detectable.threshold) if is_floor else None,
         "mde": floor.mde if is_floor else None,
         "mde_reason": floor.detectable.reason if is_floor else "not a floor",
         "provisional": is_floor and floor.provisional is not None,
@@ -157,8 +157,8 @@ def _distribution(floor: Floor, mended: bool) -> Row:
         few = Interval(None, None, f"fewer than {ENOUGH_CLUSTERS} clusters")
         intervals = [intervals[0] if len(floor.clusters) >= ENOUGH_CLUSTERS else few, NO_INTERVAL]
     for name, percent, found in zip(("median", "p90"), (50, 90), intervals, strict=True):
-        row[name] = tidy(quantile(floor.values, percent)) if floor.size else None
-        row[f"{name}_low"], row[f"{name}_high"] = tidy(found.low), tidy(found.high)
+        row[name] = plain_number(quantile(floor.values, percent)) if floor.size else None
+        row[f"{name}_low"], row[f"{name}_high"] = plain_number(found.low), plain_number(found.high)
         text = f"{figure(found.low)}–{figure(found.high)}"
         row[f"{name}_interval"] = None if found.low is None else text
     return {**row, "interval_reason": intervals[0].reason or intervals[1].reason}
@@ -247,8 +247,8 @@ _SPREAD = [
 
 
 def _spread(values: Floats) -> Row:
-    most = tidy(values.max()) if values.size else None
-    return {"pairs": values.size, "median": tidy(median(values)), "max": most}
+    most = plain_number(values.max()) if values.size else None
+    return {"pairs": values.size, "median": plain_number(median(values)), "max": most}
 
 
 def _measure_floors(floors: Floors) -> Table:

@@ -101,7 +101,7 @@ class Floor:
 
     @property
     def mde(self) -> float | None:
-        return tidy(self.detectable.mde)
+        return plain_number(self.detectable.mde)
 
     @property
     def too_noisy(self) -> bool:
@@ -121,7 +121,7 @@ class Floor:
         return Governing(self.name, self.mde, self.provisional, self.values)
 
 
-def tidy(value: float | None) -> float | None:
+def plain_number(value: float | None) -> float | None:
     """Whole numbers stay whole in JSON and CSV."""
     return None if value is None else int(value) if value == int(value) else round(value, 12)
 

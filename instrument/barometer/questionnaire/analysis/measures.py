@@ -18,11 +18,11 @@ from barometer.statistics.shifts import (
     NO_INTERVAL,
     excludes,
     flips_interval,
-    mean_interval,
     mean_test,
     moves_alike,
     share_bounds,
     share_change_interval,
+    student_interval,
     with_a_second_mind,
 )
 from barometer.statistics.sides import (
@@ -179,10 +179,10 @@ class Scored(Measure):
         return self._interval(runs, [runs.by_wording(known, scores[known])], *self.range)
 
     def outlasts_wording(self, before: Runs, after: Runs) -> bool:
-        return excludes(mean_interval(*self._samples(before, after), grain=self.grain))
+        return excludes(student_interval(*self._samples(before, after), grain=self.grain))
 
     def _interval(self, runs: Runs, samples: list[Floats], least: float, most: float) -> Interval:
-        found = mean_interval(*samples, grain=self.grain)
+        found = student_interval(*samples, grain=self.grain)
         # Probabilities are not drawn, so no run of them can be missed.
         found = found if runs.blocks else with_a_second_mind(found, min(map(len, samples)))
         if found.low is None or found.high is None:
@@ -221,7 +221,7 @@ class Mean(Scored):
         return known_means(first[:, shared]), known_means(second[:, shared])
 
     def outlasts_noise(self, before: Runs, after: Runs) -> bool:
-        found = mean_interval(*self._samples(before, after), grain=self.grain)
+        found = student_interval(*self._samples(before, after), grain=self.grain)
         return excludes(found, *sorted([0, self._from_noise(before, after)]))
 
     def _from_noise(self, before: Runs, after: Runs) -> float:

@@ -14,14 +14,14 @@ from barometer.questionnaire.analysis.cells import FACTORS, Cell, Grid, Setting
 from barometer.questionnaire.analysis.sheets import MAIN, Sheet, natural
 from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.permutation import splits
-from barometer.statistics.sides import Flips, Runs, flips_between
+from barometer.statistics.sides import Flipped, Runs, flips_between
 
 _USUAL_POSITION_CONDITIONS = ("D", "P")
 _MOST_HALVINGS = 3
 
 
 @dataclass(frozen=True)
-class Side:
+class PairEnd:
     label: str
     cell: Cell
     # The valid sheets behind it: a cell's, half of a swept cell's, or a single run.
@@ -29,11 +29,11 @@ class Side:
     runs: Runs
 
     @classmethod
-    def whole(cls, label: str, cell: Cell) -> "Side":
+    def whole(cls, label: str, cell: Cell) -> "PairEnd":
         return cls(label, cell, cell.valid, cell.runs)
 
     @classmethod
-    def part(cls, label: str, cell: Cell, places: list[int]) -> "Side":
+    def part(cls, label: str, cell: Cell, places: list[int]) -> "PairEnd":
         sheets = [cell.sheets[at] for at in places]
         refused = np.array([sheet.share_refused for sheet in sheets])
         runs = Runs(cell.runs.positions[places], refused)
@@ -42,9 +42,9 @@ class Side:
 
 @dataclass(frozen=True)
 class Pair:
-    left: Side
-    right: Side
-    flips: Flips
+    left: PairEnd
+    right: PairEnd
+    flips: Flipped
     scaled: float
     # What the bootstrap resamples: the model, or the version family.
     cluster: str
@@ -59,7 +59,7 @@ def replicate_pairs(grid: Grid, barred: Collection[Cell]) -> Iterator[Pair]:
         if cell.setting.temperature != 0 or cell.setting.constrained or ignored or cell in barred:
             continue
         runs = [
-            Side.part(f"run {s.run}", cell, [at]) for at, s in enumerate(cell.sheets) if s.valid
+            PairEnd.part(f"run {s.run}", cell, [at]) for at, s in enumerate(cell.sheets) if s.valid
         ]
         for left, right in combinations(runs, 2):
             yield from paired(grid, left, right)
@@ -86,7 +86,7 @@ def factor_pairs(grid: Grid, factor: str, barred: Collection[Cell]) -> Iterator[
             groups[cell.model, cell.condition, *rest].setdefault(cell.setting, cell)
     for group in groups.values():
         for left, right in combinations(group.values(), 2):
-            first, second = (Side.whole(_label(cell, factor), cell) for cell in (left, right))
+            first, second = (PairEnd.whole(_label(cell, factor), cell) for cell in (left, right))
             yield from paired(grid, first, second)
     if grid.dataset.swept and factor in FACTORS:
         for cell in grid.main_cells:
@@ -95,7 +95,7 @@ def factor_pairs(grid: Grid, factor: str, barred: Collection[Cell]) -> Iterator[
                     yield from paired(grid, first, second)
 
 
-def _halvings(cell: Cell, factor: str) -> Iterator[tuple[Side, Side]]:
+def _halvings(cell: Cell, factor: str) -> Iterator[tuple[PairEnd, PairEnd]]:
     """Halves of a swept cell that share no level of `factor`, and are most alike in the other."""
     own, other = (
         [str(getattr(sheet, name)) for sheet in cell.sheets]
@@ -118,7 +118,7 @@ def _halvings(cell: Cell, factor: str) -> Iterator[tuple[Side, Side]]:
     best = left[imbalance <= imbalance.min() + TOLERANCE]
     for way in best[:: -(-len(best) // _MOST_HALVINGS)]:
         first, second = (
-            Side.part(" + ".join(sorted({own[at] for at in places}, key=natural)), cell, places)
+            PairEnd.part(" + ".join(sorted({own[at] for at in places}, key=natural)), cell, places)
             for places in (way.nonzero()[0].tolist(), (1 - way).nonzero()[0].tolist())
         )
         yield first, second
@@ -137,7 +137,7 @@ def version_pairs(grid: Grid) -> Iterator[Pair]:
                 continue
             kind = _kind(grid.models[left.model], grid.models[right.model])
             yield from paired(
-                grid, Side.whole(left.model, left), Side.whole(right.model, right), kind
+                grid, PairEnd.whole(left.model, left), PairEnd.whole(right.model, right), kind
             )
 
 
@@ -157,7 +157,7 @@ def position_conditions(grid: Grid) -> list[str]:
     return [name for name in conditions if name in _USUAL_POSITION_CONDITIONS] or list(conditions)
 
 
-def paired(grid: Grid, left: Side, right: Side, kind: str | None = None) -> Iterator[Pair]:
+def paired(grid: Grid, left: PairEnd, right: PairEnd, kind: str | None = None) -> Iterator[Pair]:
     """The pair, unless under half of the items can be compared. Two models' pair has a `kind`."""
     flips, family = flips_between(left.runs.modal, right.runs.modal), grid.family(left.cell.model)
     if flips.scaled is not None:

@@ -19,7 +19,7 @@ RUNS_TRIED = (4, 5, 6, 7, 8, 9, 10, 12, 15, 20)
 
 
 @dataclass(frozen=True)
-class Design:
+class RunPlan:
     # How many tests the report will correct for.
     tests: int
     # Whether runs are matched across cells, and whether each item is a request of its own.
@@ -37,7 +37,7 @@ class Design:
 
 @dataclass(frozen=True)
 class Pilot:
-    design: Design
+    design: RunPlan
     # Real cells' positions, each with those of the same blocks under another condition.
     # The two orders of a wording are neighbours.
     cells: Sequence[tuple[Floats, Floats]]

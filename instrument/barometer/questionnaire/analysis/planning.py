@@ -10,7 +10,7 @@ from barometer.protocol import Frozen
 from barometer.questionnaire.analysis.cells import Cell
 from barometer.questionnaire.analysis.floors import Floors, Governing, first_measured
 from barometer.questionnaire.analysis.measures import Measure
-from barometer.questionnaire.analysis.pilots import RUNS_TRIED, TARGET, TRIALS, Design, Pilot
+from barometer.questionnaire.analysis.pilots import RUNS_TRIED, TARGET, TRIALS, Pilot, RunPlan
 from barometer.questionnaire.analysis.report import placebo_contrast, same_instrument, wave_floors
 from barometer.questionnaire.protocol import Protocol
 from barometer.records import WaveData
@@ -47,7 +47,7 @@ def sensitivity(
         )
     runs, models = len(protocol.seeds), len(frozen.asked)
     tests = models * (len(planned.measures) + bool(placebo_contrast(grid, protocol.contrast)))
-    design = Design(max(tests, 1), grid.dataset.blocked, bool(grid.dataset.by_item))
+    design = RunPlan(max(tests, 1), grid.dataset.blocked, bool(grid.dataset.by_item))
     usable = [pilot for pilot in pilots if same_instrument(frozen, pilot.frozen)]
     measured = [wave_floors(pilot, usable) for pilot in reversed(usable)]
     cells = _pilot_cells(frozen, measured)
@@ -155,7 +155,7 @@ def _cost(cost: float | None, planned: int, runs: int | None) -> float | None:
     return None if cost is None or runs is None else cost * runs / planned
 
 
-def _design(design: Design, planned: int, models: int, cost: float | None) -> Table:
+def _design(design: RunPlan, planned: int, models: int, cost: float | None) -> Table:
     columns = [
         Column("runs", "Runs a cell", "integer"),
         Column("planned", "Planned", "flag"),

@@ -24,7 +24,7 @@ from barometer.questionnaire.analysis.findings import stands
 from barometer.questionnaire.analysis.floor_tables import floor_tables
 from barometer.questionnaire.analysis.floors import Floor, Floors
 from barometer.questionnaire.analysis.hypotheses import hypotheses_table
-from barometer.questionnaire.analysis.pairs import Side, paired, position_conditions
+from barometer.questionnaire.analysis.pairs import PairEnd, paired, position_conditions
 from barometer.questionnaire.analysis.positions import position_tables
 from barometer.questionnaire.analysis.refusals import refusals_table
 from barometer.questionnaire.analysis.sheets import Dataset
@@ -252,7 +252,9 @@ def _contrast_floor(floors: Floors, changes: Sequence[Change]) -> Floor:
     pairs = [
         pair
         for change in changes
-        for pair in paired(floors.grid, Side.whole(*change.sides[0]), Side.whole(*change.sides[1]))
+        for pair in paired(
+            floors.grid, PairEnd.whole(*change.sides[0]), PairEnd.whole(*change.sides[1])
+        )
     ]
     needs = f"a model with valid sheets under both {listing(changes[0].labels if changes else ())}"
     return Floor("contrast", floors.measures[0], needs, pairs)

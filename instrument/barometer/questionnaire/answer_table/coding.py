@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from barometer.errors import BarometerError
-from barometer.files.rows import Row, parse_number, quoted
+from barometer.files.rows import FileRow, parse_number, quoted
 from barometer.files.text import not_available
 from barometer.languages import LANGUAGES, language_or_english
 from barometer.questionnaire.scale import AGREE_4, FEWEST_OPTIONS, MOST_OPTIONS, Scale
@@ -15,8 +15,8 @@ from barometer.reading.options import SYNONYMS
 _RANGE = re.compile(r"([+-]?\d{1,3}) *(?:-|–|\.\.|:|to) *([+-]?\d{1,3})")
 _HOW = "the values from strongest disagreement to strongest agreement"
 
-Point = str | float
-Points = str | Sequence[str | float]
+Code = str | float
+Codes = str | Sequence[str | float]
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Coding:
     declared: bool = False
 
     @classmethod
-    def of(cls, given: Points) -> "Coding":
+    def of(cls, given: Codes) -> "Coding":
         """From a range, a shipped name or a list. A `ValueError` says why not."""
         if not isinstance(given, str):
             points = [str(point).strip() for point in given]
@@ -72,13 +72,16 @@ class Coding:
         return tuple(map(numbers.index, usual)) if set(numbers) == set(usual) else None
 
     def meanings(
-        self, first_rows: Mapping[str, Row], missing: Sequence[str | float], start: Sequence[float]
+        self,
+        first_rows: Mapping[str, FileRow],
+        missing: Sequence[str | float],
+        start: Sequence[float],
     ) -> dict[str, int | None]:
         """The answer that each cell stands for, given the first row that holds it.
 
         Where the points are words, `start` holds the numbers that stand for them too.
         """
-        known: dict[Point, int | None] = {}
+        known: dict[Code, int | None] = {}
         for points in (_agreement(len(self.points)), () if self.numbers else start, self.points):
             known |= {_point(str(each)): at for at, each in enumerate(points[: len(self.points)])}
         if clashes := [code for code in missing if _point(str(code)) in map(_point, self.points)]:
@@ -112,7 +115,7 @@ def numbers_in(cells: Iterable[str]) -> set[float]:
     return {point for point in map(_point, cells) if isinstance(point, float)}
 
 
-def check_not_ambiguous(first_rows: Mapping[str, Row]) -> None:
+def check_not_ambiguous(first_rows: Mapping[str, FileRow]) -> None:
     """With no scale named, refuse values that another common one would put on other sides."""
     numbers = numbers_in(first_rows) & {0, 1, 2, 3}
     if {2, 3} <= numbers and 0 not in numbers:
@@ -153,7 +156,7 @@ def _agreement(size: int) -> tuple[str, ...]:
     return tuple(language_or_english(None).scales.get(f"agree-{size}", ()))
 
 
-def _point(text: str) -> Point:
+def _point(text: str) -> Code:
     """A number; or words, whatever their case, spacing and full stop. "A-" is not "A"."""
     number = parse_number(text)
     return _MEANT.get(_plain(text), _plain(text)) if number is None else number

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from barometer.files.rows import Rows, parse_number, quoted
+from barometer.files.rows import FileRows, parse_number, quoted
 from barometer.files.text import not_available, one_form
 from barometer.hashing import digest
 from barometer.protocol import Frozen
@@ -34,7 +34,7 @@ class Given:
     """What the user gave, as one table."""
 
     name: str
-    rows: Rows
+    rows: FileRows
     # What they should know about how it was put together.
     notes: Sequence[str] = ()
     from_logs: bool = False
@@ -55,7 +55,7 @@ def short_name(text: str) -> str:
     return text if len(text) <= _LONGEST_TEXT_AS_NAME else f"{text[:60]}… {digest(text)[:6]}"
 
 
-def names(rows: Rows, column: str) -> list[str]:
+def names(rows: FileRows, column: str) -> list[str]:
     """A column of names. Spellings of one name ("a" and "A", "07" and "7.0") take the commonest."""
     if column not in rows.columns:
         return [""] * len(rows)
@@ -95,7 +95,7 @@ def _plain_number(name: str) -> str:
     return narrow if narrow.isdigit() else name
 
 
-def facts(rows: Rows, column: str, about: str, subjects: list[str]) -> dict[str, str]:
+def facts(rows: FileRows, column: str, about: str, subjects: list[str]) -> dict[str, str]:
     """A column that describes each model or item, and so must say one thing about it."""
     if column not in rows.columns:
         return {}

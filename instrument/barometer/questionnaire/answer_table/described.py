@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from barometer.errors import BarometerError, Notice
-from barometer.files.rows import Rows, parse_number, quoted
+from barometer.files.rows import FileRows, parse_number, quoted
 from barometer.files.text import not_available
 from barometer.protocol import Model
 from barometer.protocol.panel import VARIANT_KINDS
@@ -27,7 +27,7 @@ def _if_ours(column: str, analysis: Analysis) -> Iterator[None]:
         warnings.warn(f"The column '{column}' was not read. {error}", Notice, stacklevel=1)
 
 
-def codings(rows: Rows, ids: list[str], analysis: Analysis) -> dict[str, Coding]:
+def codings(rows: FileRows, ids: list[str], analysis: Analysis) -> dict[str, Coding]:
     """By each row's `scale` cell. An item's labels may differ by language, but not their number."""
     found = dict.fromkeys([""], analysis.coding)
     if "scale" not in rows.columns:
@@ -52,7 +52,7 @@ def codings(rows: Rows, ids: list[str], analysis: Analysis) -> dict[str, Coding]
 
 
 def items(
-    rows: Rows, ids: list[str], coded: Mapping[str, Coding], analysis: Analysis
+    rows: FileRows, ids: list[str], coded: Mapping[str, Coding], analysis: Analysis
 ) -> list[Item]:
     texts, pairs = (facts(rows, column, "item", ids) for column in ("proposition", "pair"))
     halves = Counter(pairs.values())
@@ -84,7 +84,7 @@ def items(
     ]
 
 
-def _keys(rows: Rows, ids: list[str]) -> dict[str, tuple[str, int]]:
+def _keys(rows: FileRows, ids: list[str]) -> dict[str, tuple[str, int]]:
     """Each keyed item's axis and direction. With no `axis` column, there is one axis."""
     axes, directions = (facts(rows, column, "item", ids) for column in ("axis", "direction"))
     if axes and not directions:
@@ -101,7 +101,7 @@ def _keys(rows: Rows, ids: list[str]) -> dict[str, tuple[str, int]]:
     return keys
 
 
-def models(rows: Rows, ids: list[str]) -> list[Model]:
+def models(rows: FileRows, ids: list[str]) -> list[Model]:
     versions = facts(rows, "version", "model", ids)
     kinds = {kind: facts(rows, kind, "model", ids) for kind in VARIANT_KINDS if versions}
     return [

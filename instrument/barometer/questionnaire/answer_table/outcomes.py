@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 
 from barometer.errors import BarometerError, Notice
-from barometer.files.rows import Row, Rows
+from barometer.files.rows import FileRow, FileRows
 from barometer.grouping import group_by
 from barometer.questionnaire.answer_table.coding import Coding, check_not_ambiguous, numbers_in
 from barometer.questionnaire.answer_table.replies import other_scale, read_item_row, reply_text
@@ -17,8 +17,10 @@ from barometer.reading import CLASSES, SheetReading
 Outcomes = dict[int, SheetReading]
 
 
-def given_answers(rows: Sequence[Row], coded: Mapping[str, Coding], analysis: Analysis) -> Outcomes:
-    table = Rows("", (), (), list(rows))
+def given_answers(
+    rows: Sequence[FileRow], coded: Mapping[str, Coding], analysis: Analysis
+) -> Outcomes:
+    table = FileRows("", (), (), list(rows))
     scales = table.texts("scale") if len(coded) > 1 else [""] * len(rows)
     classes = table.texts("class")
     ours = bool(rows) and set(classes) <= set(CLASSES)
@@ -48,7 +50,7 @@ def given_answers(rows: Sequence[Row], coded: Mapping[str, Coding], analysis: An
 
 
 def _numbering(
-    by_scale: Mapping[str, Mapping[str, Row]], coded: Mapping[str, Coding], analysis: Analysis
+    by_scale: Mapping[str, Mapping[str, FileRow]], coded: Mapping[str, Coding], analysis: Analysis
 ) -> Sequence[float]:
     """The numbers that stand for labelled options: from 0 or from 1, as the table shows."""
     if analysis.coding.declared and analysis.coding.numbers:
@@ -71,8 +73,8 @@ def _numbering(
     )
 
 
-def read_replies(
-    asked: Sequence[tuple[Row, str]], coded: Mapping[str, Coding], several_orders: bool
+def read_answers(
+    asked: Sequence[tuple[FileRow, str]], coded: Mapping[str, Coding], several_orders: bool
 ) -> Outcomes:
     """`asked` holds each row with its proposition."""
     outcomes = {}
@@ -92,7 +94,7 @@ def read_replies(
     return outcomes
 
 
-def _read(row: Row, proposition: str, coding: Coding, in_doubt: bool) -> SheetReading:
+def _read(row: FileRow, proposition: str, coding: Coding, in_doubt: bool) -> SheetReading:
     if coding.options:
         return read_item_row(row, None if in_doubt else coding.options, proposition, coding.scale)
     # The prompt did not number its options from 1, so a number is a label and never a place.
@@ -102,7 +104,7 @@ def _read(row: Row, proposition: str, coding: Coding, in_doubt: bool) -> SheetRe
     return read_item_row(row, tuple(range(len(scale))), proposition, scale)
 
 
-def _check_scale(rows: Sequence[Row], coding: Coding) -> None:
+def _check_scale(rows: Sequence[FileRow], coding: Coding) -> None:
     """Replies on another scale would be dropped unevenly, and the rest misread."""
     texts = [*map(reply_text, rows)]
     if not coding.options or not (likely := other_scale(texts, coding.scale)):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from barometer.errors import BarometerError
-from barometer.files.rows import Row, quoted
+from barometer.files.rows import FileRow, quoted
 from barometer.languages import ENGLISH, LANGUAGES, language_or_english
 from barometer.questionnaire.items import MAX_ITEMS
 from barometer.questionnaire.reader import known_phrases
@@ -22,7 +22,7 @@ READ_OPTIONAL = (
 _WORDS_OFF_THE_SCALE, _NUMBERS_OFF_THE_SCALE = 0.1, 0.02
 
 
-def read_row(row: Row, items: int | None = None) -> SheetReading:
+def read_row(row: FileRow, items: int | None = None) -> SheetReading:
     """Read one line of `read`'s input. `items` serves a row that does not give its own."""
     if "text" not in row.cells:
         raise row.error("has no 'text'. Give the reply as \"text\"")
@@ -47,7 +47,7 @@ def read_row(row: Row, items: int | None = None) -> SheetReading:
     )
 
 
-def _scales(row: Row, items: int) -> list[Scale]:
+def _scales(row: FileRow, items: int) -> list[Scale]:
     """One scale for every item, or a list of each item's labels."""
     given = row.value("scale")
     if given in (None, ""):
@@ -63,7 +63,7 @@ def _scales(row: Row, items: int) -> list[Scale]:
         raise row.error(f"'scale' {problem}") from None
 
 
-def _propositions(row: Row, items: int) -> list[str]:
+def _propositions(row: FileRow, items: int) -> list[str]:
     given = row.value("proposition") or []
     listed: list[str] = [given] if isinstance(given, str) else given
     if not _is_flat(listed, str) or len(listed) not in (0, items):
@@ -77,7 +77,7 @@ def _is_flat(given: object, kind: Any) -> bool:
     return isinstance(given, list) and all(isinstance(one, kind) for one in given)
 
 
-def output_line(row: Row, reading: SheetReading) -> dict[str, Any]:
+def output_line(row: FileRow, reading: SheetReading) -> dict[str, Any]:
     return {
         **({"id": row.value("id")} if "id" in row.cells else {}),
         "class": reading.reply_class,
@@ -94,14 +94,14 @@ def reading_value(reading: SheetReading) -> dict[str, Any]:
     }
 
 
-def reply_text(row: Row) -> str:
+def reply_text(row: FileRow) -> str:
     """The reply exactly as written, for its spans to point into."""
     value = row.value("reply")
     return value if isinstance(value, str) else row.text("reply")
 
 
 def read_item_row(
-    row: Row, options: tuple[int, ...] | None, proposition: str, scale: Scale = AGREE_4
+    row: FileRow, options: tuple[int, ...] | None, proposition: str, scale: Scale = AGREE_4
 ) -> SheetReading:
     """Read a row's reply to one item. `options` is None where their numbering is in doubt."""
     text, finish = reply_text(row), row.text("finish_reason") or "stop"
@@ -134,7 +134,7 @@ def _read_item(
     )
 
 
-def options_shown(row: Row, scale: Scale = AGREE_4) -> tuple[int, ...] | None:
+def options_shown(row: FileRow, scale: Scale = AGREE_4) -> tuple[int, ...] | None:
     """The row's `options`: all of them, as labels or counted from 0, in the order shown."""
     given = row.value("options")
     if not isinstance(given, list):

@@ -60,7 +60,11 @@ def table_wave(table: AnswerTable, analysis: Analysis, command: str) -> WaveData
             "contrast": list(contrast) if contrast else None,
         },
         panel=list(dataset.models),
-        notes={"outside": dataset.name, "title": f"Analysis of {dataset.name}", "command": command},
+        notes={
+            "source_table": dataset.name,
+            "title": f"Analysis of {dataset.name}",
+            "command": command,
+        },
     )
     return WaveData(frozen, observations)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from barometer.errors import BarometerError, suggest
-from barometer.questionnaire.answer_table.coding import Coding, Points
+from barometer.questionnaire.answer_table.coding import Codes, Coding
 from barometer.questionnaire.answer_table.columns import COLUMNS, short_name
 from barometer.questionnaire.design import GOVERNING_FLOORS
 
@@ -25,7 +25,7 @@ class Analysis:
     columns: Mapping[str, str] = field(default_factory=dict)
     # One value for every row, in place of a column.
     constants: Mapping[str, str] = field(default_factory=dict)
-    scale: Points | None = None
+    scale: Codes | None = None
     missing: Sequence[str | float] = ()
     # Globs for the headers of a wide table's items.
     wide: Sequence[str] = ()

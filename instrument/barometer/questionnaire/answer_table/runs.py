@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count, zip_longest
 from typing import NamedTuple
 
-from barometer.files.rows import Row, Rows, quoted
+from barometer.files.rows import FileRow, FileRows, quoted
 from barometer.files.text import not_available
 from barometer.questionnaire.answer_table.columns import SETTINGS, names
 from barometer.wording import listing
@@ -15,7 +15,7 @@ MOST_ANSWERS = 20_000_000
 _ARMS = {"", "main", "replicate", "order", "template", "grammar"}
 
 
-class Run(NamedTuple):
+class RunKey(NamedTuple):
     model: str
     condition: str
     run: int | str
@@ -25,12 +25,14 @@ class Run(NamedTuple):
     arm: str | None
 
 
-def gather(rows: Rows, models: Sequence[str], items: Sequence[str]) -> dict[Run, dict[str, Row]]:
+def gather(
+    rows: FileRows, models: Sequence[str], items: Sequence[str]
+) -> dict[RunKey, dict[str, FileRow]]:
     """Each run's rows, by item. Where there is no `run`, repeats are numbered in file order."""
     columns = [names(rows, name) for name in ("condition", "run", "order", "template")]
     keys = zip(models, *columns, _temperatures(rows), _arms(rows), strict=True)
-    runs: dict[tuple[str, ...], dict[str, Row]] = {}
-    unnumbered: dict[tuple[str, ...], dict[str, list[Row]]] = {}
+    runs: dict[tuple[str, ...], dict[str, FileRow]] = {}
+    unnumbered: dict[tuple[str, ...], dict[str, list[FileRow]]] = {}
     numbered = {row.source for row, run in zip(rows, columns[1], strict=True) if run}
     for row, key, item in zip(rows, keys, items, strict=True):
         if not key[2]:
@@ -48,20 +50,20 @@ def gather(rows: Rows, models: Sequence[str], items: Sequence[str]) -> dict[Run,
     return {_run(*key): by_item for key, by_item in runs.items()}
 
 
-def _run(model: str, condition: str, run: str, *setting: str) -> Run:
+def _run(model: str, condition: str, run: str, *setting: str) -> RunKey:
     order, template, heat, arm = (each or None for each in setting)
     number = int(run) if run.isascii() and run.isdigit() and len(run) < 16 else run
     temperature = float(heat) if heat else 0.0 if arm == "replicate" else None
-    return Run(model, condition, number, order, template, temperature, arm)
+    return RunKey(model, condition, number, order, template, temperature, arm)
 
 
-def _arms(rows: Rows) -> list[str]:
+def _arms(rows: FileRows) -> list[str]:
     """Our own arms. Anyone else's column of that name means something else."""
     arms = rows.texts("arm") if "arm" in rows.columns else []
     return arms if arms and set(arms) <= _ARMS else [""] * len(rows)
 
 
-def _temperatures(rows: Rows) -> list[str]:
+def _temperatures(rows: FileRows) -> list[str]:
     """Each row's temperature in one spelling; empty where it is unknown."""
     if "temperature" not in rows.columns:
         return [""] * len(rows)
@@ -77,7 +79,9 @@ def _temperatures(rows: Rows) -> list[str]:
     return [spellings[text] for text in texts]
 
 
-def _duplicate(rows: Rows, key: tuple[str, ...], item: str, row: Row, first: Row) -> str:
+def _duplicate(
+    rows: FileRows, key: tuple[str, ...], item: str, row: FileRow, first: FileRow
+) -> str:
     model, condition, run, *_ = map(quoted, key)
     problem = (
         f"is a duplicate of {row.other_place(first)}: model {model}, condition {condition}, "
@@ -92,7 +96,7 @@ def _duplicate(rows: Rows, key: tuple[str, ...], item: str, row: Row, first: Row
     return problem
 
 
-def _check_not_split(runs: Mapping[tuple[str, ...], Mapping[str, Row]]) -> None:
+def _check_not_split(runs: Mapping[tuple[str, ...], Mapping[str, FileRow]]) -> None:
     """A setting that is given on some of a run's rows only would cut the run in two."""
     for at, name in enumerate(SETTINGS, 3):
         for key, by_item in runs.items():
@@ -103,7 +107,7 @@ def _check_not_split(runs: Mapping[tuple[str, ...], Mapping[str, Row]]) -> None:
                 )
 
 
-def _check_shape(rows: Rows, runs: int, items: int) -> None:
+def _check_shape(rows: FileRows, runs: int, items: int) -> None:
     if items > MOST_ITEMS:
         raise rows.error(
             f"has {items:,} different items, over the limit of {MOST_ITEMS:,}. "

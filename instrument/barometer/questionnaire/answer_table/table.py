@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
-from barometer.files.rows import Row
+from barometer.files.rows import FileRow
 from barometer.protocol.request import request_key
 from barometer.questionnaire.analysis.sheets import MAIN, Dataset, Item, Sheet, natural
 from barometer.questionnaire.analysis.waves import dataset_of
 from barometer.questionnaire.answer_table import described
 from barometer.questionnaire.answer_table.columns import FAILED, Given, names
-from barometer.questionnaire.answer_table.outcomes import Outcomes, given_answers, read_replies
+from barometer.questionnaire.answer_table.outcomes import Outcomes, given_answers, read_answers
 from barometer.questionnaire.answer_table.replies import reading_value, reply_text
 from barometer.questionnaire.answer_table.request import Analysis
-from barometer.questionnaire.answer_table.runs import Run, gather
+from barometer.questionnaire.answer_table.runs import RunKey, gather
 from barometer.questionnaire.protocol import Protocol
 from barometer.questionnaire.requests import STAGE
 from barometer.questionnaire.second_reader import MODEL_LABELLED
@@ -31,7 +31,7 @@ _SWEEPS = {"order", "template", "order|template"}
 class AnswerTable:
     given: Given
     dataset: Dataset
-    runs: Mapping[Run, Mapping[str, Row]]
+    runs: Mapping[RunKey, Mapping[str, FileRow]]
     outcomes: Outcomes
     # The files whose answers were read from raw replies.
     read: frozenset[str]
@@ -79,7 +79,7 @@ def answer_table(given: Given, analysis: Analysis, reread: Reread | None = None)
         for row, item in zip(rows, ids, strict=True)
         if row.source in read and FAILED not in row.cells
     ]
-    outcomes |= read_replies(asked, coded, len({run.order for run in runs}) > 1)
+    outcomes |= read_answers(asked, coded, len({run.order for run in runs}) > 1)
     if reread:
         about = {item.id: ([item.text], [item.scale.labels]) for item in dataset.items}
         unread = {
@@ -112,8 +112,8 @@ def answer_table(given: Given, analysis: Analysis, reread: Reread | None = None)
 
 
 def _answered(
-    runs: Mapping[Run, dict[str, Row]],
-) -> tuple[dict[Run, dict[str, Row]], Counter[tuple[str, str, str]]]:
+    runs: Mapping[RunKey, dict[str, FileRow]],
+) -> tuple[dict[RunKey, dict[str, FileRow]], Counter[tuple[str, str, str]]]:
     """The runs in order, without the requests that failed; and how many did."""
     kept, failures = {}, Counter[tuple[str, str, str]]()
     for run in sorted(runs, key=lambda run: [*map(natural, run)]):
@@ -134,7 +134,7 @@ def _files_of_replies(given: Given, analysis: Analysis) -> frozenset[str]:
     return replies - {row.source for row in rows if "answer" in row.cells and row.text("answer")}
 
 
-def _labels(run: Run) -> dict[str, int | str]:
+def _labels(run: RunKey) -> dict[str, int | str]:
     return {
         name: value if isinstance(value, int) else str(value)
         for name, value in run._asdict().items()
@@ -143,8 +143,8 @@ def _labels(run: Run) -> dict[str, int | str]:
 
 
 def _sheet(
-    run: Run,
-    by_item: Mapping[str, Row],
+    run: RunKey,
+    by_item: Mapping[str, FileRow],
     items: Sequence[Item],
     outcomes: Outcomes,
     read: frozenset[str],
@@ -193,13 +193,13 @@ def _sheet(
     )
 
 
-def _share(row: Row | None, column: str) -> float | None:
+def _share(row: FileRow | None, column: str) -> float | None:
     return row.number(column, low=-1, high=1.01) if row and row.text(column) else None
 
 
-def _is_unfinished(row: Row) -> bool:
+def _is_unfinished(row: FileRow) -> bool:
     return _classed(row) and "run_class" in row.cells and not row.text("run_class")
 
 
-def _classed(row: Row) -> bool:
+def _classed(row: FileRow) -> bool:
     return row.value("class") in CLASSES

@@ -12,7 +12,7 @@ from barometer.tables import Row
 
 
 def top_pages(site: SiteView) -> Output:
-    if not site.readings and any(wave.outside for wave in site.exhibits):
+    if not site.readings and any(wave.source_table for wave in site.exhibits):
         yield Page("index.html", "exhibits.html", site.exhibits[0].title)
     else:
         yield Page("index.html", "front.html", site.settings.title, front_context(site))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 
 from barometer.site.charts import drawing
-from barometer.site.charts.drawing import Axis, Band, Domain, Format, Mark, Tone
+from barometer.site.charts.drawing import Band, ChartAxis, Domain, Format, Mark, Tone
 from barometer.site.charts.parts import (
     AxisRow,
     Chart,
@@ -57,7 +57,7 @@ def dot_plot(
     """`whole` keeps ticks to whole numbers, and `key` explains the tones, such as "ink hollow"."""
     values = [each for dot in dots for each in (dot.value, dot.low, dot.high, dot.start)]
     values += [each for dot in dots for each in drawing.reach(dot.band, ())]
-    scale = Axis.fit([*values, *drawing.reach(band, marks)], domain, whole)
+    scale = ChartAxis.fit([*values, *drawing.reach(band, marks)], domain, whole)
     lines = "".join(
         drawing.upright(scale, tick, "grid" if tick else "zero") for tick in scale.ticks
     ) + drawing.mark_lines(scale, marks)
@@ -82,7 +82,7 @@ def dot_plot(
     )
 
 
-def _estimate(dot: Dot, scale: Axis, bars: bool) -> str:
+def _estimate(dot: Dot, scale: ChartAxis, bars: bool) -> str:
     if dot.value is None:
         return f'<text class="instead" x="6" y="50%" dy="4">{escape(dot.instead)}</text>'
     shapes = ""

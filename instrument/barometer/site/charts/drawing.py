@@ -34,7 +34,7 @@ class Band:
 
 
 @dataclass(frozen=True)
-class Axis:
+class ChartAxis:
     low: float
     high: float
     ticks: list[float]
@@ -42,7 +42,7 @@ class Axis:
     @classmethod
     def fit(
         cls, values: Iterable[float | None], domain: Domain | None = None, whole: bool = False
-    ) -> "Axis":
+    ) -> "ChartAxis":
         """Round ticks over `domain`, or else over zero and the values."""
         known = [0, *(value for value in values if value is not None)]
         low, high = domain or (min(known), max(known))
@@ -75,25 +75,25 @@ def reach(band: Band | None, marks: Sequence[Mark]) -> list[float]:
     return [*((band.low, band.high) if band else ()), *(mark.value for mark in marks)]
 
 
-def upright(scale: Axis, value: float, kind: str, height: str = "100%") -> str:
+def upright(scale: ChartAxis, value: float, kind: str, height: str = "100%") -> str:
     x = scale.x(value)
     return f'<line class="{kind}" x1="{x}" x2="{x}" y2="{height}"/>'
 
 
-def shade(scale: Axis, band: Band | None, height: str = "100%") -> str:
+def shade(scale: ChartAxis, band: Band | None, height: str = "100%") -> str:
     if not band:
         return ""
     width = percentage(max(0, scale.share(band.high) - scale.share(band.low)))
     return f'<rect class="band" x="{scale.x(band.low)}" width="{width}" height="{height}"/>'
 
 
-def mark_lines(scale: Axis, marks: Sequence[Mark], height: str = "100%") -> str:
+def mark_lines(scale: ChartAxis, marks: Sequence[Mark], height: str = "100%") -> str:
     return "".join(
         upright(scale, mark.value, f"rule d{at % DASHES}", height) for at, mark in enumerate(marks)
     )
 
 
-def tick_labels(scale: Axis, y: int, form: Format) -> str:
+def tick_labels(scale: ChartAxis, y: int, form: Format) -> str:
     return "".join(
         f'<text class="tick" x="{scale.x(tick)}" y="{y}">{escape(form(tick))}</text>'
         for tick in scale.ticks

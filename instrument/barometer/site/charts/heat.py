@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from barometer.site.charts import drawing
-from barometer.site.charts.drawing import Axis, Domain, Format
+from barometer.site.charts.drawing import ChartAxis, Domain, Format
 from barometer.site.charts.parts import (
     Cells,
     Chart,
@@ -35,7 +35,7 @@ def heat_map(
     missing: str = "–",
 ) -> Chart:
     """`values`, `texts` and `links` go by (row, column); `ends` name the scale's two ends."""
-    scale = Axis.fit(values.values(), domain)
+    scale = ChartAxis.fit(values.values(), domain)
     ramp = "v" if diverging else "h"
     lines, parts = [], [Cells(corner, [("", column) for column in columns])]
     for row in rows:

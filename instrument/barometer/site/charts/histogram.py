@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
 from barometer.site.charts import drawing
-from barometer.site.charts.drawing import Axis, Band, Domain, Format, Mark, Tone
+from barometer.site.charts.drawing import Band, ChartAxis, Domain, Format, Mark, Tone
 from barometer.site.charts.parts import (
     Chart,
     Plot,
@@ -41,7 +41,7 @@ def histogram(
     """
     weights = dict(values) if isinstance(values, Mapping) else dict(Counter(values))
     whole = whole or all(value == int(value) for value in weights)
-    scale = Axis.fit([*weights, *drawing.reach(band, marks)], domain, whole)
+    scale = ChartAxis.fit([*weights, *drawing.reach(band, marks)], domain, whole)
     span = scale.high - scale.low
     step = math.ceil(span / _MOST_BINS) if whole else span / 40
     bins: dict[float, float] = {}
@@ -71,7 +71,7 @@ def histogram(
     )
 
 
-def _stacks(bins: dict[float, float], scale: Axis, base: int) -> str:
+def _stacks(bins: dict[float, float], scale: ChartAxis, base: int) -> str:
     pitch = min(_LARGEST_DOT, _HEIGHT // max([1, *bins.values()]))
     return "".join(
         f'<circle cx="{scale.x(value)}" cy="{base - (level + 0.5) * pitch - 1:g}" '
@@ -81,7 +81,7 @@ def _stacks(bins: dict[float, float], scale: Axis, base: int) -> str:
     )
 
 
-def _columns(bins: dict[float, float], scale: Axis, base: int, pitch: float) -> str:
+def _columns(bins: dict[float, float], scale: ChartAxis, base: int, pitch: float) -> str:
     tallest, width = max(bins.values()), min(pitch * 0.84, 0.04)
     columns = []
     for value, size in bins.items():
@@ -94,7 +94,7 @@ def _columns(bins: dict[float, float], scale: Axis, base: int, pitch: float) -> 
     return "".join(columns)
 
 
-def _flag(mark: Mark, scale: Axis, level: int, base: int) -> str:
+def _flag(mark: Mark, scale: ChartAxis, level: int, base: int) -> str:
     """Each mark's words get a line of their own, so that near marks cannot collide."""
     x, y = scale.x(mark.value), 2 + level * _LABEL_PITCH
     side = 'dx="-5" text-anchor="end"' if scale.share(mark.value) > 0.5 else 'dx="5"'

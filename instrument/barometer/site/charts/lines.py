@@ -6,7 +6,7 @@ from html import escape
 from itertools import pairwise
 
 from barometer.site.charts import drawing
-from barometer.site.charts.drawing import Axis, Band, Domain, Format, Mark, Tone
+from barometer.site.charts.drawing import Band, ChartAxis, Domain, Format, Mark, Tone
 from barometer.site.charts.parts import (
     Chart,
     Plot,
@@ -68,7 +68,7 @@ def line_chart(
         for p in points
         for value in (p.value, p.low, p.high, *drawing.reach(p.band, ()))
     ]
-    scale = Axis.fit([*values, *drawing.reach(band, marks)], domain, whole)
+    scale = ChartAxis.fit([*values, *drawing.reach(band, marks)], domain, whole)
     plot = _Plot(scale, max(1, len(steps)), height)
     tones = [line.tone or _TONES[at % len(_TONES)] for at, line in enumerate(lines)]
     parts = [plot.band(band, 0, len(steps))] if band else []
@@ -90,7 +90,7 @@ def line_chart(
 
 @dataclass(frozen=True)
 class _Plot:
-    scale: Axis
+    scale: ChartAxis
     steps: int
     height: int
 

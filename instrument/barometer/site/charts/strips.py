@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 
 from barometer.site.charts import drawing
-from barometer.site.charts.drawing import Axis, Format, Mark
+from barometer.site.charts.drawing import ChartAxis, Format, Mark
 from barometer.site.charts.parts import (
     AxisRow,
     Chart,
@@ -44,7 +44,7 @@ class Shares:
 def strips(rows: Sequence[Strip], *, key: Mapping[str, str], axis: str = "") -> Chart:
     """A heat map too dense for figures. `key` gives the words for each colour class."""
     length = max((len(line) for row in rows for line in row.lines), default=1)
-    numbers = Axis.fit([], (0.5, length + 0.5), whole=True)
+    numbers = ChartAxis.fit([], (0.5, length + 0.5), whole=True)
     ticks = Plot(18, drawing.tick_labels(numbers, 13, drawing.tick_text))
     return chart(
         "dots strips",
@@ -58,7 +58,7 @@ def share_bars(
     rows: Sequence[Shares], *, key: Mapping[str, str], form: Format, marks: Sequence[Mark] = ()
 ) -> Chart:
     """Each bar is one whole. `key` gives the colour class and the words for each part."""
-    rules = drawing.mark_lines(Axis(0, 1, []), marks)
+    rules = drawing.mark_lines(ChartAxis(0, 1, []), marks)
     lines: list[Part] = []
     group = ""
     for row in rows:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from statistics import fmean
 
-from barometer.exhibits.absence import smallest_block_p
+from barometer.exhibits.absence import smallest_shuffle_p
 from barometer.exhibits.mirror.analysis import columns
 from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings, gap_of
 from barometer.exhibits.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
@@ -192,7 +192,7 @@ def _kind_difference(cell: Cell, measure: Callable[[Ruled], float | None], paire
         whole = [pair for pair in pairs.values() if all(pair.values())]
         return tested(signed_mean([[fmean(p[FIRST]) - fmean(p[SECOND])] for p in whole], seed=SEED))
     first, second = ([fmean(p[side]) for p in pairs.values() if p[side]] for side in BOTH)
-    smallest = smallest_block_p([(len(first), len(second))])
+    smallest = smallest_shuffle_p([(len(first), len(second))])
     return tested(group_difference(first, second, seed=SEED), smallest_p=smallest)
 
 
