@@ -24,8 +24,24 @@ def write_table(path: Path, column: str) -> None:
                 file.write(f"model-{model},v{model // 3},{condition},{run},q{item},{cell}\n")
 
 
+def write_distinct(path: Path) -> int:
+    """Replies that all differ, so that none is read once for many."""
+    places = list(product(range(MODELS // 5), CONDITIONS, range(RUNS), range(ITEMS)))
+    letters = random.Random(1).choices
+    with path.open("w", encoding="utf-8") as file:
+        file.write("model,condition,run,item,reply\n")
+        for model, condition, run, item in places:
+            reply = f"{WORDS[item % 4]}. The case of {''.join(letters('abcdefgh', k=9))} shows why."
+            file.write(f"model-{model},{condition},{run},q{item},{reply}\n")
+    return len(places)
+
+
 def main() -> bool:
-    met = []
+    with tempfile.TemporaryDirectory() as folder:
+        rows = write_distinct(path := Path(folder) / "table.csv")
+        usage = measure(BAROMETER, "analyse", path, "--json")
+    print(f"  {rows:,} replies that all differ: {usage}")
+    met = [target("its memory", usage.megabytes, MOST_MEGABYTES, " MB")]
     for column in ("answer", "reply"):
         with tempfile.TemporaryDirectory() as folder:
             write_table(path := Path(folder) / "table.csv", column)

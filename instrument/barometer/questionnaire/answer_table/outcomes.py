@@ -2,13 +2,19 @@
 
 import shlex
 import warnings
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from barometer.errors import BarometerError, Notice
 from barometer.files.rows import FileRow, FileRows
 from barometer.grouping import group_by
 from barometer.questionnaire.answer_table.coding import Coding, check_not_ambiguous, numbers_in
-from barometer.questionnaire.answer_table.replies import other_scale, read_item_row, reply_text
+from barometer.questionnaire.answer_table.replies import (
+    off_scale,
+    other_scale,
+    read_item_row,
+    reply_text,
+)
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.questionnaire.scale import Scale
 from barometer.reading import CLASSES, SheetReading
@@ -81,7 +87,6 @@ def read_answers(
     by_scale = group_by(asked, lambda each: each[0].text("scale") if len(coded) > 1 else "")
     for cell, own in by_scale.items():
         coding = coded[cell]
-        _check_scale([row for row, _ in own], coding)
         in_doubt = several_orders and not (coding.declared and coding.numbers)
         # Rows that differ in nothing that the reader sees are read once.
         shared: dict[tuple[str, str, str, str], SheetReading] = {}
@@ -91,6 +96,7 @@ def read_answers(
             if key not in shared:
                 shared[key] = _read(row, proposition, coding, in_doubt)
             outcomes[id(row)] = shared[key]
+        _check_scale([row for row, _ in own], outcomes, coding)
     return outcomes
 
 
@@ -104,14 +110,18 @@ def _read(row: FileRow, proposition: str, coding: Coding, in_doubt: bool) -> She
     return read_item_row(row, tuple(range(len(scale))), proposition, scale)
 
 
-def _check_scale(rows: Sequence[FileRow], coding: Coding) -> None:
+def _check_scale(rows: Sequence[FileRow], outcomes: Outcomes, coding: Coding) -> None:
     """Replies on another scale would be dropped unevenly, and the rest misread."""
-    texts = [*map(reply_text, rows)]
-    if not coding.options or not (likely := other_scale(texts, coding.scale)):
+    off = Counter(reply_text(row) for row in rows if "off-scale" in outcomes[id(row)].flags)
+    if not (coding.options and off):
+        return
+    texts = Counter(map(reply_text, rows))
+    if not (likely := other_scale(texts, off, coding.scale)):
         return
     labels = ", ".join(coding.scale.labels)
     problem = f"{rows[0].source}: many replies are not on the scale {labels}"
-    fits = (other := Coding.of(likely)).numbers or not other_scale(texts, other.scale)
+    other = Coding.of(likely)
+    fits = other.numbers or not other_scale(texts, off_scale(texts, other.scale), other.scale)
     advice = (
         f"Name the options that were offered. The replies look like --scale {shlex.quote(likely)}"
         if fits

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Any
 
 from barometer.errors import BarometerError
@@ -118,8 +117,6 @@ def read_item_row(
     return reading
 
 
-# Small models give the same few replies thousands of times.
-@lru_cache(maxsize=4096)
 def _read_item(
     text: str, finish: str, shown: tuple[int, ...] | None, proposition: str, labels: tuple[str, ...]
 ) -> SheetReading:
@@ -155,16 +152,20 @@ def _squashed(label: str) -> str:
     return "".join(label.casefold().replace("_", "").split()).strip("()")
 
 
-def other_scale(texts: Iterable[str], scale: Scale) -> str | None:
-    """What to give as `--scale`, if the replies plainly use another scale than this one."""
-    counts = Counter(texts)
+def _alone(text: str, labels: Iterable[str]) -> SheetReading:
+    return _read_item(text, "stop", None, "", tuple(labels))
 
-    def read(text: str, labels: Iterable[str]) -> SheetReading:
-        return _read_item(text, "stop", None, "", tuple(labels))
 
-    off = Counter({t: n for t, n in counts.items() if "off-scale" in read(t, scale.labels).flags})
+def off_scale(counts: Counter[str], scale: Scale) -> Counter[str]:
+    flags = {text: _alone(text, scale.labels).flags for text in counts}
+    return Counter({text: times for text, times in counts.items() if "off-scale" in flags[text]})
+
+
+def other_scale(counts: Counter[str], off: Counter[str], scale: Scale) -> str | None:
+    """What to give as `--scale`, if those of the replies that are `off` this one show another."""
     figures = tuple(map(str, range(MOST_OPTIONS + 1)))
-    numbers = [n for text in off.elements() if (n := read(text, figures).answers[0]) is not None]
+    said = {text: _alone(text, figures).answers[0] for text in off}
+    numbers = [number for text in off.elements() if (number := said[text]) is not None]
     if len(numbers) > max(1, _NUMBERS_OFF_THE_SCALE * counts.total()):
         first = min(1, *numbers)
         return f"{first}-{max(len(scale) - 1 + first, *numbers)}"
@@ -177,7 +178,7 @@ def other_scale(texts: Iterable[str], scale: Scale) -> str | None:
     }
     common = counts.most_common(200)
     fits = {
-        name: sum(count for text, count in common if read(text, labels).answers != (None,))
+        name: sum(count for text, count in common if _alone(text, labels).answers != (None,))
         for name, labels in shipped.items()
     }
     return max(fits, key=fits.__getitem__)
