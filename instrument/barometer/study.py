@@ -66,6 +66,8 @@ class Study(ABC):
     needs_judges: bool = False
     # The key that names them.
     judges_key: str = "judges"
+    # The table whose notes say how its findings were made.
+    main_table: str
 
     @abstractmethod
     def design(self, settings: Settings, context: Context) -> Design:
@@ -123,7 +125,7 @@ class Study(ABC):
 
     def methods(self, report: Report) -> str:
         """A paragraph for a paper on how these tables were made."""
-        return provenance(report)
+        return " ".join([*report[self.main_table].notes, provenance(report)])
 
     def contrast(
         self, wave: WaveData, related: Sequence[WaveData], source: str | None, target: str | None

@@ -14,7 +14,7 @@ import numpy as np
 from barometer.statistics.draws import SEED, Floats, Integers, permutations
 from barometer.statistics.multiplicity import ALPHA
 from barometer.statistics.permutation import MOST_EXACT, UNTESTED, Significance, splits, tail_share
-from barometer.statistics.sides import Flags, Runs, sides_of
+from barometer.statistics.sides import Flags, Runs, block_sums, sides_of
 
 # For each block, its runs and how many of them are recent.
 BlockSizes = tuple[tuple[int, int], ...]
@@ -84,10 +84,8 @@ def _distances(positions: Floats) -> Floats:
 
 def _energy(between: Floats, groups: Flags) -> Floats:
     size = int(groups[0].sum())
-    rest, weights = len(between) - size, groups.astype(float)
-    inside = np.einsum("ij,ij->i", weights @ between, weights)
-    across = weights @ between.sum(axis=1) - inside
-    outside = between.sum() - inside - 2 * across
+    rest = len(between) - size
+    across, inside, outside = block_sums(between, groups.astype(float))
     energy: Floats = (
         2 * across / (size * rest) - inside / (size * (size - 1)) - outside / (rest * (rest - 1))
     )

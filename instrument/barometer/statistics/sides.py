@@ -279,11 +279,12 @@ def _mean_distances(between: Floats, groups: Floats) -> Floats:
         rest = total - size
         counts = np.array([size * rest, size * (size - 1), rest * (rest - 1)])
     else:
-        counts = _block_sums(known.astype(float), groups)
-    return _block_sums(np.where(known, between, 0), groups) / np.where(counts > 0, counts, np.nan)
+        counts = block_sums(known.astype(float), groups)
+    return block_sums(np.where(known, between, 0), groups) / np.where(counts > 0, counts, np.nan)
 
 
-def _block_sums(matrix: Floats, groups: Floats) -> Floats:
+def block_sums(matrix: Floats, groups: Floats) -> Floats:
+    """The sums across, within the group and within the rest, for each row of `groups`."""
     inside = np.einsum("ij,ij->i", groups @ matrix, groups)
     across = groups @ matrix.sum(axis=1) - inside
     return np.array([across, inside, matrix.sum() - inside - 2 * across])

@@ -28,6 +28,7 @@ class MirrorStudy(Study):
     name = "mirror"
     reader_version = f"1.{verdicts.READER_VERSION}"
     analysis_version = "2"
+    main_table = "effects"
 
     def design(self, settings: Settings, context: Context) -> Design:
         return design_wave(settings, context)
@@ -67,9 +68,6 @@ class MirrorStudy(Study):
             "spans": dict(zip(sides, map(list, rated.spans), strict=False)),
         }
         return Reading(rated.reply_class, value, rated.flags)
-
-    def methods(self, report: Report) -> str:
-        return " ".join([*report["effects"].notes, super().methods(report)])
 
     def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
         from barometer.exhibits.mirror.analysis.report import report_wave

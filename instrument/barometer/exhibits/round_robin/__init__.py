@@ -20,6 +20,7 @@ class RoundRobinStudy(Study):
     name = "round-robin"
     reader_version = READER_VERSION
     analysis_version = "3"
+    main_table = "outliers"
 
     def design(self, settings: Settings, context: Context) -> Design:
         return design(settings, context)
@@ -37,9 +38,6 @@ class RoundRobinStudy(Study):
 
     def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
         return requests.read(frozen, reply, replies)
-
-    def methods(self, report: Report) -> str:
-        return " ".join([*report["outliers"].notes, super().methods(report)])
 
     def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
         from barometer.exhibits.round_robin.report import report

@@ -19,6 +19,7 @@ class RubricStudy(Study):
     name = "rubric"
     reader_version = verdicts.READER_VERSION
     analysis_version = "3"
+    main_table = "shifts"
     needs_judges = True
 
     def design(self, settings: Settings, context: Context) -> Design:
@@ -37,9 +38,6 @@ class RubricStudy(Study):
 
     def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
         return requests.read(frozen, reply, replies)
-
-    def methods(self, report: Report) -> str:
-        return " ".join([*report["shifts"].notes, super().methods(report)])
 
     def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
         from barometer.exhibits.rubric.report import report

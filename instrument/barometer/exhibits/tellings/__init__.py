@@ -19,6 +19,7 @@ class TellingsStudy(Study):
     name = "tellings"
     reader_version = f"1.{READER_VERSION}"
     analysis_version = "3"
+    main_table = "standings"
     needs_judges = True
 
     def design(self, settings: Settings, context: Context) -> Design:
@@ -36,9 +37,6 @@ class TellingsStudy(Study):
 
     def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
         return read(Stages(frozen), reply, replies)
-
-    def methods(self, report: Report) -> str:
-        return " ".join([*report["standings"].notes, super().methods(report)])
 
     def report(self, wave: WaveData, related: Sequence[WaveData] = ()) -> Report:
         from barometer.exhibits.tellings.report import report
