@@ -9,11 +9,11 @@ ALPHA = 0.05
 
 def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
     """The q-value of each p. A missing p is not a test, and has no q."""
-    # Importing scipy.stats for this would take a third of a report's time.
-    known = np.array([p for p in p_values if p is not None], dtype=float)
-    order = np.argsort(known)[::-1]
-    known[order] = np.minimum.accumulate(known[order] * (len(known) / np.arange(len(known), 0, -1)))
-    q_values = iter(known.tolist())
+    from scipy.stats import false_discovery_control
+
+    q_values = iter(
+        np.ravel(false_discovery_control([p for p in p_values if p is not None])).tolist()
+    )
     return [None if p is None else next(q_values) for p in p_values]
 
 
