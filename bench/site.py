@@ -24,6 +24,17 @@ def rebuilds_in_time(workspace: Path, waves: int) -> bool:
     return target(f"building {waves} from nothing", again.seconds, SECONDS_BY_WAVES[waves], " s")
 
 
+def adding_the_newest(workspace: Path) -> Usage:
+    """The quickest of three builds, since a ratio of two single timings varies by a fifth."""
+    tries = []
+    for _ in range(2):
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.copytree(workspace, folder, dirs_exist_ok=True)
+            tries.append(measure(BAROMETER, "build", cwd=Path(folder)))
+    tries.append(measure(BAROMETER, "build", cwd=workspace))
+    return min(tries, key=lambda usage: usage.seconds)
+
+
 def main() -> bool:
     met: list[bool] = []
     adding: dict[int, Usage] = {}
@@ -38,7 +49,7 @@ def main() -> bool:
             if number not in (2, WAVES):
                 continue
             before, earlier = written(public), written(public / "waves")
-            adding[number] = measure(BAROMETER, "build", cwd=workspace)
+            adding[number] = adding_the_newest(workspace)
             after = written(public)
             grown = sum(s for s, _ in after.values()) - sum(s for s, _ in before.values())
             touched = sum(after.get(file) != was for file, was in earlier.items() if _own(file))

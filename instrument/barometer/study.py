@@ -153,7 +153,7 @@ class Study(ABC):
         raise _only_main("Drift", earlier)
 
     def follow(
-        self, wave: Reported, before: Report | None, load: Callable[[str], Reported]
+        self, wave: WaveData, before: Report | None, load: Callable[[str], WaveData]
     ) -> Report | None:
         """The wave's entry in its series: what changed, and what the next entry needs to know.
 

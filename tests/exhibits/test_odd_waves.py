@@ -182,9 +182,9 @@ def test_no_mirror_dot_lies_on_the_wrong_side_of_its_band(monkeypatch):
     noisy = judge(frozen, lambda *_: 0.5, noise=1)
     report = reported(simulate(frozen, lambda r: REFUSAL if r.seed % 4 == 0 else noisy(r)))
     uneven = {"model": "m", "instruction": "i", "value": 0.35, "chance": 0.29, "p": 0.5}
-    assert "†" in mirror_charts.estimates("", [uneven], "").note
-    mirror_charts.estimates("", report["instruction_differences"].rows, "")
-    mirror_charts.estimates("", report["claims"].rows, "", key="gap")
+    assert "†" in mirror_charts.figure("", [uneven], "").note
+    mirror_charts.figure("", report["instruction_differences"].rows, "")
+    mirror_charts.figure("", report["claims"].rows, "", key="gap")
     mirror_charts.party_effect(report)
     banded = [dot for dot in drawn if dot.band]
     assert banded and len(banded) < len(drawn)

@@ -2,8 +2,12 @@ import csv
 import io
 import json
 
+from hypothesis import given
+from hypothesis import strategies as st
+
 from barometer.tables import Column, Report, Table
 from barometer.tables.formats import to_csv
+from barometer.tables.stored import row_a_line, skimmed
 from barometer.tables.terminal import report_text
 
 COLUMNS = [Column("model", "Model"), Column("rate", "Rate", "percent", missing="unknown")]
@@ -35,3 +39,17 @@ def test_a_report_survives_json():
     again = Report.from_dict(json.loads(json.dumps(original.to_dict(), allow_nan=False)))
     assert again.to_dict() == original.to_dict()
     assert again["rates"].rows[0]["rate"] is None
+
+
+@given(st.lists(st.lists(st.text('"\n[]{},:ab'), max_size=3), max_size=3), st.booleans())
+def test_a_skimmed_report_is_the_report_however_it_was_laid_out(tmp_path_factory, texts, ours):
+    tables = [
+        Table(f"t{at}", "T", [Column("a", "A")], [{"a": text} for text in own], notes=own)
+        for at, own in enumerate(texts)
+    ]
+    report = Report("barometer", "R", [text for own in texts for text in own], tables)
+    path = tmp_path_factory.getbasetemp() / "skimmed.json"
+    path.write_text(row_a_line(report) if ours else json.dumps(report.to_dict(), indent=0))
+    read = skimmed(path)
+    assert ["rows" not in vars(table) for table in read.tables] == [ours and bool(t) for t in texts]
+    assert read.to_dict() == report.to_dict()

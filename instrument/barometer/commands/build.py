@@ -110,7 +110,8 @@ def _publication(wave: Wave, publishing: bool) -> Publication:
 def _reading(wave: Wave, publishing: bool) -> tuple[WaveData, Report]:
     if revisions := stored_revisions(wave.folder):
         period = revisions[-1].period
-        return _Unopened.of(wave, period) if period else load_wave(wave), revisions[-1].report()
+        data = _Unopened.of(wave, period) if period else load_wave(wave)
+        return data, revisions[-1].report(skim=True)
     if publishing:
         with Store(wave.folder).exclusive():
             if published := publish(wave, "First publication."):

@@ -96,7 +96,8 @@ class Frozen:
         frozen = validated(cls, data, path)
         if not check:
             return frozen
-        stored = {key: data.get(key) for key in frozen.hashed_content()}
+        known = frozen.hashed_content()
+        stored = {key: data.get(key) for key in known}
         for name, content, part in (
             ("protocol_hash", [frozen.study, frozen.protocol], "protocol"),
             ("hash", stored, "parameters or panel"),
@@ -106,7 +107,7 @@ class Frozen:
                     f"{path}: was altered after the freeze: the hash does not match its {part}. "
                     "Restore it from a copy."
                 )
-        if unknown := differences(frozen.hashed_content(), stored):
+        if unknown := differences(known, stored):
             raise BarometerError(
                 f"{path}: holds what this release does not know ({unknown[0]}). Upgrade Barometer."
             )

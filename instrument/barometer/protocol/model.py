@@ -1,6 +1,6 @@
 """A model's frozen identity."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 # Every freeze holds these. A field added since is stored only where it is set, so no hash moves.
@@ -30,7 +30,7 @@ class Model:
         unset = vars(type(self)(self.id, self.channel))
         return {
             key: value
-            for key, value in asdict(self).items()
+            for key, value in vars(self).items()
             if key in _ALWAYS_STORED.split() or value != unset[key]
         }
 

@@ -140,11 +140,11 @@ class Barometer(Study):
         return drift(earlier, later, related, same)
 
     def follow(
-        self, wave: Reported, before: Report | None, load: Callable[[str], Reported]
+        self, wave: WaveData, before: Report | None, load: Callable[[str], WaveData]
     ) -> Report:
         from barometer.questionnaire.analysis import follow
 
-        return follow(wave[0], before, lambda name: load(name)[0])
+        return follow(wave, before, load)
 
     def series(
         self, waves: Sequence[Reported], entries: Mapping[str, Report] | None = None

@@ -87,7 +87,7 @@ class _Folder:
                     return parent
                 self._real_folders.add(parent)
         file = self.root / path
-        return path if file.is_symlink() or (file.exists() and not file.is_file()) else None
+        return path if file.is_symlink() or (not file.is_file() and file.exists()) else None
 
     def read(self, path: str) -> bytes | None:
         try:

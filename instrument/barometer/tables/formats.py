@@ -10,6 +10,7 @@ from barometer.tables.model import Table
 # A spreadsheet would run text that starts with one of these. The apostrophe is guarded too,
 # so that removing one leading apostrophe always gives the original back.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def guard_cell(text: str) -> str:
@@ -36,6 +37,6 @@ def to_json(table: Table) -> str:
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
         return guard_cell(value)
-    if isinstance(value, list | dict | bool):
-        return json.dumps(value, ensure_ascii=False)
-    return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return _as_json(value) if isinstance(value, (list, dict)) else value

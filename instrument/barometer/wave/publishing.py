@@ -95,7 +95,7 @@ def _publish(wave: Wave, reason: str) -> tuple[StoredRevision, WaveData] | None:
     report = compute_report(data, load_related(wave, related))
     earlier, drift = earlier_waves(wave, data), None
     with passing_over(f"The drift of '{wave.name}'"):
-        drift = drift_entry(wave, (data, report), earlier)
+        drift = drift_entry(wave, data, earlier)
     content = Content({seen.reply.key: seen.reading for seen in data.observations}, report, drift)
     basis = Basis(
         data.frozen.hash,

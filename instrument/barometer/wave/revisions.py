@@ -1,6 +1,5 @@
 """What was published of a wave: revisions/1, revisions/2 and so on."""
 
-import json
 import re
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from barometer.records import Reading, Rules
 from barometer.store.readings import read_readings, write_readings
 from barometer.tables import Report
 from barometer.tables.model import REPORT_FORMAT
+from barometer.tables.stored import row_a_line, skimmed
 from barometer.wave.overrides import OVERRIDES
 from barometer.wave.sealing import add_checksums, file_hash, read_checksums, require_intact
 
@@ -77,12 +77,12 @@ class StoredRevision:
     def drift_file(self) -> Path:
         return self.report_file.with_name("drift.json")
 
-    def report(self, *, check: bool = True) -> Report:
-        return self._read_report(self.report_file, check)
+    def report(self, *, check: bool = True, skim: bool = False) -> Report:
+        return self._read_report(self.report_file, check, skim)
 
-    def drift(self, *, check: bool = True) -> Report | None:
+    def drift(self, *, check: bool = True, skim: bool = False) -> Report | None:
         stored = self.drift_file.name in self.files or self.drift_file.exists()
-        return self._read_report(self.drift_file, check) if stored else None
+        return self._read_report(self.drift_file, check, skim) if stored else None
 
     def readings(self, *, check: bool = True) -> dict[str, Reading]:
         require_intact(self.wave_folder, [self.readings_file] * check)
@@ -98,7 +98,7 @@ class StoredRevision:
         files = [self.readings_file]
         for path, report in ((self.report_file, content.report), (self.drift_file, content.drift)):
             if report:
-                write_text(path, _row_a_line(report))
+                write_text(path, row_a_line(report))
                 files.append(path)
         hashes = {path.name: file_hash(path) for path in files}
         about = self.report_file.with_name("revision.json")
@@ -108,11 +108,11 @@ class StoredRevision:
         add_checksums(self.wave_folder, [*files, about, *overrides])
         return replace(self, files=hashes)
 
-    def _read_report(self, path: Path, check: bool) -> Report:
+    def _read_report(self, path: Path, check: bool, skim: bool) -> Report:
         require_intact(self.wave_folder, [path] * check)
         try:
-            return Report.from_dict(read_versioned(path, REPORT_FORMAT))
-        except (KeyError, TypeError, AttributeError) as error:
+            return skimmed(path) if skim else Report.from_dict(read_versioned(path, REPORT_FORMAT))
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise BarometerError(f"{path}: was altered: it lacks {error}.") from error
 
 
@@ -128,18 +128,3 @@ def _load(path: Path) -> StoredRevision:
     return validated(
         StoredRevision, data | {"wave_folder": path.parents[2], "revision": data}, path
     )
-
-
-def _row_a_line(report: Report) -> str:
-    """Compact JSON in which two revisions can still be compared with diff."""
-    encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
-    parts = [
-        f"{encode(name)}:"
-        + (
-            "[\n" + ",\n".join(map(encode, value)) + "]"
-            if isinstance(value, list)
-            else encode(value)
-        )
-        for name, value in report.to_dict().items()
-    ]
-    return "{" + ",\n".join(parts) + "}\n"

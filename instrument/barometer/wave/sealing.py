@@ -65,10 +65,10 @@ def read_checksums(folder: Path) -> dict[str, str]:
     """Hashes by relative path, from a file that `sha256sum --check` reads too."""
     path = folder / CHECKSUMS
     text = read_bytes(path, 20 * MEGABYTE).decode(errors="replace") if path.exists() else ""
-    checksums = {}
+    checksums, top = {}, folder.resolve()
     for number, line in enumerate(text.splitlines(), 1):
         value, _, name = line.partition("  ")
-        if len(value) != 64 or not (folder / name).resolve().is_relative_to(folder.resolve()):
+        if len(value) != 64 or not (folder / name).resolve().is_relative_to(top):
             raise BarometerError(f"{path}, line {number}: is damaged. Restore it from a copy.")
         checksums[name] = value
     return checksums

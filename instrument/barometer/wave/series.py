@@ -6,7 +6,7 @@ from functools import cache
 
 from barometer.errors import BarometerError
 from barometer.records import WaveData
-from barometer.study import Reported, get_study
+from barometer.study import get_study
 from barometer.tables import Report
 from barometer.wave.loading import find_revision, load_wave
 from barometer.wave.revisions import Earlier, StoredRevision
@@ -31,16 +31,15 @@ def earlier_waves(wave: Wave, data: WaveData) -> list[Earlier]:
     return [_named(key[-1], began[key]) for key in sorted(began) if key < own]
 
 
-def drift_entry(wave: Wave, reported: Reported, earlier: Sequence[Earlier]) -> Report | None:
+def drift_entry(wave: Wave, data: WaveData, earlier: Sequence[Earlier]) -> Report | None:
     """Under the wave's rules. Earlier waves that stored no entry have theirs computed too."""
-    study, rules = get_study(reported[0].frozen.study), reported[0].rules
+    study, rules = get_study(data.frozen.study), data.rules
     by_name = {each.wave: each for each in earlier}
 
     @cache
-    def load(name: str) -> Reported:
-        stored = _find(wave, by_name[name])
-        data = load_wave(Wave(wave.workspace, name), stored.revision.number)
-        return replace(data, rules=rules), stored.report()
+    def load(name: str) -> WaveData:
+        number = _find(wave, by_name[name]).revision.number
+        return replace(load_wave(Wave(wave.workspace, name), number), rules=rules)
 
     before, unstored = None, []
     for each in reversed(earlier):
@@ -49,7 +48,7 @@ def drift_entry(wave: Wave, reported: Reported, earlier: Sequence[Earlier]) -> R
         unstored.append(each.wave)
     for name in reversed(unstored):
         before = study.follow(load(name), before, load)
-    return study.follow(reported, before, load)
+    return study.follow(data, before, load)
 
 
 def stored_entries(waves: Sequence[Wave]) -> dict[str, Report]:
@@ -66,7 +65,7 @@ def stored_entries(waves: Sequence[Wave]) -> dict[str, Report]:
 def _entry_in(stored: StoredRevision, name: str, earlier: Sequence[Earlier]) -> Report | None:
     """An entry does not hold once its wave is renamed, or the waves before it are other ones."""
     fits = [each.wave for each in stored.basis.earlier] == [each.wave for each in earlier]
-    return stored.drift() if fits and stored.basis.wave == name else None
+    return stored.drift(skim=True) if fits and stored.basis.wave == name else None
 
 
 def _named(name: str, stored: StoredRevision) -> Earlier:

@@ -140,7 +140,7 @@ class Verification:
         yield from self._check_report(stored.report_file, published, again, row)
         if drift:
             try:
-                entry = drift_entry(self.wave, (data, again), basis.earlier)
+                entry = drift_entry(self.wave, data, basis.earlier)
             except EarlierWaveAbsent as absent:
                 self.limits.append(f"The drift in {name} was not recomputed: it needs {absent}.")
             else:

@@ -1,6 +1,7 @@
 """The series: every wave's entry, stacked. No reply is read again, and no test repeated."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 
 from barometer.grouping import group_by
@@ -31,7 +32,9 @@ def series(
 
     last = "Each model is compared with the last wave of its series that it answered in."
     only = "Only movements and flagged changes are listed; `barometer drift` gives every row."
-    moved = [row for row in rows_of("shifts") if row["flagged"] or row["verdict"] == "movement"]
+    # A stored table keeps its rows once they are read, and a year of these would fill memory.
+    shifts = (row for entry in entries.values() for row in copy(entry["shifts"]))
+    moved = [row for row in shifts if row["flagged"] or row["verdict"] == "movement"]
     blank = {table.name: table for table in tables.step_tables([], [], "", "")}
     steps, chance, refusal_changes, events = (
         replace(blank[name], rows=rows_of(name))

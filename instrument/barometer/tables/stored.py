@@ -1,0 +1,54 @@
+"""A report as a revision stores it: JSON with a row a line."""
+
+import json
+import re
+from functools import cached_property
+from pathlib import Path
+
+from barometer.files.versioned import check_format
+from barometer.tables.model import REPORT_FORMAT, Report, Row, Table
+
+# JSON has no line break within a string, so no cell can look like the start or the end of these.
+_ROWS = re.compile(r'^"(\w+)":(\[\n(?:\{.*\},\n)*+\{.*\}\])(?=,$)', re.MULTILINE)
+
+
+def row_a_line(report: Report) -> str:
+    """Compact JSON in which two revisions can still be compared with diff."""
+    encode = json.JSONEncoder(allow_nan=False, separators=(",", ":")).encode
+    parts = [
+        f"{encode(name)}:"
+        + (
+            "[\n" + ",\n".join(map(encode, value)) + "]"
+            if isinstance(value, list)
+            else encode(value)
+        )
+        for name, value in report.to_dict().items()
+    ]
+    return "{" + ",\n".join(parts) + "}\n"
+
+
+def skimmed(path: Path) -> Report:
+    """The report, with each table's rows parsed when first wanted. A build wants few of most."""
+    rows: dict[str, str] = {}
+
+    def set_aside(found: re.Match[str]) -> str:
+        rows[found[1]] = found[2]
+        return f'"{found[1]}":[]'
+
+    data = json.loads(_ROWS.sub(set_aside, path.read_text("utf-8")))
+    check_format(data.get("format"), REPORT_FORMAT, path)
+    report = Report.from_dict(data)
+    for at, table in enumerate(report.tables):
+        if table.name in rows:
+            report.tables[at] = unparsed = _Unparsed(**vars(table))
+            del unparsed.rows
+            unparsed.text = rows[table.name]
+    return report
+
+
+class _Unparsed(Table):
+    text: str
+
+    @cached_property
+    def rows(self) -> list[Row]:  # type: ignore[override]
+        return list(json.loads(self.text))
