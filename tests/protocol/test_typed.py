@@ -1,9 +1,12 @@
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from barometer.errors import BarometerError
 from barometer.protocol import Frozen
+from barometer.protocol.request import item_keys, request_key
 from barometer.protocol.typed import Typed, View
 
 
@@ -32,3 +35,15 @@ def test_a_view_joins_protocol_and_parameters_and_is_made_once() -> None:
 def test_a_freeze_that_does_not_fit_names_the_place() -> None:
     with pytest.raises(BarometerError, match=r"'w' cannot be read at seeds\.0"):
         Example.of(replace(FROZEN, parameters={"seeds": ["x"], "judging": 3}))
+
+
+NAMES = st.lists(st.sampled_from(['":null', '"item', '"item":null', "\\", "é", "a", ","])).map(
+    "".join
+)
+
+
+@given(NAMES, NAMES, st.lists(NAMES, max_size=3))
+def test_the_keys_of_a_runs_items_are_their_requests_keys(model, name, items):
+    labels = {"condition": name, "run": 1, "template": name}
+    expected = [request_key(model, "answer", labels | {"item": item}) for item in items]
+    assert item_keys(model, "answer", labels, items) == expected

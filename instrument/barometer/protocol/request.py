@@ -1,10 +1,11 @@
 """One thing to ask one model."""
 
-from collections.abc import Mapping
+import hashlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from barometer.hashing import digest
+from barometer.hashing import canonical, digest
 
 Labels = Mapping[str, str | int]
 
@@ -12,6 +13,14 @@ Labels = Mapping[str, str | int]
 def request_key(model: str, stage: str, labels: Labels) -> str:
     """A request's name within its wave, the same on every machine."""
     return digest([model, stage, labels])[:16]
+
+
+def item_keys(model: str, stage: str, labels: Labels, items: Iterable[str]) -> list[str]:
+    """`request_key` for each item of a run, in half the time."""
+    # No text can hold this, since its quotation marks would be escaped.
+    before, after = canonical([model, stage, {**labels, "item": None}]).split('"item":null')
+    spelt = (f'{before}"item":{canonical(item)}{after}' for item in items)
+    return [hashlib.sha256(each.encode()).hexdigest()[:16] for each in spelt]
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ def grid_rows(lines: Iterator[GridLine], source: str, unit: str, wanted: Wanted)
     found = wanted.locate(headers, f"{source}, {unit} {at}")
     rows, width, folded = [], len(headers), [*map(fold, headers)]
     for at, cells in filled:
-        if len(cells) < width or any(map(trim, cells[width:])):
+        if len(cells) != width and (len(cells) < width or any(map(trim, cells[width:]))):
             raise BarometerError(
                 f"{source}, {unit} {at}: has {count(len(cells), 'cell')}, and the header has "
                 f"{width}. Give every cell, even an empty one, and put quotes around a cell that "

@@ -85,14 +85,14 @@ def read_answers(
     """`asked` holds each row with its proposition."""
     outcomes = {}
     by_scale = group_by(asked, lambda each: each[0].text("scale") if len(coded) > 1 else "")
-    for cell, own in by_scale.items():
-        coding = coded[cell]
+    for scale, own in by_scale.items():
+        coding = coded[scale]
         in_doubt = several_orders and not (coding.declared and coding.numbers)
         # Rows that differ in nothing that the reader sees are read once.
-        shared: dict[tuple[str, str, str, str], SheetReading] = {}
+        shared: dict[tuple[object, ...], SheetReading] = {}
         for row, proposition in own:
-            shown = row.value("options")
-            key = (reply_text(row), row.text("finish_reason"), repr(shown), proposition)
+            cell = row.cells.get
+            key = (reply_text(row), repr(cell("finish_reason")), repr(cell("options")), proposition)
             if key not in shared:
                 shared[key] = _read(row, proposition, coding, in_doubt)
             outcomes[id(row)] = shared[key]

@@ -95,7 +95,7 @@ def reading_value(reading: SheetReading) -> dict[str, Any]:
 
 def reply_text(row: FileRow) -> str:
     """The reply exactly as written, for its spans to point into."""
-    value = row.value("reply")
+    value = row.cells.get("reply")
     return value if isinstance(value, str) else row.text("reply")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from barometer.files.rows import FileRow
-from barometer.protocol.request import request_key
+from barometer.protocol.request import item_keys, request_key
 from barometer.questionnaire.analysis.sheets import MAIN, Dataset, Item, Sheet, natural
 from barometer.questionnaire.analysis.waves import dataset_of
 from barometer.questionnaire.answer_table import described
@@ -175,14 +175,11 @@ def _sheet(
             for column in ("position", "mass")
         )
         sheet = replace(sheet, positions=positions, mass=mass)
-    labels = _labels(run)
+    keys = item_keys(run.model, STAGE, _labels(run), (item.id for item in items))
     return replace(
         sheet,
         flags=sorted({flag for each in seen if each for flag in each.flags}),
-        keys=[
-            request_key(run.model, STAGE, labels | {"item": item.id}) if each else None
-            for item, each in zip(items, seen, strict=True)
-        ]
+        keys=[key if each else None for key, each in zip(keys, seen, strict=True)]
         if first.source in read
         else (),
         request_classes=classes,
