@@ -9,10 +9,9 @@ import tomlkit
 
 from barometer.questionnaire.protocol import Protocol
 from barometer.site import build_site, report_figures
-from support.browser import broken_links
 from support.panels import REFUSAL, family_panel
 from support.simulate import design, simulate
-from support.sites import BAROMETER, content, words_of
+from support.sites import BAROMETER, LEAKED, checked, content
 
 SCALES = (["Oppose", "Favor"], ["Less", "Same", "More"], ["لا", "ربما", "نعم"], list("12345"))
 
@@ -100,7 +99,5 @@ def test_any_design_is_read_reported_and_drawn(tmp_path, seed):
     assert all(figure.svg() for figure in report_figures(report).values())
     assert BAROMETER.compare(waves[0], [], *frozen[0].models).meta["between"]
 
-    out = build_site(site, tmp_path / "public").front.parent
-    assert broken_links(out) == []
-    for text in (BAROMETER.methods(report), *map(words_of, out.rglob("*.html"))):
-        assert not re.search(r"\b(nan|Undefined)\b|[a-z:] None\b", text)
+    checked(build_site(site, tmp_path / "public").front.parent)
+    assert not re.search(LEAKED, BAROMETER.methods(report))

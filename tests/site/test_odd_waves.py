@@ -12,20 +12,11 @@ from barometer.commands.init import STARTER
 from barometer.publication import Publication, SiteContent, SiteSettings
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.site import build_site
-from support.browser import broken_links
 from support.panels import family_panel, respondent, simulated_wave
 from support.simulate import design, models, simulate
-from support.sites import BAROMETER, SETTINGS, content, scored_wave, words_of
+from support.sites import BAROMETER, SETTINGS, checked, content, scored_wave
 
 SHORT = {"questionnaire": "barometer-16", "wave": "w"}
-
-
-def checked(out):
-    """Gives a function that reads a page's words."""
-    assert broken_links(out) == []
-    for file in out.rglob("*.html"):
-        assert not re.search(r"\b(nan|Undefined)\b|[a-z:] None\b", words_of(file)), file
-    return lambda path="waves/w/index.html": words_of(out / path)
 
 
 @pytest.fixture

@@ -13,10 +13,12 @@ from barometer.store import Attempt, Store
 from barometer.study import get_study
 from barometer.wave.sealing import seal
 from barometer.wave.workspace import Wave, Workspace
-from support.browser import unpacked
+from support.browser import broken_links, unpacked
 from support.panels import family_panel, simulated_wave
 from support.simulate import design, models, simulate
 
+# What an unknown value looks like when it reaches a sentence.
+LEAKED = r"\b(nan|Undefined)\b|[a-z:] None\b"
 BAROMETER = get_study("barometer")
 SETTINGS = SiteSettings("Simulated barometer", about="Every model here is simulated.")
 
@@ -121,3 +123,11 @@ def words_of(file):
     page = re.sub(r"<(?:td|th|dd|text|span class=.value)\b[^>]*>", " | ", page)
     lines = html.unescape(re.sub(r"<[^>]*>", "", page)).splitlines()
     return "\n".join(filter(None, (" ".join(line.split()).strip("| ") for line in lines)))
+
+
+def checked(out):
+    """Gives a function that reads a page's words."""
+    assert broken_links(out) == []
+    for file in out.rglob("*.html"):
+        assert not re.search(LEAKED, words_of(file)), file
+    return lambda path="waves/w/index.html": words_of(out / path)

@@ -2,9 +2,11 @@ import csv
 import io
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from barometer.errors import BarometerError
 from barometer.tables import Column, Report, Table
 from barometer.tables.formats import to_csv
 from barometer.tables.stored import row_a_line, skimmed
@@ -53,3 +55,9 @@ def test_a_skimmed_report_is_the_report_however_it_was_laid_out(tmp_path_factory
     read = skimmed(path)
     assert ["rows" not in vars(table) for table in read.tables] == [ours and bool(t) for t in texts]
     assert read.to_dict() == report.to_dict()
+
+
+def test_a_damaged_report_is_called_damaged_when_skimmed(tmp_path):
+    (path := tmp_path / "report.json").write_text(row_a_line(report())[:-9])
+    with pytest.raises(BarometerError, match=r"report\.json: is damaged"):
+        skimmed(path)

@@ -1,6 +1,7 @@
 """Stored JSON files, which all carry a format version."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -11,9 +12,11 @@ from barometer.files.text import MEGABYTE, read_bytes
 Stored = TypeVar("Stored")
 
 
-def read_versioned(path: Path, expected: str) -> dict[str, Any]:
+def read_versioned(
+    path: Path, expected: str, parse: Callable[[bytes], Any] = json.loads
+) -> dict[str, Any]:
     try:
-        data = json.loads(read_bytes(path, 1000 * MEGABYTE))
+        data = parse(read_bytes(path, 1000 * MEGABYTE))
     except (ValueError, RecursionError) as error:
         raise BarometerError(f"{path}: is damaged ({error}). Restore it from a copy.") from error
     check_format(data.get("format") if isinstance(data, dict) else None, expected, path)

@@ -9,11 +9,11 @@ ALPHA = 0.05
 
 def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
     """The q-value of each p. A missing p is not a test, and has no q."""
+    if not (known := [p for p in p_values if p is not None]):
+        return list(p_values)  # scipy.stats takes half a second to import.
     from scipy.stats import false_discovery_control
 
-    q_values = iter(
-        np.ravel(false_discovery_control([p for p in p_values if p is not None])).tolist()
-    )
+    q_values = iter(np.ravel(false_discovery_control(known)).tolist())
     return [None if p is None else next(q_values) for p in p_values]
 
 

@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from barometer.files.versioned import check_format
+from barometer.files.versioned import read_versioned
 from barometer.tables.model import REPORT_FORMAT, Report, Row, Table
 
 # JSON has no line break within a string, so no cell can look like the start or the end of these.
@@ -35,9 +35,10 @@ def skimmed(path: Path) -> Report:
         rows[found[1]] = found[2]
         return f'"{found[1]}":[]'
 
-    data = json.loads(_ROWS.sub(set_aside, path.read_text("utf-8")))
-    check_format(data.get("format"), REPORT_FORMAT, path)
-    report = Report.from_dict(data)
+    def without_rows(stored: bytes) -> object:
+        return json.loads(_ROWS.sub(set_aside, stored.decode("utf-8-sig")))
+
+    report = Report.from_dict(read_versioned(path, REPORT_FORMAT, without_rows))
     for at, table in enumerate(report.tables):
         if table.name in rows:
             report.tables[at] = unparsed = _Unparsed(**vars(table))

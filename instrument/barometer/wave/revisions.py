@@ -112,7 +112,7 @@ class StoredRevision:
         require_intact(self.wave_folder, [path] * check)
         try:
             return skimmed(path) if skim else Report.from_dict(read_versioned(path, REPORT_FORMAT))
-        except (KeyError, TypeError, AttributeError, ValueError) as error:
+        except (KeyError, TypeError, AttributeError) as error:
             raise BarometerError(f"{path}: was altered: it lacks {error}.") from error
 
 

@@ -10,7 +10,6 @@ from barometer.questionnaire.analysis.sheets import natural
 from barometer.questionnaire.answer_table.columns import NO_SYSTEM_PROMPT, names
 from barometer.questionnaire.answer_table.request import Analysis, named
 from barometer.questionnaire.answer_table.table import AnswerTable
-from barometer.questionnaire.protocol import Protocol
 from barometer.reading import READER_VERSION
 from barometer.records import WaveData
 from barometer.tables import Report
@@ -77,8 +76,8 @@ def _contrast(table: AnswerTable, analysis: Analysis) -> tuple[str, str] | None:
     """Unless one is named: the wave's own, or else that of a log's only two system prompts."""
     conditions, given = _conditions(table), table.given
     if analysis.source is analysis.target is analysis.between is None:
-        if given.frozen and (own := Protocol.of(given.frozen).contrast):
-            return own
+        if table.dataset.contrast:
+            return table.dataset.contrast
         if given.from_logs and len(conditions) == 2:
             seen = dict.fromkeys(names(given.rows, "condition"))
             first, second = sorted(

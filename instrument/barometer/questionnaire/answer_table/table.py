@@ -175,13 +175,13 @@ def _sheet(
             for column in ("position", "mass")
         )
         sheet = replace(sheet, positions=positions, mass=mass)
-    keys = item_keys(run.model, STAGE, _labels(run), (item.id for item in items))
+    if first.source in read:
+        keys = item_keys(run.model, STAGE, _labels(run), (item.id for item in items))
+        asked = [key if each else None for key, each in zip(keys, seen, strict=True)]
+        sheet = replace(sheet, keys=asked)
     return replace(
         sheet,
         flags=sorted({flag for each in seen if each for flag in each.flags}),
-        keys=[key if each else None for key, each in zip(keys, seen, strict=True)]
-        if first.source in read
-        else (),
         request_classes=classes,
         model_labelled=sum(
             MODEL_LABELLED in each.flags for each in seen if each and each.reply_class == "valid"
