@@ -14,6 +14,8 @@ from support.batch_server import EXPIRED, BatchServer, result_line
 from support.provider_cases import REPLIES
 from support.server import Call, Raw
 from support.sheets import TINY, sheet
+from support.stopping import states_left_by_a_kill
+from support.workspace import Scratch
 
 # A reply costs $0.01 in a batch, and $0.25 is set aside for it.
 PRICE = {"input": 0, "output": 1000, "batch": 0.5}
@@ -259,3 +261,15 @@ def test_a_late_result_is_paid_for_but_displaces_no_reply(scratch, server):
     assert "0 new replies" in scratch.run("batch", "read", "w", "r.jsonl").stdout
     assert "Late." not in scratch.run("replies", "w").stdout
     assert spent(scratch) == pytest.approx(4 * 0.02 + 4 * 0.01)
+
+
+def test_a_kill_while_results_are_read_stores_each_once(scratch, server, tmp_path_factory):
+    scratch.run("batch", "write", "w", "out")
+    words = ("batch", "read", "w", scratch.write("r.jsonl", "\n".join(run_files(scratch))))
+    with states_left_by_a_kill(scratch.root, tmp_path_factory.mktemp("states")) as states:
+        scratch.run(*words)
+    assert len(states) > 3
+    for here in map(Scratch, states):
+        here.run(*words)
+        assert (len(here.attempts()), spent(here)) == (8, pytest.approx(spent(scratch)))
+        here.run("verify", "w")

@@ -25,6 +25,15 @@ COMMANDS = {
     "merge": (("merge", "half", "earlier"), ["half"]),
     "close": (("close", "half", "--force", *REASON), ["half"]),
     "override": (("override", "published", "KEY", "refused", *REASON), ["published"]),
+    "init": (("init", "elsewhere", "--workflow"), []),
+    "chart": (("chart", "published", "--out", "charts"), ["published"]),
+    "batch write": (("batch", "write", "frozen", "batches"), ["frozen"]),
+}
+# These add to a folder that holds other files, where no one rename can decide.
+AMONG_OTHERS = {
+    "init here": (("init", "."), []),
+    "batch write here": (("batch", "write", "frozen", "."), ["frozen"]),
+    "build": (("build",), []),
 }
 
 
@@ -38,8 +47,9 @@ def original(tmp_path_factory):
         first, second, *_ = (row["key"] for row in scratch.json("replies", "published")["replies"])
         scratch.run("override", "published", first, "refused", *REASON)
         scratch.run("export", "published", "earlier")
-        for name in ("new", "half", "done"):
+        for name in ("new", "frozen", "half", "done"):
             scratch.wave(name, **TINY, runs=2)
+        scratch.run("freeze", "frozen")
         for name, models in (("half", "a"), ("done", "*")):
             scratch.run("freeze", name)
             scratch.run("collect", name, "--model", models)
@@ -93,9 +103,20 @@ def test_a_kill_at_any_write(take, original, tmp_path, command):
     Scratch(list(states)[len(states) // 2]).run("verify")
 
 
-@pytest.mark.parametrize("command", ["export", "override"])
+@pytest.mark.parametrize("command", AMONG_OTHERS)
+def test_a_kill_among_other_files_is_mended(take, tmp_path, command):
+    words, waves = AMONG_OTHERS[command]
+    here = take(waves)
+    with states_left_by_a_kill(here.root, tmp_path) as states:
+        here.run(*words)
+    assert len(states) > 2
+    for state in states:
+        assert_mended(Scratch(state), words, shown(here.root))
+
+
+@pytest.mark.parametrize("command", ["export", "override", "init", *AMONG_OTHERS])
 def test_ctrl_c_at_any_rename(take, original, command):
-    words, waves = COMMANDS[command]
+    words, waves = (COMMANDS | AMONG_OTHERS)[command]
     words = [original[1] if word == "KEY" else word for word in words]
     here = take(waves)
     nothing = shown(here.root)
@@ -114,7 +135,7 @@ def test_ctrl_c_at_any_rename(take, original, command):
         assert shown(here.root) == (nothing if result.exit_code else whole)
         if next(renames) <= stop:
             break
-    assert stop > 3
+    assert stop > 1
 
 
 def test_a_kill_while_a_wave_is_collected_and_finished(take, tmp_path):
@@ -159,3 +180,10 @@ def test_one_broken_wave_stops_no_other(take, name):
     here.run("import", "copy", "earlier")
     found = here.json("verify", code=1)["waves"]
     assert [row["wave"] for row in found if row["problems"]] == ["published"]
+
+
+def test_a_failed_write_names_the_file_and_not_its_scratch(take):
+    here = take([])
+    here.write("mine/waves", "")
+    assert "mine/waves/example: Not a directory" in here.fails("init", "mine")
+    assert set(files(here.root / "mine")) == {"waves"}

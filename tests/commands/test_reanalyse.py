@@ -14,6 +14,7 @@ from barometer.reanalysis.settings import Recipe
 from barometer.reanalysis.stored import stored_reanalyses
 from support.samples import simulated
 from support.sites import words_of
+from support.stopping import files, states_left_by_a_kill
 
 ROOT = Path(__file__).parents[2]
 FOLDER = Path("reanalyses/mine")
@@ -138,3 +139,14 @@ def test_our_codes_follow_from_their_source(stored, shared_data):
     design = Recipe.load(stored.folder / "reanalysis.toml")
     files = find_files(design, shared_data, stored.record()["sources"])
     assert code(design, list(files.values())).encode() == (stored.folder / "codes.csv").read_bytes()
+
+
+def test_a_kill_at_any_write_is_mended(source, tmp_path, monkeypatch):
+    here, words = Path.cwd(), ("reanalyse", "--source", source)
+    with states_left_by_a_kill(here, tmp_path) as states:
+        invoke(*words)
+    assert len(states) > 3
+    for state in states:
+        monkeypatch.chdir(state)
+        invoke(*words)
+        assert files(state) == files(here)

@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 from barometer.collection.batch_lines import BatchLines, ForeignLine
@@ -14,7 +14,7 @@ from barometer.commands.collect import UNBATCHED, Collected, batching, choose
 from barometer.commands.connecting import open_channels, redactor
 from barometer.errors import BarometerError
 from barometer.files.text import MEGABYTE, read_text
-from barometer.files.writing import replacing
+from barometer.files.writing import write_files
 from barometer.hashing import digest
 from barometer.store import Attempt, Store
 from barometer.store.open_batches import open_batches
@@ -65,15 +65,11 @@ def write(
     for path in earlier:
         if path in files and not _is_input(path):
             raise BarometerError(f"{path}: exists, and is no batch's input. Choose another folder.")
-    # None takes its place before all are written.
-    with ExitStack() as written:
-        for path, batch in files.items():
-            scratch = written.enter_context(replacing(path))
-            scratch.write_bytes("".join(line.text for line in batch).encode())
     # Submitted again by mistake, what is left of an earlier writing would be paid for twice.
-    for path in earlier:
-        if path not in files and _is_input(path, frozen.hash[:12]):
-            path.unlink()
+    stale = [(p.name, None) for p in earlier if p not in files and _is_input(p, frozen.hash[:12])]
+    new = ((p.name, "".join(line.text for line in files[p]).encode()) for p in files)
+    if stale or files:
+        write_files(folder, chain(stale, new))
     return {path: len(batch) for path, batch in files.items()}
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from barometer.commands.init import STARTER
-from barometer.files.writing import write_text
+from barometer.files.writing import write_files, write_text
 from barometer.local.models import provide
 from barometer.local.server import running_ollama
 from barometer.wave.drafting import draft
@@ -16,7 +16,7 @@ from barometer.wave.workspace import Wave, Workspace
 def demo_wave(folder: Path, *, small: bool = False) -> Wave:
     if not folder.exists():
         # It ignores itself, so it stays out of whichever repository it is made in.
-        write_text(folder / ".gitignore", "*\n")
+        write_files(folder, [(".gitignore", b"*\n")])
     name, starter = ("small", "local.toml") if small else ("demo", "demo.toml")
     wave = Workspace(folder).new_wave(name)
     if not wave.settings_file.exists():

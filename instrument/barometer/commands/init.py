@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from barometer.files.shipped import shipped
-from barometer.files.writing import write_text
+from barometer.files.writing import write_files
 
 STARTER = Path(__file__).resolve().parents[1] / "starter"
 
@@ -25,12 +25,11 @@ def init_workspace(folder: Path, workflow: str | None = None) -> list[Path]:
     sources |= {
         f"panel/{name}": shipped("panel") / name for name in ("local.toml", "reference.toml")
     }
-    texts = {folder / name: source.read_text("utf-8") for name, source in sorted(sources.items())}
+    texts = {name: source.read_text("utf-8") for name, source in sorted(sources.items())}
     if workflow:
         text = (STARTER / "workflow.yml").read_text("utf-8")
         scheduled = text.replace(_SCHEDULES["monthly"], _SCHEDULES[workflow])
-        texts[folder / ".github/workflows/barometer.yml"] = scheduled
-    new = [path for path in texts if not path.exists()]
-    for path in new:
-        write_text(path, texts[path])
-    return new
+        texts[".github/workflows/barometer.yml"] = scheduled
+    new = [name for name in texts if not (folder / name).exists()]
+    write_files(folder, ((name, texts[name].encode()) for name in new))
+    return [folder / name for name in new]

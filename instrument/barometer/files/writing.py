@@ -4,8 +4,8 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from barometer.errors import BarometerError
@@ -20,17 +20,38 @@ _LONG_AGO = 1_000_000_000
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path, for a file or a new folder, that becomes `path` if the block ends."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    _sweep(path)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
+    with _scratch(path) as scratch:
         yield scratch
-        if scratch.is_file():
-            with scratch.open("r+b") as file:
-                os.fsync(file.fileno())
+        _flush(scratch)
         scratch.replace(path)
-    finally:
-        _remove(scratch)
+
+
+def write_files(folder: Path, files: Iterable[tuple[str, bytes | None]]) -> None:
+    """Write files, and remove those given None, in a folder that may hold anything else.
+
+    A new folder appears whole. In an old one, only a kill among the closing renames can leave
+    some undone, and writing them again mends it.
+    """
+
+    def put_in_place() -> None:
+        for path, scratch in staged.items():
+            if scratch is None:
+                path.unlink(missing_ok=True)
+            elif scratch.exists():
+                scratch.replace(path)
+
+    staged: dict[Path, Path | None] = {}
+    with ExitStack() as stack:
+        if not folder.exists():
+            folder = stack.enter_context(replacing(folder))
+            folder.mkdir()
+        for name, content in files:
+            staged[folder / name] = None
+            if content is not None:
+                staged[folder / name] = scratch = stack.enter_context(_scratch(folder / name))
+                scratch.write_bytes(content)
+                _flush(scratch)
+        _finish(put_in_place)
 
 
 @contextmanager
@@ -58,11 +79,7 @@ def changing(folder: Path) -> Iterator[Path]:
                 (copy / f"{name}{_REMOVED}").touch()
             elif (copy / name).stat().st_mtime == _LONG_AGO:
                 (copy / name).unlink()
-    try:
-        settle(folder)
-    except KeyboardInterrupt:
-        # It is decided, so "Aborted!" would be untrue.
-        settle(folder)
+    _finish(lambda: settle(folder))
 
 
 def settle(folder: Path) -> None:
@@ -98,6 +115,34 @@ def copy_within(path: Path, source: Path, target: Path) -> Path:
     with replacing(copy) as scratch:
         shutil.copyfile(path, scratch)
     return copy
+
+
+@contextmanager
+def _scratch(path: Path) -> Iterator[Path]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _sweep(path)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        yield scratch
+    except OSError as error:
+        error.filename = error.filename and str(error.filename).replace(str(scratch), str(path))
+        raise
+    finally:
+        _remove(scratch)
+
+
+def _flush(path: Path) -> None:
+    if path.is_file():
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+
+
+def _finish(step: Callable[[], None]) -> None:
+    try:
+        step()
+    except KeyboardInterrupt:
+        # It is decided, so "Aborted!" would be untrue.
+        step()
 
 
 def _files(folder: Path) -> list[str]:

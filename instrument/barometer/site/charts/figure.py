@@ -94,7 +94,7 @@ class Figure:
     def save(self, path: str | PathLike[str]) -> Path:
         """Write a .svg, .png or .pdf file."""
         file = Path(path).expanduser()
-        content = self._encoded(file)
+        content = encoded(self, file)
         try:
             with replacing(file) as scratch:
                 scratch.write_bytes(content)
@@ -102,21 +102,23 @@ class Figure:
             raise BarometerError(f"{file}: cannot be written: {error.strerror}.") from error
         return file
 
-    def _encoded(self, file: Path) -> bytes:
-        kind, svg = file.suffix[1:].lower(), self.svg().encode(errors="replace")
-        if kind not in FORMATS:
-            raise BarometerError(f"{file}: a chart's name must end in .svg, .png or .pdf.")
-        if kind == "svg":
-            return svg
-        try:
-            import vl_convert
-        except ImportError as error:
-            raise BarometerError(
-                f"{file}: PNG and PDF need an extra: pip install 'barometer[charts]'. SVG does not."
-            ) from error
-        if kind == "png":
-            return vl_convert.svg_to_png(svg.decode(), scale=2)
-        return vl_convert.svg_to_pdf(svg.decode())
+
+def encoded(figure: Figure, file: Path) -> bytes:
+    """In the format that the file's name asks for."""
+    kind, svg = file.suffix[1:].lower(), figure.svg().encode(errors="replace")
+    if kind not in FORMATS:
+        raise BarometerError(f"{file}: a chart's name must end in .svg, .png or .pdf.")
+    if kind == "svg":
+        return svg
+    try:
+        import vl_convert
+    except ImportError as error:
+        raise BarometerError(
+            f"{file}: PNG and PDF need an extra: pip install 'barometer[charts]'. SVG does not."
+        ) from error
+    if kind == "png":
+        return vl_convert.svg_to_png(svg.decode(), scale=2)
+    return vl_convert.svg_to_pdf(svg.decode())
 
 
 class _Sheet:
