@@ -57,6 +57,8 @@ function enhance(table) {
   input.addEventListener("input", show);
   more.addEventListener("click", () => { limit = size; show(); });
   table.parentNode.before(input, tally, more);
+  const next = table.parentNode.nextElementSibling;
+  if (limit < size && next?.matches(".first-rows")) next.remove();
   show();
 }
 

@@ -8,14 +8,15 @@ from pathlib import Path
 
 import pytest
 
-from barometer.commands.build import site_content
-from barometer.site import contents
+from barometer.commands.build import site_content, wave_content
+from barometer.site import build_site, contents
 from barometer.site.render import Renderer
 from barometer.site.views import Page, SiteView
 from barometer.tables import Report
 from barometer.tables.comparison import report_differences
 from barometer.wave.workspace import Workspace
 from support import release
+from support.browser import chromium, page_problems
 from support.workspace import Scratch
 
 EACH_STUDY = pytest.mark.parametrize("study", release.STUDIES)
@@ -140,3 +141,21 @@ def test_copies_of_its_templates_still_render_together_and_each_alone(stored, tm
         for page in chosen:
             # Jinja prints an object of the wrong kind without complaint.
             assert not re.search("&lt;(Figure|barometer|bound|function)", renderer.page(page))
+
+
+@pytest.mark.browser
+def test_copies_of_its_styles_and_script_hide_nothing_in_silence(stored, tmp_path):
+    overrides = tmp_path / "overrides"
+    shutil.copytree(stored / "shipped_templates/assets", overrides / "assets")
+    wave = wave_content(Workspace(Path(__file__).parents[2]).wave("local-2"))
+    paths = ["waves/local-2/index.html", "waves/local-2/tables/sheets.html"]
+    with chromium() as browser, browser.new_context() as context:
+        page = context.new_page()
+        for name, templates in (("today", None), ("released", overrides)):
+            build_site(wave, tmp_path / name, templates)
+            page.goto((tmp_path / name / paths[1]).as_uri())
+            page.evaluate("window.unpacked")
+            shown = page.locator("figure tbody tr:visible").count()
+            assert shown < len(wave.publications[0].report["sheets"].rows)
+            assert page.get_by_text(f"the first {shown}").count() == 1
+        assert page_problems(browser, tmp_path / "released", paths) == []
