@@ -80,14 +80,34 @@ def test_what_is_removed_added_or_misquoted(tmp_path):
         report["judgments"].pop(3)
         report["shifts"].append(report["shifts"][0])
         report["summary"][1] = report["summary"][1].replace("80 of 80", "79 of 80")
+        report["tables"]["shifts"]["source"] = report["tables"]["shifts"]["source"][:-1] + "7."
 
     folder = first_revision("rubric-local", tmp_path)
     assert not problems(folder)
     found = problems(folder, edit)
-    for expected in ("lacks judges,", "lacks meta missing", "lacks agreement ", "79 of 80"):
+    for expected in (
+        "lacks judges,",
+        "lacks meta missing",
+        "lacks agreement ",
+        "79 of 80",
+        "by reader",
+    ):
         assert expected in found
     assert re.search(r"judgments, row \d+ .* was added", found)
     assert re.search(r"shifts, row \d+ .* was removed", found)
+
+
+def test_a_correction_cannot_be_played_down(tmp_path):
+    folder = shutil.copytree(ROOT / "waves/local-2", tmp_path / "waves/local-2")
+    path = folder / "revisions/3/revision.json"
+    stored = json.loads(path.read_text())
+    stated, (_, *rest) = stored["results_changed"], stored["changes"]
+    for edit, expected in (
+        ({"results_changed": stated - 1, "changes": rest}, f"changed, and {stated} did"),
+        ({"changes": rest}, "do not list the results that changed"),
+    ):
+        path.write_text(json.dumps(stored | edit))
+        assert expected in problems(folder)
 
 
 def test_an_older_readers_answers_are_checked_against_their_spans(tmp_path, monkeypatch):

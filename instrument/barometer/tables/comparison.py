@@ -53,6 +53,13 @@ def report_differences(old: Report, new: Report) -> list[Difference]:
     return found
 
 
+def source_differences(old: Report, new: Report) -> Iterator[Difference]:
+    """Apart, since a source names the reader, which a later revision rightly changes."""
+    for table in old.tables:
+        if table.name in new:
+            yield from _words(f"Table {table.name}", [table.source], [new[table.name].source])
+
+
 def misquoted(old: list[str], new: list[str]) -> list[tuple[str, str]]:
     """The lines that stand in both, but for their numbers."""
     fresh = {_NUMBER.sub("#", line): line for line in set(new) - set(old)}

@@ -14,7 +14,7 @@ from barometer.records import Reading
 from barometer.store import Attempt, Ledger, Store
 from barometer.study import get_study
 from barometer.tables import Report, Row
-from barometer.tables.comparison import misquoted, report_differences
+from barometer.tables.comparison import misquoted, report_differences, source_differences
 from barometer.wave.corrections import with_changes
 from barometer.wave.drafting import changes, draft, requests_hash
 from barometer.wave.loading import assemble, load_related, read_replies
@@ -147,10 +147,15 @@ class Verification:
                 yield from self._check_report(stored.drift_file, drift, entry or again, row)
         elif basis.earlier:
             yield f"{stored.drift_file}: was removed."
-        yield from self._check_account(name, stored, content, data.period)
+        yield from self._check_account(name, stored, content, data.period, row)
 
     def _check_account(
-        self, name: str, stored: StoredRevision, content: Content, period: tuple[str, str] | None
+        self,
+        name: str,
+        stored: StoredRevision,
+        content: Content,
+        period: tuple[str, str] | None,
+        row: Row,
     ) -> Iterator[str]:
         """What revision.json says of the revision."""
         before, self._before, revision = self._before, content, stored.revision
@@ -158,8 +163,15 @@ class Verification:
             yield f"{name}: its period is not that of its replies."
         if before and revision.results_changed is not None:
             again = with_changes(revision, before, content, self._ledger.replies)
-            if bool(again.results_changed) != bool(revision.results_changed):
-                yield f"{name}: misstates whether any number or verdict changed."
+            stated, counted = revision.results_changed, again.results_changed
+            reworded = set(revision.changes) - set(again.changes)
+            row["reworded"] += len(reworded)
+            # A release that words the changes otherwise may count them otherwise too.
+            same_words = reworded.isdisjoint(revision.changes[:stated])
+            if bool(stated) != bool(counted) or (same_words and stated != counted):
+                yield f"{name}: says that {stated} results changed, and {counted} did."
+            elif same_words and set(revision.changes[:stated]) != set(again.changes[:stated]):
+                yield f"{name}: its corrections do not list the results that changed."
             for said, found in misquoted(revision.changes, again.changes):
                 yield f"{name}: its corrections say “{said}”, and the revisions give “{found}”"
         for file, expected in stored.files.items():
@@ -208,7 +220,8 @@ class Verification:
         self, path: Path, published: Report, again: Report, row: Row
     ) -> Iterator[str]:
         row["cells"] += sum(len(table.rows) * len(table.columns) for table in published.tables)
-        for difference in report_differences(published, again):
+        found = (*report_differences(published, again), *source_differences(published, again))
+        for difference in found:
             if difference.kind in ("result", "quoted"):
                 yield f"{path}: {difference.text} (published → recomputed)."
             elif not difference.place:
