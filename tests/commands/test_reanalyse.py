@@ -102,6 +102,18 @@ def test_altered_codes_are_caught_even_with_a_matching_checksum(source):
     assert "does not follow from the codes" in invoke("verify", code=1)
 
 
+def test_altered_words_are_never_called_unaltered(source):
+    invoke("reanalyse", "--source", source)
+    assert "Nothing was altered." in invoke("verify")
+    [stored] = stored_reanalyses(Path())
+    old = stored._checksum("report.json")
+    edit(FOLDER / "report.json", "No floor can be measured", "A floor was measured")
+    edit(FOLDER / "record.json", old, stored._checksum("report.json"))
+    assert "'mine' otherwise in 2 places, which only checksums cover" in invoke("verify")
+    edit(FOLDER / "record.json", '"answer": "', '"answer": "Yes. ')
+    assert "its last answer is not the report's" in invoke("verify", code=1)
+
+
 def test_another_source_needs_a_reason_and_makes_a_revision(source):
     invoke("reanalyse", "--source", source)
     edit(source / "theirs.csv", "Strongly Disagree", "Agree")
@@ -131,7 +143,7 @@ def test_a_mistake_is_named_and_stores_nothing(source, old, new, message):
 
 @pytest.mark.parametrize("stored", stored_reanalyses(ROOT), ids=lambda each: each.name)
 def test_what_we_publish_follows_from_its_codes(stored):
-    assert list(stored.problems()) == []
+    assert stored.check()[0] == []
 
 
 @pytest.mark.parametrize("stored", stored_reanalyses(ROOT), ids=lambda each: each.name)

@@ -46,7 +46,10 @@ def verify(workspace: Workspace, wave: Wave | None = None) -> Report:
         limits += each.limits
         notes += each.notes
     reanalyses = [] if wave else [r for r in stored_reanalyses(workspace.root) if r.is_published]
-    problems += [(each.name, problem) for each in reanalyses for problem in each.problems()]
+    for stored in reanalyses:
+        found, unchecked = stored.check()
+        problems += [(stored.name, problem) for problem in found]
+        limits += unchecked
     if reanalyses:
         notes.append(
             f"Recomputed from their stored codes: {listing(each.name for each in reanalyses)}. "

@@ -1,6 +1,5 @@
 """A re-analysis's folder: its settings, codes and report, and the record that binds them."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,10 +14,11 @@ from barometer.reanalysis.results import results
 from barometer.reanalysis.settings import Recipe
 from barometer.study import MAIN_STUDY, get_study
 from barometer.tables import Report
-from barometer.tables.comparison import report_differences
+from barometer.tables.comparison import report_differences, source_differences
 from barometer.tables.model import REPORT_FORMAT
 from barometer.times import now
 from barometer.wave.sealing import file_hash
+from barometer.wording import count
 
 FORMAT = "barometer-reanalysis/1"
 SETTINGS, CODES, REPORT, RECORD = "reanalysis.toml", "codes.csv", "report.json", "record.json"
@@ -102,19 +102,29 @@ class Stored:
             if self._checksum(name) != checksums.get(name)
         ]
 
-    def problems(self) -> Iterator[str]:
-        """Every checksum is checked, and every number recomputed from the codes."""
+    def check(self) -> tuple[list[str], list[str]]:
+        """Its problems and what could not be checked, with every number recomputed."""
+        problems = []
         try:
-            yield from self.altered()
+            problems += self.altered()
             again = results(self.name, Recipe.load(self.folder / SETTINGS), self.folder / CODES)
-            for each in report_differences(self.report(), again):
-                if each.kind in ("result", "quoted"):
-                    yield (
-                        f"{self.folder / REPORT}: does not follow from the codes. {each.text}. If "
-                        f"the rules changed, run `barometer reanalyse {self.name} --reason WHY`."
-                    )
+            stored, said = self.report(), self.record()["revisions"][-1].get("answer")
         except BarometerError as error:
-            yield str(error)
+            return [*problems, str(error)], []
+        found = [*report_differences(stored, again), *source_differences(stored, again)]
+        wrong = [each for each in found if each.kind in ("result", "quoted")]
+        problems += [
+            f"{self.folder / REPORT}: does not follow from the codes. {each.text}. If the rules "
+            f"changed, run `barometer reanalyse {self.name} --reason WHY`."
+            for each in wrong
+        ]
+        if [said] != stored.summary[:1]:
+            problems.append(f"{self.folder / RECORD}: its last answer is not the report's.")
+        limit = (
+            f"This release words or lays out '{self.name}' otherwise in "
+            f"{count(len(found) - len(wrong), 'place')}, which only checksums cover."
+        )
+        return problems, [limit] * (found != wrong)
 
     def publication(self) -> Reanalysis:
         if altered := self.altered():
