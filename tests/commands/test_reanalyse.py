@@ -114,6 +114,26 @@ def test_altered_words_are_never_called_unaltered(source):
     assert "its last answer is not the report's" in invoke("verify", code=1)
 
 
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("record.json", {"revisions": [1]}),
+        ("record.json", {"revisions": [{}]}),
+        ("record.json", {"revisions": []}),
+        ("record.json", {"revisions": {"a": 1}}),
+        ("record.json", {"files": [1]}),
+        ("record.json", {"sources": "x"}),
+        ("report.json", {"tables": None}),
+        ("report.json", {"tables": {"gone": {}}}),
+    ],
+)
+def test_a_damaged_file_is_named(source, name, damage):
+    invoke("reanalyse", "--source", source)
+    (FOLDER / name).write_text(json.dumps(json.loads((FOLDER / name).read_text()) | damage))
+    for command in ("verify", "build"):
+        assert f"{FOLDER / name}: " in invoke(command, code=1)
+
+
 def test_another_source_needs_a_reason_and_makes_a_revision(source):
     invoke("reanalyse", "--source", source)
     edit(source / "theirs.csv", "Strongly Disagree", "Agree")

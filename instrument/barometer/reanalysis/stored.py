@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from barometer.errors import BarometerError
-from barometer.files.versioned import read_versioned
+from barometer.files.versioned import read_versioned, validated
 from barometer.files.writing import changing, settle, write_json, write_text
 from barometer.publication import Reanalysis
 from barometer.reading import READER_VERSION
@@ -15,7 +15,7 @@ from barometer.reanalysis.settings import Recipe
 from barometer.study import MAIN_STUDY, get_study
 from barometer.tables import Report
 from barometer.tables.comparison import report_differences, source_differences
-from barometer.tables.model import REPORT_FORMAT
+from barometer.tables.stored import read_report
 from barometer.times import now
 from barometer.wave.sealing import file_hash
 from barometer.wording import count
@@ -29,6 +29,23 @@ def stored_reanalyses(root: Path) -> list["Stored"]:
         path.parent for name in (SETTINGS, RECORD) for path in root.glob(f"reanalyses/*/{name}")
     }
     return [Stored(folder) for folder in sorted(folders) if not folder.name.startswith(".")]
+
+
+@dataclass(frozen=True)
+class _Revision:
+    number: int
+    date: str
+    reason: str
+    reader: str
+    analysis: str
+    answer: str
+
+
+@dataclass(frozen=True)
+class _Record:
+    sources: dict[str, str]
+    files: dict[str, str]
+    revisions: list[_Revision]
 
 
 @dataclass(frozen=True)
@@ -46,12 +63,12 @@ class Stored:
 
     def record(self) -> dict[str, Any]:
         record = read_versioned(self.folder / RECORD, FORMAT)
-        if not all(record.get(key) for key in ("sources", "files", "revisions")):
+        if not all(vars(validated(_Record, record, self.folder / RECORD)).values()):
             raise BarometerError(f"{self.folder / RECORD}: is damaged. Restore it from a copy.")
         return record
 
     def report(self) -> Report:
-        return Report.from_dict(read_versioned(self.folder / REPORT, REPORT_FORMAT))
+        return read_report(self.folder / REPORT)
 
     def refresh(self, source: Path | None, reason: str | None) -> int | None:
         """Code the source, if given, and analyse the codes. Returns any new revision's number."""
@@ -108,7 +125,7 @@ class Stored:
         try:
             problems += self.altered()
             again = results(self.name, Recipe.load(self.folder / SETTINGS), self.folder / CODES)
-            stored, said = self.report(), self.record()["revisions"][-1].get("answer")
+            stored, said = self.report(), self.record()["revisions"][-1]["answer"]
         except BarometerError as error:
             return [*problems, str(error)], []
         found = [*report_differences(stored, again), *source_differences(stored, again)]

@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 from pathlib import Path
 
+from barometer.errors import BarometerError
 from barometer.files.versioned import read_versioned
 from barometer.tables.model import REPORT_FORMAT, Report, Row, Table
 
@@ -25,6 +26,13 @@ def row_a_line(report: Report) -> str:
         for name, value in report.to_dict().items()
     ]
     return "{" + ",\n".join(parts) + "}\n"
+
+
+def read_report(path: Path, skim: bool = False) -> Report:
+    try:
+        return skimmed(path) if skim else Report.from_dict(read_versioned(path, REPORT_FORMAT))
+    except (KeyError, TypeError, AttributeError) as error:
+        raise BarometerError(f"{path}: was altered: it lacks {error}.") from error
 
 
 def skimmed(path: Path) -> Report:

@@ -5,15 +5,13 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from barometer.errors import BarometerError
 from barometer.files.versioned import read_versioned, validated
 from barometer.files.writing import write_json, write_text
 from barometer.publication import Revision
 from barometer.records import Reading, Rules
 from barometer.store.readings import read_readings, write_readings
 from barometer.tables import Report
-from barometer.tables.model import REPORT_FORMAT
-from barometer.tables.stored import row_a_line, skimmed
+from barometer.tables.stored import read_report, row_a_line
 from barometer.wave.overrides import OVERRIDES
 from barometer.wave.sealing import add_checksums, file_hash, read_checksums, require_intact
 
@@ -110,10 +108,7 @@ class StoredRevision:
 
     def _read_report(self, path: Path, check: bool, skim: bool) -> Report:
         require_intact(self.wave_folder, [path] * check)
-        try:
-            return skimmed(path) if skim else Report.from_dict(read_versioned(path, REPORT_FORMAT))
-        except (KeyError, TypeError, AttributeError) as error:
-            raise BarometerError(f"{path}: was altered: it lacks {error}.") from error
+        return read_report(path, skim)
 
 
 def stored_revisions(wave_folder: Path) -> list[StoredRevision]:
