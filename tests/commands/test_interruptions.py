@@ -135,7 +135,8 @@ def test_ctrl_c_at_any_rename(take, original, command):
         assert shown(here.root) == (nothing if result.exit_code else whole)
         if next(renames) <= stop:
             break
-    assert stop > 1
+    # A batch of two models is two files, so two renames.
+    assert stop > (1 if command == "batch write here" else 3)
 
 
 def test_a_kill_while_a_wave_is_collected_and_finished(take, tmp_path):
