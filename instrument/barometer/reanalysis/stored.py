@@ -14,7 +14,7 @@ from barometer.reanalysis.results import results
 from barometer.reanalysis.settings import Recipe
 from barometer.study import MAIN_STUDY, get_study
 from barometer.tables import Report
-from barometer.tables.comparison import report_differences, source_differences
+from barometer.tables.comparison import recomputed_differences
 from barometer.tables.stored import read_report
 from barometer.times import now
 from barometer.wave.sealing import file_hash
@@ -128,20 +128,21 @@ class Stored:
             stored, said = self.report(), self.record()["revisions"][-1]["answer"]
         except BarometerError as error:
             return [*problems, str(error)], []
-        found = [*report_differences(stored, again), *source_differences(stored, again)]
-        wrong = [each for each in found if each.kind in ("result", "quoted")]
+        found = recomputed_differences(stored, again)
         problems += [
             f"{self.folder / REPORT}: does not follow from the codes. {each.text}. If the rules "
             f"changed, run `barometer reanalyse {self.name} --reason WHY`."
-            for each in wrong
+            for each in found
+            if each.changes_result
         ]
         if [said] != stored.summary[:1]:
             problems.append(f"{self.folder / RECORD}: its last answer is not the report's.")
+        reworded = sum(not each.changes_result for each in found)
         limit = (
             f"This release words or lays out '{self.name}' otherwise in "
-            f"{count(len(found) - len(wrong), 'place')}, which only checksums cover."
+            f"{count(reworded, 'place')}, which only checksums cover."
         )
-        return problems, [limit] * (found != wrong)
+        return problems, [limit] if reworded else []
 
     def publication(self) -> Reanalysis:
         if altered := self.altered():

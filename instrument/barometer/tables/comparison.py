@@ -30,6 +30,10 @@ class Difference(NamedTuple):
     # For what was added: its table, or "meta", and then its key unless the whole table is new.
     place: tuple[str, ...] = ()
 
+    @property
+    def changes_result(self) -> bool:
+        return self.kind in ("result", "quoted")
+
 
 def report_differences(old: Report, new: Report) -> list[Difference]:
     """Every difference, with the headline tables first."""
@@ -53,11 +57,13 @@ def report_differences(old: Report, new: Report) -> list[Difference]:
     return found
 
 
-def source_differences(old: Report, new: Report) -> Iterator[Difference]:
-    """Apart, since a source names the reader, which a later revision rightly changes."""
-    for table in old.tables:
-        if table.name in new:
-            yield from _words(f"Table {table.name}", [table.source], [new[table.name].source])
+def recomputed_differences(stored: Report, again: Report) -> list[Difference]:
+    """With the tables' sources too, which name the reader and so may differ between revisions."""
+    found = report_differences(stored, again)
+    for table in stored.tables:
+        if table.name in again:
+            found += _words(f"Table {table.name}", [table.source], [again[table.name].source])
+    return found
 
 
 def misquoted(old: list[str], new: list[str]) -> list[tuple[str, str]]:

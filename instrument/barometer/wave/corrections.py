@@ -61,5 +61,5 @@ def _tables(prefix: str, old: Report | None, new: Report | None) -> Iterator[tup
     if new and not old:
         yield False, "Its drift from earlier waves is now stored with it."
     for each in report_differences(old, new) if old and new else ():
-        is_result = each.kind in ("result", "quoted") and not each.text.startswith(_RULES)
+        is_result = each.changes_result and not each.text.startswith(_RULES)
         yield is_result, f"{prefix}{each.text}."

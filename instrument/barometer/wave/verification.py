@@ -14,7 +14,7 @@ from barometer.records import Reading
 from barometer.store import Attempt, Ledger, Store
 from barometer.study import get_study
 from barometer.tables import Report, Row
-from barometer.tables.comparison import misquoted, report_differences, source_differences
+from barometer.tables.comparison import misquoted, recomputed_differences
 from barometer.wave.corrections import with_changes
 from barometer.wave.drafting import changes, draft, requests_hash
 from barometer.wave.loading import assemble, load_related, read_replies
@@ -220,9 +220,8 @@ class Verification:
         self, path: Path, published: Report, again: Report, row: Row
     ) -> Iterator[str]:
         row["cells"] += sum(len(table.rows) * len(table.columns) for table in published.tables)
-        found = (*report_differences(published, again), *source_differences(published, again))
-        for difference in found:
-            if difference.kind in ("result", "quoted"):
+        for difference in recomputed_differences(published, again):
+            if difference.changes_result:
                 yield f"{path}: {difference.text} (published → recomputed)."
             elif not difference.place:
                 row["reworded"] += 1
