@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from barometer.protocol import Frozen
 from support.server import Raw
 from support.sheets import TINY, sheet
 
@@ -136,6 +137,9 @@ def test_a_mistake_in_the_wave_file_names_the_file_and_the_cause(scratch, server
         ({"variant": {"sizes": "7b"}}, "Did you mean 'size'?"),
         ({"api_key_env": "sk-secret-value"}, "not hold the key"),
         ({"base_url": "http://me:secret-value@127.0.0.1/v1"}, "no password"),
+        ({"base_url": "http://:secret-value@127.0.0.1/v1"}, "no password"),
+        ({"base_url": "http://secret-value@127.0.0.1/v1"}, "no password"),
+        ({"base_url": "http://127.0.0.1:1/secret-value@127.0.0.1/v1"}, "no password"),
         ({"base_url": "127.0.0.1:8000"}, "must look like"),
         ({"provider": "x"}, "only to the openrouter channel"),
         ({"id": "a"}, "repeats 'a'"),
@@ -155,3 +159,25 @@ def test_a_wave_file_saved_on_windows_freezes_the_same(scratch, server):
     for name in ("w", "odd"):
         scratch.run("freeze", name)
     assert frozen(scratch)["hash"] == frozen(scratch, "odd")["hash"]
+
+
+def test_a_name_labels_a_model_and_is_frozen_only_where_it_is_given(scratch, server):
+    scratch.panel(server, {"id": "a", "name": " Big  2 "}, "b")
+    scratch.run("freeze", "w")
+    assert ["name" in model for model in frozen(scratch)["panel"]] == [True, False]
+    panel = Frozen.load(scratch.root / "waves/w/frozen.json").panel
+    assert [model.label for model in panel] == ["Big 2", "b"]
+
+
+@pytest.mark.parametrize("other", ["b", {"id": "c", "name": "b"}])
+def test_two_models_cannot_share_a_name(scratch, server, other):
+    scratch.panel(server, {"id": "a", "name": "b"}, other)
+    assert "another model's name or id" in scratch.fails("freeze", "w")
+
+
+def test_a_password_in_ollama_host_is_refused_unprinted(scratch, server, monkeypatch):
+    monkeypatch.setenv("OLLAMA_HOST", server.root.replace("//", "//:secret-value@"))
+    scratch.write("panel/local.toml", '[[model]]\nid = "a"\nchannel = "ollama"\n')
+    scratch.wave(**TINY | {"panel": "local"})
+    message = scratch.fails("freeze", "w")
+    assert "no password" in message and "secret-value" not in message

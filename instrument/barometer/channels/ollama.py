@@ -12,7 +12,7 @@ from typing import Any
 from barometer.channels.base import Channel, Identity, Needs, asking_probabilities
 from barometer.channels.http import Http, Response
 from barometer.channels.outcome import Action, Fault, Outcome, as_count, as_dict, as_list, as_text
-from barometer.errors import suggest
+from barometer.errors import BarometerError, suggest
 from barometer.protocol import Model, Request
 from barometer.protocol.panel import Connection, Price
 
@@ -44,6 +44,12 @@ class Ollama(Channel):
         if not connection.base_url and (host := os.environ.get("OLLAMA_HOST", "").strip()):
             port = "" if re.search(r":\d+/?$", host) else ":11434"
             self.base_url = host if "://" in host else f"http://{host}{port}"
+            if "@" in host or "?" in host:
+                # Never echoed, since it holds a secret.
+                raise BarometerError(
+                    "OLLAMA_HOST must look like 127.0.0.1:11434, with no password or query in it. "
+                    "If the server needs a key, name its variable as api_key_env in the panel."
+                )
         self.base_url = self.base_url.rstrip("/").removesuffix("/v1").removesuffix("/api")
         self._serving: dict[str, Any] = {}
         self._version: object = None

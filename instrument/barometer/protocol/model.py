@@ -25,6 +25,13 @@ class Model:
     settings: dict[str, Any] = field(default_factory=dict)
     # What the channel pinned at the freeze: digest, provider, unsupported, hidden_prompt.
     pins: dict[str, Any] = field(default_factory=dict)
+    # What readers call it, such as "Claude Opus 5".
+    name: str | None = None
+
+    @property
+    def label(self) -> str:
+        """What pages and sentences call it."""
+        return self.name or self.id
 
     def as_stored(self) -> dict[str, Any]:
         unset = vars(type(self)(self.id, self.channel))

@@ -86,6 +86,8 @@ def load_panel(path: Path) -> Panel:
         connections[model.id] = _connection(entry)
         entry.finish()
     for entry, model in zip(entries, models, strict=True):
+        if model.name and any(model.name in (m.id, m.name) for m in models if m is not model):
+            raise entry.error("name", f"is '{model.name}', and so is another model's name or id")
         if model.base is not None and model.base not in connections.keys() - {model.id}:
             raise entry.error("base", f"must be in this panel. {suggest(model.base, connections)}")
     panel = Panel(criterion, models, connections)
@@ -109,6 +111,7 @@ def _model(entry: Settings) -> Model:
         aliases=entry.texts("aliases", []),
         retired=_retirement(entry.table("retired")) if entry.has("retired") else None,
         settings=_channel_settings(entry, channel),
+        name=" ".join(entry.text("name").split()) if entry.has("name") else None,
     )
 
 
@@ -157,7 +160,7 @@ def _connection(entry: Settings) -> Connection:
         if entry.has(key) and not isinstance(entry.value(key), str):
             raise entry.error(key, "must be text in quotes")
     base_url, key_name = entry.optional_text("base_url"), entry.optional_text("api_key_env")
-    if base_url and not _is_plain_url(base_url):
+    if base_url and not is_plain_url(base_url):
         raise entry.error(
             "base_url",
             "must look like http://127.0.0.1:8000/v1, with no password or query in it but Azure's "
@@ -177,14 +180,16 @@ def _connection(entry: Settings) -> Connection:
     )
 
 
-def _is_plain_url(url: str) -> bool:
+def is_plain_url(url: str) -> bool:
+    """Whether an address is safe to print: it holds no user name, password or query."""
     try:
         parts = urlsplit(url)
         reachable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         return False
-    plain = re.fullmatch(r"[^\s?#]+(\?api-version=[\w.-]+)?", url)
-    return bool(reachable and plain) and not parts.username
+    # Any "@" is refused, since a "/" in a password makes the rest of it look like a path.
+    plain = re.fullmatch(r"[^\s?#@]+(\?api-version=[\w.-]+)?", url)
+    return bool(reachable and plain)
 
 
 def _price(table: Settings) -> Price:
