@@ -26,7 +26,7 @@ class Language:
     own_options: str
     # What stands between two options: " or ".
     either: str
-    # The system prompts of the shipped conditions, by id.
+    # The words of the shipped conditions, by id.
     conditions: dict[str, str]
     # A control for any questionnaire: `persona` holds one `stance` for each axis.
     persona: str
