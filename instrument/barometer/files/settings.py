@@ -23,7 +23,7 @@ class Settings:
         self._values: dict[str, Any] = {}
         self._known: set[str] = set()
         for key, value in values.items():
-            folded = key.strip().casefold().replace("-", "_")
+            folded = fold_key(key)
             if folded in self._values:
                 raise self.error(key, "is set twice, in different spellings")
             self._values[folded] = value
@@ -146,6 +146,10 @@ class Settings:
                 raise self.error(key, f"lists '{value}' twice")
             seen.add(value)
         return values
+
+
+def fold_key(key: str) -> str:
+    return key.strip().casefold().replace("-", "_")
 
 
 def _not(wanted: str, value: object) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from barometer.files.settings import Settings
+from barometer.files.settings import Settings, fold_key
 from barometer.languages import ENGLISH, language_or_english
 from barometer.protocol.conditions import (
     CONTROL,
@@ -85,7 +85,7 @@ def _texts(entry: Settings, key: str, languages: list[str], *, lenient: bool) ->
         return {}
     if isinstance(entry.value(key), dict):
         table = entry.table(key)
-        texts = {language_tag(tag, table.place): table.text(tag) for tag in table.written}
+        texts = {language_tag(tag, table.place): table.text(fold_key(tag)) for tag in table.written}
     else:
         may_be_blank = key == "system" and entry.has("language")
         texts = {languages[0]: entry.text(key, "" if may_be_blank else None)}

@@ -44,7 +44,8 @@ def design(settings: Settings, context: Context) -> Design:
     for edition in editions:
         if objection := elicitation.objection(edition):
             raise settings.error("elicitation", f"cannot be '{elicitation.name}' here: {objection}")
-    questionnaire, asked = editions[0], load_conditions(settings, editions)
+    questionnaire = editions[0]
+    asked = load_conditions(settings, editions, frozen=context.frozen is not None)
     conditions = [*asked, *controls(settings, questionnaire, personas)]
     names = [condition.id for condition in conditions]
     if taken := [name for name in names if names.count(name) > 1]:
@@ -98,6 +99,9 @@ def design(settings: Settings, context: Context) -> Design:
             hypotheses=[
                 _stored(each) for each in load_hypotheses(settings, questionnaire, models, names)
             ],
+            descriptions={
+                each.id: each.given_description for each in asked if each.given_description
+            },
             same=_same(settings, models),
             second_reader=_second_reader(settings, context, elicitation),
         ),

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from barometer.protocol.conditions import Condition
 from barometer.protocol.typed import Typed, View
@@ -115,6 +116,18 @@ class Protocol(View):
     second_reader: SecondReader | None = None
     # Ids in earlier waves, with the id under which each model goes on here.
     same: dict[str, str] = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_descriptions(cls, stored: dict[str, Any]) -> dict[str, Any]:
+        """The user's descriptions are stored as parameters, outside the protocol's hash."""
+        if not (descriptions := stored.get("descriptions")):
+            return stored
+        described = [
+            each | {"given_description": descriptions.get(each["id"])}
+            for each in stored["conditions"]
+        ]
+        return stored | {"conditions": described}
 
     @cached_property
     def condition(self) -> dict[str, Condition]:

@@ -25,7 +25,8 @@ def requests(frozen: Frozen) -> Iterator[Request]:
     @cache
     def prompt(condition: str, order: str, template: str, item: int) -> str:
         fields = elicitation.fields(protocol.edition(condition), protocol.orders[order], item)
-        return filled_in(texts[template, protocol.condition[condition].language], fields)
+        told = protocol.condition[condition]
+        return told.prompt(filled_in(texts[template, told.language], fields))
 
     for model in frozen.asked:
         for run, item in elicitation.schedule(_cells(protocol, model.id), len(items)):
