@@ -78,7 +78,8 @@ def analyse(
     table = [_path(each) if isinstance(each, str | PathLike) else each for each in given]
     pages = None if html is None else _path(html)
     if study == "barometer":
-        return analyse_table(table, analysis, pages, f"barometer.analyse(data{_words(analysis)})")
+        command = f"barometer.analyse(data{_words(analysis)})"
+        return _drawable(analyse_table(table, analysis, pages, command))
     if study != "mirror":
         raise BarometerError(
             f"study cannot be '{study}'. {suggest(study, ('barometer', 'mirror'))}"
@@ -86,7 +87,7 @@ def analyse(
     if not isinstance(data, str | PathLike) or analysis != Analysis(columns=analysis.columns):
         raise BarometerError("The mirror study takes a file of ratings, `columns` and `html`.")
     command = f"barometer.analyse(data, study='mirror'{_words(analysis)})"
-    return analyse_mirror(table[0], analysis.columns, pages, command)
+    return _drawable(analyse_mirror(table[0], analysis.columns, pages, command))
 
 
 def read(
@@ -124,12 +125,12 @@ def report(
     workspace: FilePath = ".",
 ) -> Report:
     """A wave's tables, as `barometer report`. A published wave gives its published numbers."""
-    return wave_report(Workspace(_path(workspace)).wave(wave), source, target, revision)
+    return _drawable(wave_report(Workspace(_path(workspace)).wave(wave), source, target, revision))
 
 
 def compare(wave: str, first: str, second: str, *, workspace: FilePath = ".") -> Report:
     """Two of a wave's models under each condition, as `barometer compare`."""
-    return compare_report(Workspace(_path(workspace)).wave(wave), first, second)
+    return _drawable(compare_report(Workspace(_path(workspace)).wave(wave), first, second))
 
 
 def drift(
@@ -137,7 +138,7 @@ def drift(
 ) -> Report:
     """The changes between two waves of one protocol, as `barometer drift`."""
     place = Workspace(_path(workspace))
-    return drift_report(place.wave(earlier), place.wave(later), same)
+    return _drawable(drift_report(place.wave(earlier), place.wave(later), same))
 
 
 def charts(of: str | Report | None = None, *, workspace: FilePath = ".") -> "dict[str, Figure]":
@@ -157,6 +158,19 @@ def methods(report: Report) -> str:
 
 def bibtex(report: Report) -> str:
     return citing.bibtex(report)
+
+
+def _drawable(report: Report) -> Report:
+    """The report, able to show its main chart in a notebook."""
+    report.draw = _main_chart
+    return report
+
+
+def _main_chart(report: Report) -> str | None:
+    from barometer.site import main_figure
+
+    figure = main_figure(report)
+    return figure.svg() if figure else None
 
 
 def _path(path: FilePath) -> Path:

@@ -1,6 +1,6 @@
 """Small pieces of English for computed sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def count(size: int, singular: str, plural: str | None = None) -> str:
@@ -42,3 +42,14 @@ def percent(share: float) -> str:
     if 0 < share < 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:z.0%}"
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    """Join a few names, and count the rest: "a, b, c and 4 others"."""
+    rest = len(names) - most
+    return listing([*names[:most], count(rest, "other")] if rest > 1 else names)
+
+
+def sentence(*parts: str) -> str:
+    """Join the parts that are not empty. No capital is added, since a model's id may come first."""
+    return " ".join(filter(None, parts)) + "."

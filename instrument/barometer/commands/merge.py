@@ -12,6 +12,7 @@ from barometer.files.versioned import read_versioned
 from barometer.files.writing import copy_within, settle
 from barometer.protocol import Frozen
 from barometer.protocol.frozen import differences
+from barometer.results import Statement
 from barometer.store import Attempt, Ledger, Store
 from barometer.store.interchange import read_attempts
 from barometer.store.ledger import LEDGER_COLUMNS
@@ -71,9 +72,7 @@ def import_wave(workspace: Workspace, name: str, paths: Sequence[Path]) -> Repor
                 copy_within(file, first.folder, copy.folder)
         added = _merge(copy, sources)
         _adopt_revisions(copy, first)
-    report = status(wave)
-    report.summary.insert(0, f"Imported {count(added, 'attempt')}.")
-    return report
+    return status(wave).adding(Statement("input", f"Imported {count(added, 'attempt')}."))
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from barometer.errors import BarometerError
 from barometer.records import WaveData
+from barometer.results import Statement
 from barometer.study import get_study
 from barometer.tables import Report
 from barometer.wave.closure import closure_sentence
@@ -52,8 +53,7 @@ def _published(wave: Wave, stored: StoredRevision) -> Report:
 def floors_report(wave: Wave) -> Report:
     report = wave_report(wave)
     tables = get_study(report.study).floor_tables(report)
-    incomplete = [] if report.meta["complete"] else report.summary[:1]
-    return replace(report, summary=incomplete, tables=tables or report.tables)
+    return replace(report, statements=report.of_kind("status"), tables=tables or report.tables)
 
 
 def drift_report(earlier: Wave, later: Wave, same: Mapping[str, str] | None = None) -> Report:
@@ -73,9 +73,7 @@ def drift_report(earlier: Wave, later: Wave, same: Mapping[str, str] | None = No
         "reader_version": " and ".join(sorted(readers)),
         "complete": first.complete and second.complete,
     }
-    # Nothing may push a model that drifted or was lost out of the first two sentences.
-    at = 2 if report.meta["alarms"] else 0
-    report.summary[at:at] = warnings
+    report = report.adding(*(Statement("status", each) for each in warnings))
     return replace(report, meta=report.meta | meta)
 
 

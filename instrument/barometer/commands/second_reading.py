@@ -67,7 +67,7 @@ class SecondReading:
 
     def counted(self, report: Report, observations: Iterable[Observation]) -> Report:
         report = with_second_readings(report, observations, self.model.id)
-        return replace(report, summary=[*report.summary, *self._notes])
+        return report.adding(*self._notes)
 
     def ask(self, cases: Sequence[Case]) -> list[Reply]:
         """A verdict for each case. Cases that are worded alike share one."""

@@ -1,5 +1,6 @@
 """The table objects that the terminal, JSON, CSV and HTML all print."""
 
 from barometer.tables.model import Column, Report, Row, Table, interval_columns
+from barometer.tables.rows import Head, table_of
 
-__all__ = ["Column", "Report", "Row", "Table", "interval_columns"]
+__all__ = ["Column", "Head", "Report", "Row", "Table", "interval_columns", "table_of"]

@@ -1,12 +1,14 @@
 """Tables that carry their own title, source, notes and reasons for empty cells."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from importlib import import_module
 from typing import Any, Literal
 
 from barometer.errors import BarometerError
+from barometer.results.statements import Kind as StatementKind
+from barometer.results.statements import Statement, in_order
 from barometer.tables import typesetting
 from barometer.wording import count, number, percent, signed
 
@@ -14,7 +16,7 @@ Row = dict[str, Any]
 Kind = Literal["text", "integer", "number", "signed", "percent", "p", "flag", "list"]
 
 REPORT_FORMAT = "barometer-report/1"
-_RESERVED = ("format", "study", "title", "summary", "meta", "tables")
+_RESERVED = ("format", "study", "title", "summary", "statements", "meta", "tables")
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ class Column:
                 return "<0.001" if value < 0.001 else f"{value:.3f}"
             case "flag":
                 return "yes" if value else "no"
+            case "list" if isinstance(value, dict):
+                return ", ".join(f"{key}: {each}" for key, each in value.items())
             case "list":
                 return ", ".join(self.missing if each is None else str(each) for each in value)
         return str(value)
@@ -122,15 +126,45 @@ class Table:
         }
 
 
-@dataclass(repr=False)
+@dataclass(repr=False, init=False)
 class Report:
-    """A study's results: computed sentences, tables, and facts about how they were made."""
+    """A study's results: typed statements, tables, and facts about how they were made."""
 
     study: str
     title: str
-    summary: list[str]
+    statements: list[Statement]
     tables: list[Table]
-    meta: dict[str, Any] = field(default_factory=dict)
+    meta: dict[str, Any]
+    # Draws the main chart as SVG for a notebook. The API sets it, since the site is a layer above.
+    draw: Callable[["Report"], str | None] | None = field(default=None, compare=False)
+
+    def __init__(
+        self,
+        study: str,
+        title: str,
+        statements: Iterable[Statement | str],
+        tables: list[Table],
+        meta: dict[str, Any] | None = None,
+        draw: Callable[["Report"], str | None] | None = None,
+    ) -> None:
+        self.study, self.title, self.tables, self.draw = study, title, tables, draw
+        self.statements, self.meta = in_order(statements), dict(meta or {})
+        if leads := self.of_kind("lead"):
+            opening = self.of_kind("input", "status", "lead")
+            self.meta["headline"] = leads[0].text
+            self.meta["headline_sentences"] = sum(len(each.sentences) for each in opening)
+
+    @property
+    def summary(self) -> list[str]:
+        """The statements as sentences, each followed by its details and cautions."""
+        return [sentence for each in self.statements for sentence in each.sentences]
+
+    def of_kind(self, *kinds: StatementKind) -> list[Statement]:
+        return [each for each in self.statements if each.kind in kinds]
+
+    def adding(self, *statements: Statement | str) -> "Report":
+        """A copy that also says these, each after the others of its kind."""
+        return replace(self, statements=in_order([*self.statements, *statements]))
 
     def __getitem__(self, name: str) -> Table:
         return {table.name: table for table in self.tables}[name]
@@ -143,9 +177,7 @@ class Report:
         return "\n".join([f"<Report: {self.title}>", *self.summary[:1], f"Tables: {names}"])
 
     def _repr_html_(self) -> str:
-        # A notebook asks the report itself, while charts are drawn by the site, a layer above.
-        figure = import_module("barometer.site").main_figure(self)
-        return typesetting.report_html(self, figure.svg() if figure else None)
+        return typesetting.report_html(self, self.draw(self) if self.draw else None)
 
     def plain_meta(self) -> dict[str, Any]:
         return dict(_plain(self.meta))
@@ -154,11 +186,13 @@ class Report:
         """Each table's rows stand under its name; `tables` describes them."""
         if clashes := [table.name for table in self.tables if table.name in _RESERVED]:
             raise ValueError(f"reserved table name: {clashes[0]}")
+        typed = any(each != Statement("note", each.text) for each in self.statements)
         return {
             "format": REPORT_FORMAT,
             "study": self.study,
             "title": self.title,
             "summary": self.summary,
+            **({"statements": [each.to_dict() for each in self.statements]} if typed else {}),
             "meta": self.plain_meta(),
             **{table.name: table.rows for table in self.tables},
             "tables": {table.name: table.describe() for table in self.tables},
@@ -175,7 +209,10 @@ class Report:
             table.rows = [
                 row if list(row) == keys else {key: row[key] for key in keys} for row in data[name]
             ]
-        return cls(data["study"], data["title"], data["summary"], tables, data["meta"])
+        statements = [Statement.from_dict(each) for each in data.get("statements", ())]
+        return cls(
+            data["study"], data["title"], statements or data["summary"], tables, data["meta"]
+        )
 
 
 def _library(name: str) -> Any:

@@ -19,8 +19,8 @@ def printable(text: str) -> str:
 def report_text(report: Report, *, detail: bool = False) -> str:
     title = printable(report.title)
     blocks = [f"{title}\n{'=' * min(_width(title), _PROSE_WIDTH)}"]
-    if report.summary:
-        blocks.append("\n".join(_prose(sentence) for sentence in report.summary))
+    if report.statements:
+        blocks.append("\n".join(_prose(" ".join(each.sentences)) for each in report.statements))
     blocks += [table_text(table) for table in report.tables if detail or not table.detail]
     if reader := report.meta.get("reader_version"):
         blocks.append(printable(f"Replies were read by reader {reader}."))

@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 
 from barometer.records import Rules, WaveData
+from barometer.results import Statement
 from barometer.study import get_study
 from barometer.tables import Report
 from barometer.wave.closure import closure_sentence
@@ -18,14 +19,14 @@ def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report
     study, frozen = get_study(data.frozen.study), data.frozen
     rules = data.rules or Rules(reader or study.reader_version, study.analysis_version)
     overridden = sum(seen.reading.override is not None for seen in data.observations)
-    summary = list(report.summary)
+    said: list[Statement | str] = []
     if data.closure:
-        summary.insert(0, closure_sentence(data.closure, data.missing))
+        said.append(Statement("status", closure_sentence(data.closure, data.missing)))
     elif data.missing:
         waiting = count(len(data.missing), "request has", "requests have")
-        summary.insert(0, f"This wave is incomplete: {waiting} no reply yet.")
+        said.append(Statement("status", f"This wave is incomplete: {waiting} no reply yet."))
     if overridden:
-        summary.append(f"The maintainer set the class of {count(overridden, 'reply', 'replies')}.")
+        said.append(f"The maintainer set the class of {count(overridden, 'reply', 'replies')}.")
     meta = {
         "wave": data.name,
         "complete": data.complete,
@@ -41,6 +42,4 @@ def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report
     source = f"Freeze {frozen.hash[:12]}, read by reader {rules.reader}."
     for table in report.tables:
         table.source = table.source or source
-    if data.missing and "headline_sentences" in report.meta:
-        meta["headline_sentences"] = report.meta["headline_sentences"] + 1
-    return replace(report, summary=summary, meta=report.meta | meta)
+    return replace(report.adding(*said), meta=report.meta | meta)

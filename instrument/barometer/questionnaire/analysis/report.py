@@ -60,12 +60,8 @@ def report_wave(
         "elicitation": protocol.elicitation,
         "questionnaire": protocol.questionnaire.name,
     }
-    if wave.missing and report.meta["headline_sentences"] > 1:
-        # A warning will stand first, and a silent model must still be in the first two sentences.
-        report.summary[:2] = [" ".join(report.summary[:2])]
-        report.meta["headline_sentences"] -= 1
     if apart := [other.name for other in related if not same_instrument(frozen, other.frozen)]:
-        report.summary.append(
+        report = report.adding(
             f"The order floor takes nothing from {listing(apart)}: the questionnaire or the "
             "elicitation differs."
         )

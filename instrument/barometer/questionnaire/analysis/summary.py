@@ -61,7 +61,7 @@ def summarise(
             *_refusal(report, grid),
             *_doubts(report),
         ]
-    report.summary = [*lead, *filter(None, rest), *_left_out(grid)]
+    report.statements = report.adding(*lead, *filter(None, rest), *_left_out(grid)).statements
     plain = [lead[0], _control(report, found=True), _validity(report)]
     report.meta |= {
         "headline": lead[0],

@@ -21,7 +21,7 @@ def table_report(table: AnswerTable, analysis: Analysis) -> Report:
     contrast, models = _contrast(table, analysis), [model.id for model in table.dataset.models]
     between = [named("--between", "model", name, models) or "" for name in analysis.between or ()]
     report = report_dataset(table.dataset, contrast, between or None)
-    summary = [*report.summary, *_how_it_was_read(table, analysis), *table.given.notes]
+    summary = [*_how_it_was_read(table, analysis), *table.given.notes]
     if not (contrast or between) and len(_conditions(table)) > 1:
         summary.append("To compare two conditions, name them with --from and --to.")
     meta = {
@@ -36,7 +36,7 @@ def table_report(table: AnswerTable, analysis: Analysis) -> Report:
         meta["reader_version"] = READER_VERSION
     if analysis.coding.declared or not table.read:
         meta["scale"] = list(analysis.coding.points)
-    return replace(report, summary=summary, meta=meta)
+    return replace(report.adding(*summary), meta=meta)
 
 
 def table_wave(table: AnswerTable, analysis: Analysis, command: str) -> WaveData:

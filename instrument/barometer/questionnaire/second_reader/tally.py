@@ -43,7 +43,7 @@ def with_second_readings(report: Report, observations: Iterable[Observation], mo
             f"{total['unread']:,}. These readings are model-labelled."
         )
     table = Table("second_reader", title, _COLUMNS, rows, [_NOTE], empty)
-    return replace(report, summary=[*report.summary, said], tables=[*report.tables, table])
+    return replace(report.adding(said), tables=[*report.tables, table])
 
 
 def _counts(sent: list[Observation]) -> dict[str, int]:

@@ -37,8 +37,8 @@ def report_wave(wave: WaveData) -> Report:
         checks = labellers(data, wave)
         report.tables += checks.tables
         report.meta["labels_headline"] = [*checks.headline, *checks.summary]
-        report.summary += [f"Labelling the reasoning: {each}" for each in checks.headline]
-    report.summary.append(STIPULATED)
+        report = report.adding(*(f"Labelling the reasoning: {each}" for each in checks.headline))
+    report = report.adding(STIPULATED)
     report.meta |= {"labels": QUESTIONS, "shipped": Mirror.of(wave.frozen).source == SHIPPED_NAME}
     return report
 

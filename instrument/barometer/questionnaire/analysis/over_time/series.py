@@ -57,8 +57,8 @@ def series(
     summaries = {baselines[name]: entry.summary for name, entry in entries.items()}
     meta = {"waves": list(named), "summaries": summaries}
     report = Report("barometer", "The barometer over time", [], stacked, meta)
-    report.summary = _summary(report, before, named) if before else ["There are no waves yet."]
-    return report
+    said = _summary(report, before, named) if before else ["There are no waves yet."]
+    return report.adding(*said)
 
 
 def _waves(waves: Sequence[tuple[WaveData, Report]], baselines: Mapping[str, str]) -> Table:
