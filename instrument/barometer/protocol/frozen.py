@@ -1,7 +1,8 @@
 """The freeze: every prompt, parameter and model identity of a wave, with its hashes."""
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from barometer.files.versioned import read_versioned, validated
 from barometer.files.writing import write_json
 from barometer.hashing import digest
 from barometer.protocol.model import Model
+from barometer.protocol.request import Request
 
 FREEZE_FORMAT = "barometer-freeze/1"
 
@@ -55,6 +57,13 @@ class Frozen:
     def models(self) -> dict[str, Model]:
         """Everyone who is sent requests, panel and judges, by id."""
         return {model.id: model for model in (*self.asked, *self.judges)}
+
+    def as_sent(self, requests: Iterable[Request]) -> Iterator[Request]:
+        """A study's requests, with the token limit of each model that the panel gives its own."""
+        limits = {name: model.settings.get("max_tokens") for name, model in self.models.items()}
+        for request in requests:
+            limit = None if request.top_logprobs else limits.get(request.model)
+            yield replace(request, max_tokens=limit) if limit else request
 
     @property
     def protocol_hash(self) -> str:
