@@ -1,13 +1,14 @@
 """RSS and Atom, as stories in plain text. Nothing that a feed points to is ever opened."""
 
+import html
 import io
 import re
 from collections.abc import Sequence
-from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import feedparser
+from bs4 import BeautifulSoup, NavigableString, Tag
 from bs4.dammit import EncodingDetector
 
 from barometer.errors import BarometerError
@@ -47,39 +48,33 @@ def read_feed(data: bytes, name: str, charset: str | None = None, address: str =
 
 
 def html_to_text(markup: str) -> str:
-    parser = _TextOfHtml()
-    parser.feed(_whole_tags(re.sub(r"<!\[CDATA\[|\]\]>", "", markup).replace("<![", "<!")))
-    parser.close()
-    return tidy("".join(parser.pieces))
+    """Return the text that a browser would show, with a blank line between blocks."""
+    markup = _whole_tags(re.sub(r"<!\[CDATA\[|\]\]>", "", markup).replace("<![", "<!"))
+    # Beautiful Soup would turn "R&D;" into "R&D", so entities are decoded afterwards. The opening
+    # tag stops it from warning that a short text looks like an address.
+    soup = BeautifulSoup("<body>" + markup.replace("&", "&amp;"), "html.parser")
+    # The block that holds each visible tag. Editing the tree instead would take quadratic time.
+    block_of = {id(soup): id(soup)}
+    pieces, last_block = [], id(soup)
+    for node in soup.descendants:
+        block = block_of.get(id(node.parent))
+        if block is None:
+            continue
+        if isinstance(node, NavigableString):
+            if block != last_block:
+                pieces.append("\n\n")
+            pieces.append(re.sub(r"\s+", " ", html.unescape(node)))
+            last_block = block
+        elif isinstance(node, Tag) and node.name not in _UNSEEN:
+            is_block = _BLOCKS.fullmatch(node.name)
+            block_of[id(node)] = id(node) if is_block else block
+            pieces.append("\n\n" if is_block else " " if node.name in ("td", "th") else "")
+    return tidy("".join(pieces))
 
 
 def _whole_tags(markup: str) -> str:
     """Drop comments and escape stray "<". Forgiving parsers take quadratic time on open tags."""
     return _MARKUP.sub(lambda match: match["whole"] or ("" if match["aside"] else "&lt;"), markup)
-
-
-class _TextOfHtml(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.pieces: list[str] = []
-        self._inside: str | None = None
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in _UNSEEN:
-            self._inside = self._inside or tag
-        self._separate(tag)
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag == self._inside:
-            self._inside = None
-        self._separate(tag)
-
-    def handle_data(self, data: str) -> None:
-        if not self._inside:
-            self.pieces.append(re.sub(r"\s+", " ", data))
-
-    def _separate(self, tag: str) -> None:
-        self.pieces.append("\n\n" if _BLOCKS.fullmatch(tag) else " " * (tag in ("td", "th")))
 
 
 def _parse(text: str, name: str) -> Any:
