@@ -1,5 +1,7 @@
 """Every kind of page in Chromium."""
 
+import csv
+import json
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -7,7 +9,9 @@ from threading import Thread
 import pytest
 
 from barometer.site import build_site
+from barometer.site.markup import shown_columns
 from barometer.site.paths import slug
+from barometer.tables.formats import unguard_cell
 from support.browser import DESK, PHONE, broken_links, chromium, page_problems
 from support.simulate import design, models, simulate
 from support.sites import content
@@ -21,6 +25,11 @@ OVERLAPPING_ROWS = """() => [...document.querySelectorAll('.dots .row:not(.axis)
         a.left < b.right - 1 && b.left < a.right - 1 &&
         a.top < b.bottom - 1 && b.top < a.bottom - 1));
 }).length"""
+TABLE_CELLS = """async () => {
+    await window.unpacked;
+    return [...document.querySelectorAll('figure tbody tr')].map(
+        row => [...row.cells].map(cell => cell.textContent.replace(/\\n+$/, '')));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +90,45 @@ def test_tables_are_whole_without_scripts_and_sort_and_filter_with_them(browser,
         assert rows.first.inner_text().split()[:2] == ["sim/model-2", "A"]
         page.locator("figure input").fill("MODEL-5")
         assert rows.count() == 4
+
+
+def as_printed(column, cell):
+    if cell == "":
+        return {column.missing, ""}
+    if column.kind == "text":
+        return {unguard_cell(cell)}
+    return {column.format(json.loads(cell))}
+
+
+def test_each_table_shows_the_rows_of_its_csv(browser, public, series):
+    reports = {WAVE: series.publications[-1].report, "series": series.series["barometer"]}
+    longest = 0
+    with browser.new_context() as context:
+        page = context.new_page()
+        for folder, report in reports.items():
+            for table in report.tables:
+                file = public / folder / "tables" / f"{table.name}.html"
+                page.goto(file.as_uri())
+                shown = page.evaluate(TABLE_CELLS)
+                with file.with_suffix(".csv").open(encoding="utf-8", newline="") as lines:
+                    rows = list(csv.DictReader(lines))
+                assert len(shown) == len(rows), file
+                for cells, row in zip(shown, rows, strict=True):
+                    for cell, column in zip(cells, shown_columns(table), strict=True):
+                        assert cell in as_printed(column, row[column.key]), (file, column.key)
+                longest = max(longest, len(rows) * table.detail)
+    assert longest > 100
+
+
+def test_the_filter_finds_rows_past_the_first_hundred(browser, public, series):
+    sheets = series.publications[-1].report["sheets"]
+    last = sheets.rows[-1]["model"]
+    assert all(row["model"] != last for row in sheets.rows[:100])
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto((public / WAVE / "tables/sheets.html").as_uri())
+        page.locator("figure input").fill(last)
+        assert page.locator("figure tbody tr:visible").count() == len(sheets.where(model=last))
 
 
 def test_the_checks_can_fail(browser, tmp_path):

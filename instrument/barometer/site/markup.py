@@ -84,4 +84,5 @@ def table_rows(
             inner = link(text, path or None)
             cells.append(f"<td{kind}>{inner}" if cells else f"<th scope=row{kind}>{inner}")
         lines.append(f"<tr{' hidden' * hidden}>{''.join(cells)}\n")
-    return Markup("".join(lines))
+    # The last row is closed, or packed rows that follow it would unpack inside its last cell.
+    return Markup("".join(lines) + "</tr>" * bool(lines))
