@@ -53,6 +53,15 @@ def test_a_table_keeps_its_notes_and_source_and_an_empty_one_says_why():
         assert "Nobody answered." in form(table(empty="Nobody answered."))
 
 
+def test_a_latex_column_has_one_minus_sign_and_one_precision():
+    columns = [Column(kind, kind, kind) for kind in ("number", "signed", "integer", "percent")]
+    rows = [{column.key: value for column in columns} for value in (-1, -0.5, 0.25)]
+    lines = Table("t", "T", columns, rows).to_latex().replace(r"\ensuremath{-}", "−").splitlines()
+    cells = [line[2:-3].split(" & ") for line in lines if line.startswith("{}")]
+    assert cells[0] == ["−1.00", "−1.00", "−1", r"−100\%"]
+    assert [row[0] for row in cells] == ["−1.00", "−0.50", "0.25"]
+
+
 def test_data_frames_hold_every_column_unrounded():
     rates = table("a", "b")
     assert rates.to_polars().to_dicts() == rates.rows

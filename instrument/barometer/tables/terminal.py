@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-import unicodedata
 
 from barometer.tables.model import Report, Table
 
@@ -18,7 +17,7 @@ def printable(text: str) -> str:
 
 def report_text(report: Report, *, detail: bool = False) -> str:
     title = printable(report.title)
-    blocks = [f"{title}\n{'=' * min(_width(title), _PROSE_WIDTH)}"]
+    blocks = [f"{title}\n{'=' * min(len(title), _PROSE_WIDTH)}"]
     if report.statements:
         blocks.append("\n".join(_prose(" ".join(each.sentences)) for each in report.statements))
     blocks += [table_text(table) for table in report.tables if detail or not table.detail]
@@ -34,43 +33,24 @@ def table_text(table: Table) -> str:
 
 
 def _grid(table: Table) -> list[str]:
+    # Imported here, so that commands that print no table start quickly.
+    from tabulate import tabulate
+
     columns = [column for column in table.columns if column.shown]
-    rows = [[_cell_lines(column.label) for column in columns]]
-    rows += [[_cell_lines(column.format(row[column.key])) for column in columns] for row in table]
-    widths = [
-        max(_width(line) for cell in cells for line in cell) for cells in zip(*rows, strict=True)
-    ]
-    rows.insert(1, [["-" * width] for width in widths])
-    lines = []
-    for row in rows:
-        for depth in range(max(map(len, row))):
-            cells = (
-                _pad(cell[depth] if depth < len(cell) else "", width, right=column.numeric)
-                for cell, width, column in zip(row, widths, columns, strict=True)
-            )
-            lines.append(("  " + "  ".join(cells)).rstrip())
-    return lines
+    grid = tabulate(
+        [[_cell(column.format(row[column.key])) for column in columns] for row in table],
+        [_cell(column.label) for column in columns],
+        colalign=["right" if column.numeric else "left" for column in columns],
+        disable_numparse=True,
+    )
+    return [f"  {line}".rstrip() for line in grid.split("\n")]
 
 
-def _cell_lines(text: str) -> list[str]:
+def _cell(text: str) -> str:
     flat = printable(" ".join(text.split()))
     if len(flat) <= _CELL_WIDTH:
-        return [flat]
-    return textwrap.wrap(flat, _CELL_WIDTH, break_on_hyphens=False)
-
-
-def _pad(text: str, width: int, *, right: bool) -> str:
-    gap = " " * (width - _width(text))
-    return gap + text if right else text + gap
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
-        for char in text
-    )
+        return flat
+    return textwrap.fill(flat, _CELL_WIDTH, break_on_hyphens=False)
 
 
 def _prose(text: str, indent: str = "") -> str:

@@ -4,10 +4,10 @@ import base64
 import re
 from collections.abc import Callable
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from barometer.tables.model import Report, Table
+    from barometer.tables.model import Column, Report, Table
 
 _NOTEBOOK_ROWS, _ROWS_A_PAGE = 60, 45
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&$#]|^[-+]|(?<=^\d)[.)](?= )")
@@ -27,11 +27,12 @@ def markdown(table: "Table") -> str:
 
 
 def latex(table: "Table") -> str:
-    head, *body = _cells(table, latex_text)
+    shown = [column for column in table.columns if column.shown]
+    head = [latex_text(column.label) for column in shown]
+    body = [[_latex_cell(column, row[column.key]) for column in shown] for row in table.rows]
     notes = " ".join(map(latex_text, _footer(table)))
     if not body:
         return f"\\paragraph{{{latex_text(table.title)}}} {notes}\n"
-    shown = [column for column in table.columns if column.shown]
     widths = [max(map(len, cells)) for cells in zip(*_cells(table, _one_line), strict=True)]
     layout = "".join(
         "r" if column.numeric else "l" if width <= _WIDEST else "p{12em}"
@@ -63,6 +64,14 @@ def latex(table: "Table") -> str:
             rf"\end{{longtable}}\noindent {notes}\par}}",
         ]
     return "\n".join(lines) + "\n"
+
+
+def _latex_cell(column: "Column", value: Any) -> str:
+    """Every number in a column has the same decimal places, so that the points line up."""
+    if value is None or not column.numeric:
+        return latex_text(column.format(value))
+    text = f"{value:z,.{column.digits}f}" if column.kind == "number" else column.format(value)
+    return latex_text(text.replace("-", "−"))
 
 
 def latex_text(words: str) -> str:
