@@ -4,7 +4,7 @@ import json
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
@@ -40,6 +40,10 @@ def withdrawn_advice() -> str:
 
 def asking_probabilities(request: Request) -> dict[str, Any]:
     return {"logprobs": True, "top_logprobs": request.top_logprobs} if request.top_logprobs else {}
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip()
 
 
 @dataclass(frozen=True)
@@ -120,6 +124,22 @@ class Channel(ABC):
         ended_at_once = outcome.finish_reason == "stop" and not outcome.text
         return not (ended_at_once or outcome.finish_reason == "content_filter")
 
+    async def send(self, http: Http, request: Request, body: str, deadline: float) -> Response:
+        """Ask once. `body` is the request's body as JSON. Raises Fault where nothing came back."""
+        return await http.send(self.url(self.chat_path), self.headers(), body, deadline)
+
+    def fetch(self) -> None:
+        """Before a sitting, while Ctrl-C still ends the program: download what the model needs."""
+        return
+
+    def expect(self, requests: Sequence[Request]) -> None:
+        """Learn every request planned for the model, answered or not, to compute some together."""
+        return
+
+    def heed(self, error: str) -> None:
+        """Adapt later requests to a limit that the server stated in this stored error."""
+        return
+
     async def identify(self, http: Http, needs: Needs) -> Identity:
         """At the freeze: find what to pin. Raises Fault for a model that cannot be asked."""
         return Identity()
@@ -160,33 +180,48 @@ class Channel(ABC):
 
     @property
     def key(self) -> str:
-        return os.environ.get(self.key_name, "").strip() if self.key_name else ""
+        return _variable(self.key_name) if self.key_name else ""
 
     @property
     def key_problem(self) -> str | None:
-        if not self.key_name or self.key:
-            return None
-        if _VARIABLE_NAME.fullmatch(self.key_name):
-            return f"{self.key_name} is not set. Run `export {self.key_name}=...` and try again."
-        # Never echoed: it may well be the key itself.
-        return (
-            "the variable that its api_key_env names is not set. If that is the key itself, take "
-            "it out of the panel file, export it, and give the variable's name."
-        )
+        named = [("api_key_env", self.key_name)]
+        named += [("headers_env", name) for name in self.connection.headers_env.values()]
+        for setting, name in named:
+            if not name or _variable(name):
+                continue
+            if _VARIABLE_NAME.fullmatch(name):
+                return f"{name} is not set. Run `export {name}=...` and try again."
+            # Never echoed: it may well be the key itself.
+            return (
+                f"the variable that its {setting} names is not set. If that is the key itself, "
+                "take it out of the panel file, export it, and give the variable's name."
+            )
+        return None
+
+    @property
+    def secrets(self) -> list[str]:
+        """What must be removed from anything that the server echoes."""
+        values = self._extra_headers().values()
+        # Of "Bearer TOKEN", a server may echo the token alone.
+        return [self.key, *values, *(value.split()[-1] for value in values)]
+
+    def _extra_headers(self) -> dict[str, str]:
+        secret = {header: _variable(name) for header, name in self.connection.headers_env.items()}
+        return self.connection.headers | {name: value for name, value in secret.items() if value}
 
     def require_key(self) -> None:
         if problem := self.key_problem:
             raise BarometerError(f"{self.model.id} needs a key, and {problem} Nothing was sent.")
 
     def headers(self) -> dict[str, str]:
-        if not (self.key.isascii() and self.key.isprintable()):
-            raise BarometerError(f"{self.key_name} holds characters that no key has. Set it again.")
-        if not self.key:
-            return {}
+        for name in filter(None, (self.key_name, *self.connection.headers_env.values())):
+            if not (_variable(name).isascii() and _variable(name).isprintable()):
+                raise BarometerError(f"{name} holds characters that no key has. Set it again.")
         # Azure's classic routes, which are the ones with a query, want a header of their own.
-        if self.connection.query:
-            return {"api-key": self.key}
-        return {"Authorization": f"Bearer {self.key}"}
+        azure = bool(self.connection.query)
+        name, value = ("api-key", self.key) if azure else ("Authorization", f"Bearer {self.key}")
+        extra = self._extra_headers()
+        return {name: value, **extra} if self.key and name.lower() not in extra else extra
 
     def url(self, path: str) -> str:
         query = self.connection.query

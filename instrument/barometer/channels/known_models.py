@@ -18,7 +18,7 @@ _REASONS = re.compile(
 
 def ignored_parameters(model: Model, *, at_vendor: bool) -> set[str]:
     """Accepted and then ignored, whatever the endpoint lists."""
-    name, ignored = model.id.lower(), set()
+    name, ignored = model.served_as.lower(), set()
     if _CLAUDE.search(name):
         ignored.add("seed")
         if _CLAUDE_WITHOUT_TEMPERATURE.search(name):
@@ -35,4 +35,4 @@ def reasons(model: Model, listed: bool | None) -> bool:
     """Whether it may spend its cap before answering. The name decides where no server says."""
     if effort := model.settings.get("reasoning_effort"):
         return bool(effort != "none")
-    return bool(_REASONS.search(model.id.lower())) if listed is None else listed
+    return bool(_REASONS.search(model.served_as.lower())) if listed is None else listed

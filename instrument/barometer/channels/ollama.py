@@ -54,7 +54,8 @@ class Ollama(Channel):
         self._serving: dict[str, Any] = {}
         self._version: object = None
         self._version_expires = 0.0
-        self._hosted = model.id.endswith(("-cloud", ":cloud")) or "ollama.com" in self.base_url
+        cloud = model.served_as.endswith(("-cloud", ":cloud"))
+        self._hosted = cloud or "ollama.com" in self.base_url
         self.one_model_at_a_time = not self._hosted
 
     @property
@@ -77,7 +78,7 @@ class Ollama(Channel):
     def _chat(self, system: str | None, prompt: str, options: dict[str, Any]) -> dict[str, Any]:
         threads = {"num_thread": self.connection.threads} if self.connection.threads else {}
         return {
-            "model": self.model.id,
+            "model": self.model.served_as,
             # An empty system message keeps the Modelfile's own out of a bare request.
             "messages": [
                 {"role": "system", "content": system or ""},
@@ -142,12 +143,14 @@ class Ollama(Channel):
 
     async def unload(self, http: Http) -> None:
         with suppress(Fault):
-            unload = {"model": self.model.id, "keep_alive": 0}
+            unload = {"model": self.model.served_as, "keep_alive": 0}
             await self.lookup(http, "/api/generate", unload, seconds=10)
 
     async def identify(self, http: Http, needs: Needs) -> Identity:
         serving = await self._what_is_served(http)
-        show = as_dict((await self.lookup(http, "/api/show", {"model": self.model.id})).json())
+        show = as_dict(
+            (await self.lookup(http, "/api/show", {"model": self.model.served_as})).json()
+        )
         options = _options(show, needs) | self.model.settings.get("options", {})
         pins = {"digest": serving["digest"], "options": options, "think": self._think(show)}
         # Not the Modelfile, which holds this machine's paths.
@@ -177,11 +180,9 @@ class Ollama(Channel):
             str(each.get("name") or each.get("model")).casefold(): each.get("digest")
             for each in map(as_dict, as_list(as_dict(response.json()).get("models")))
         }
-        name = self.model.id.casefold()
+        name = self.model.served_as.casefold()
         if not (tags := [tag for tag in (name, f"{name}:latest") if tag in digests]):
-            advice = (
-                f"Run `ollama pull {self.model.id}`, or correct the id. {suggest(name, digests)}"
-            )
+            advice = f"Run `ollama pull {self.model.served_as}`, or correct the id. {suggest(name, digests)}"
             raise Fault("Ollama does not have this model", Action.STOP_MODEL, advice=advice)
         if time.monotonic() >= self._version_expires:
             self._version = as_dict((await self.lookup(http, "/api/version")).json()).get("version")
@@ -192,7 +193,7 @@ class Ollama(Channel):
         effort = self.model.settings.get("reasoning_effort")
         family = str(as_dict(show.get("details")).get("family"))
         allowed: dict[str | None, bool | str] = {None: False, "none": False}
-        if family.replace("-", "") == "gptoss" or "gpt-oss" in self.model.id:
+        if family.replace("-", "") == "gptoss" or "gpt-oss" in self.model.served_as:
             allowed = {None: "medium", "low": "low", "medium": "medium", "high": "high"}
         elif "thinking" in as_list(show.get("capabilities")):
             return effort != "none"

@@ -61,7 +61,7 @@ class OpenAICompatible(Channel):
     def body(self, request: Request) -> dict[str, Any]:
         system = [] if request.system is None else [{"role": "system", "content": request.system}]
         body: dict[str, Any] = {
-            "model": self.model.id,
+            "model": self.model.served_as,
             "messages": [*system, {"role": "user", "content": request.prompt}],
             "temperature": request.temperature,
             "seed": request.seed,
@@ -169,8 +169,8 @@ class OpenAICompatible(Channel):
         identity = Identity()
         # Only a warning: many servers answer to names that they do not list.
         listed = await self._listed_if_any(http)
-        if listed and self.model.id not in listed:
-            hint = suggest(self.model.id, listed)
+        if listed and self.model.served_as not in listed:
+            hint = suggest(self.model.served_as, listed)
             identity.warnings.append(f"its server does not list this model. {hint}")
         at_vendor = self.host == "api.deepseek.com"
         if ignored := ignored_parameters(self.model, at_vendor=at_vendor):
@@ -188,7 +188,7 @@ class OpenAICompatible(Channel):
         identity.leave_out(name for name in sent if name in ignored)
 
     async def listed_price(self, http: Http) -> Price | None:
-        return price_in((await self._listed_if_any(http)).get(self.model.id, {}))
+        return price_in((await self._listed_if_any(http)).get(self.model.served_as, {}))
 
     async def _listed_if_any(self, http: Http) -> dict[str, dict[str, Any]]:
         if self._listed is None:

@@ -94,7 +94,7 @@ class OpenRouter(OpenAICompatible):
         # An endpoint is named "Provider | the model's dated id".
         dated = str(endpoint.get("name")).partition(" | ")[2]
         ids = {as_text(listing.get("id")), dated if "/" in dated else None}
-        if others := sorted(filter(None, ids - {self.model.id})):
+        if others := sorted(filter(None, ids - {self.model.served_as})):
             pins["resolves_to"] = others
         identity.warnings += self._cautions(listing, endpoint, needs)
         ignored = ignored_parameters(self.model, at_vendor=self._is_vendors(endpoint))
@@ -109,7 +109,7 @@ class OpenRouter(OpenAICompatible):
     def _cautions(
         self, listing: dict[str, Any], endpoint: dict[str, Any], needs: Needs
     ) -> Iterator[str]:
-        if as_text(listing.get("id")) not in (None, self.model.id):
+        if as_text(listing.get("id")) not in (None, self.model.served_as):
             yield f"this id resolves to another model, {listing['id']}, and may move again."
         chosen = "provider" in self.model.settings
         if not chosen and not _slug(endpoint):
@@ -134,7 +134,9 @@ class OpenRouter(OpenAICompatible):
 
     async def _listing(self, http: Http) -> dict[str, Any]:
         """The model with its endpoints, or else its entry in the catalogue."""
-        response = await self.lookup(http, f"/models/{quote(self.model.id, safe='/:')}/endpoints")
+        response = await self.lookup(
+            http, f"/models/{quote(self.model.served_as, safe='/:')}/endpoints"
+        )
         listing = as_dict(as_dict(response.json()).get("data"))
         if isinstance(listing.get("endpoints"), list):
             return listing
@@ -143,10 +145,10 @@ class OpenRouter(OpenAICompatible):
         if response.status not in (200, 404):
             raise self.fault(response.status, response.excerpt, response)
         catalogue = models_in(response)
-        if catalogue and self.model.id not in catalogue:
-            advice = f"{suggest(self.model.id, catalogue)} {withdrawn_advice()}"
+        if catalogue and self.model.served_as not in catalogue:
+            advice = f"{suggest(self.model.served_as, catalogue)} {withdrawn_advice()}"
             raise Fault("OpenRouter has no such model", Action.STOP_MODEL, advice=advice)
-        return catalogue.get(self.model.id, {})
+        return catalogue.get(self.model.served_as, {})
 
     def _choose(self, listing: dict[str, Any], needs: Needs) -> dict[str, Any]:
         """The pinned endpoint, or the one to pin."""
@@ -182,7 +184,7 @@ class OpenRouter(OpenAICompatible):
         return min(fitting, key=preference)
 
     def _is_vendors(self, endpoint: dict[str, Any]) -> bool:
-        author = _plain(self.model.id.split("/")[0])
+        author = _plain(self.model.served_as.split("/")[0])
         own = {author, *_VENDORS_PROVIDERS.get(author, ())}
         return not own.isdisjoint(map(_plain, _names(endpoint)))
 

@@ -33,6 +33,16 @@ class Model:
         """What pages and sentences call it."""
         return self.name or self.id
 
+    @property
+    def served_as(self) -> str:
+        """The name that its server knows it by."""
+        return str(self.settings.get("served_as", self.id))
+
+    @property
+    def reasoning_effort(self) -> str | None:
+        """The effort that is sent, which the freeze may have moved to one that the model has."""
+        return self.pins.get("reasoning_effort") or self.settings.get("reasoning_effort")
+
     def as_stored(self) -> dict[str, Any]:
         unset = vars(type(self)(self.id, self.channel))
         return {

@@ -14,14 +14,24 @@ from barometer.wording import listing
 
 CHANNELS = ("openrouter", "ollama", "openai")
 VARIANT_KINDS = ("size", "tier", "snapshot", "mode", "quantisation")
-REASONING_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh")
+REASONING_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 # The parameters that a request can do without, where a server will not take them.
 LEAVABLE = ("seed", "temperature", "response_format")
 DEFAULT_CRITERION = "Every model listed in the panel file at the freeze, whatever it answers."
 
-# Ollama only logs an option it does not know, so a misspelt one has to be caught here.
-_OLLAMA_WHOLE_OPTIONS = ("num_ctx", "top_k", "repeat_last_n")
-_OLLAMA_REAL_OPTIONS = ("top_p", "min_p", "repeat_penalty", "presence_penalty", "frequency_penalty")
+# Servers ignore an option that they do not know, so a misspelt one has to be caught here.
+_SAMPLING = ("top_k", "top_p", "min_p")
+_PENALTIES = ("presence_penalty", "frequency_penalty")
+_OPTIONS = {
+    "ollama": ("num_ctx", *_SAMPLING, "repeat_last_n", "repeat_penalty", *_PENALTIES),
+    "openai": (*_SAMPLING, "repetition_penalty", *_PENALTIES),
+    "openrouter": (*_SAMPLING, "repetition_penalty", *_PENALTIES),
+}
+_WHOLE_OPTIONS = ("num_ctx", "top_k", "repeat_last_n")
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_HEADER = re.compile(r"[A-Za-z0-9_-]+")
+_OWN_HEADER = re.compile(r"host|content-.*|transfer-encoding|x-openrouter-(cache|metadata)")
+_SECRET_HEADER = re.compile(r"auth|key|token|secret|password|cookie")
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,9 @@ class Connection:
     threads: int | None = None
     # Azure's api-version, from base_url.
     query: dict[str, str] = field(default_factory=dict)
+    # Extra headers by name: their values, and the environment variables that hold secret ones.
+    headers: dict[str, str] = field(default_factory=dict)
+    headers_env: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -68,7 +81,7 @@ def one_model(first: Model, second: Model) -> bool:
     def names(model: Model) -> set[str]:
         return {model.pins.get("digest") or model.id, *model.pins.get("resolves_to", ())}
 
-    modes = {model.settings.get("reasoning_effort") for model in (first, second)}
+    modes = {model.reasoning_effort for model in (first, second)}
     return len(modes) == 1 and not names(first).isdisjoint(names(second))
 
 
@@ -128,9 +141,11 @@ def _retirement(table: Settings) -> dict[str, str]:
 def _channel_settings(entry: Settings, channel: str) -> dict[str, Any]:
     readers: dict[str, tuple[tuple[str, ...], Any]] = {
         "reasoning_effort": (CHANNELS, lambda key: entry.choice(key, REASONING_EFFORTS)),
+        "served_as": (CHANNELS, entry.text),
+        "max_tokens": (CHANNELS, lambda key: entry.integer(key, low=1, high=1_000_000)),
         "provider": (("openrouter",), entry.text),
         "quantizations": (("openrouter",), entry.texts),
-        "options": (("ollama",), lambda key: _ollama_options(entry.table(key))),
+        "options": (CHANNELS, lambda key: _options(entry.table(key), channel)),
         "unsupported": (("openai", "openrouter"), lambda key: entry.choices(key, LEAVABLE)),
     }
     settings = {}
@@ -143,13 +158,11 @@ def _channel_settings(entry: Settings, channel: str) -> dict[str, Any]:
     return settings
 
 
-def _ollama_options(table: Settings) -> dict[str, float]:
-    options: dict[str, float] = {
-        **{key: table.integer(key, low=-1) for key in _OLLAMA_WHOLE_OPTIONS if table.has(key)},
-        **{
-            key: table.number(key, low=-2, high=2) for key in _OLLAMA_REAL_OPTIONS if table.has(key)
-        },
-    }
+def _options(table: Settings, channel: str) -> dict[str, float]:
+    options: dict[str, float] = {}
+    for key in filter(table.has, _OPTIONS[channel]):
+        whole = key in _WHOLE_OPTIONS
+        options[key] = table.integer(key, low=-1) if whole else table.number(key, low=-2, high=2)
     table.finish()
     return options
 
@@ -166,7 +179,7 @@ def _connection(entry: Settings) -> Connection:
             "must look like http://127.0.0.1:8000/v1, with no password or query in it but Azure's "
             "?api-version=",
         )
-    if key_name and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", key_name):
+    if key_name and not _VARIABLE.fullmatch(key_name):
         raise entry.error("api_key_env", "must name an environment variable, not hold the key")
     address, _, query = (base_url or "").partition("?")
     return Connection(
@@ -174,10 +187,34 @@ def _connection(entry: Settings) -> Connection:
         base_url=address.rstrip("/").removesuffix("/chat/completions") or None,
         query=dict(parse_qsl(query)),
         api_key_env=key_name,
+        headers=_headers(entry, "headers"),
+        headers_env=_headers(entry, "headers_env"),
         price=_price(entry.table("price")) if entry.has("price") else None,
         concurrency=entry.integer("concurrency", low=1) if entry.has("concurrency") else None,
         threads=entry.integer("threads", low=1) if entry.has("threads") else None,
     )
+
+
+def _headers(entry: Settings, key: str) -> dict[str, str]:
+    """No error echoes a header, since a mistaken one may well be a key."""
+    headers = {}
+    for written, value in entry.table(key).written.items():
+        name = written.lower()
+        plain = isinstance(value, str) and value.strip() and value.isascii() and value.isprintable()
+        if not (plain and _HEADER.fullmatch(name)):
+            raise entry.error(key, 'must look like { header-name = "text on one line" }')
+        if _OWN_HEADER.fullmatch(name):
+            raise entry.error(key, f"cannot set {name}, which Barometer sets itself")
+        if key == "headers_env" and not _VARIABLE.fullmatch(value.strip()):
+            raise entry.error(key, "must name environment variables, not hold their values")
+        if key == "headers" and _SECRET_HEADER.search(name):
+            raise entry.error(
+                key,
+                "seems to hold a secret, and panel files get committed. Export the value, and "
+                'name its variable instead: headers_env = { header-name = "VARIABLE" }',
+            )
+        headers[name] = value.strip()
+    return headers
 
 
 def is_plain_url(url: str) -> bool:

@@ -9,6 +9,9 @@ from barometer.hashing import canonical, digest
 
 Labels = Mapping[str, str | int]
 
+# OpenAI rejects a lower cap, even where only the first token is wanted.
+SMALLEST_CAP = 16
+
 
 def request_key(model: str, stage: str, labels: Labels) -> str:
     """A request's name within its wave, the same on every machine."""
@@ -43,7 +46,15 @@ class Request:
     web_search: bool = False
     # How many of the likeliest first tokens to return with their probabilities: 20 at most.
     top_logprobs: int | None = None
+    # The answers that will be read from those probabilities. They are never sent. A channel that
+    # sees the whole vocabulary also returns every token that could begin one of them.
+    options: tuple[str, ...] = ()
     key: str = field(init=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "key", request_key(self.model, self.stage, self.labels))
+
+    @property
+    def most_output_tokens(self) -> int:
+        """The highest cap that a channel may send for it, which bounds its cost."""
+        return max(self.max_tokens, SMALLEST_CAP) if self.top_logprobs else self.max_tokens
