@@ -9,7 +9,6 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import feedparser
 from bs4 import BeautifulSoup, NavigableString, Tag
-from bs4.dammit import EncodingDetector
 
 from barometer.errors import BarometerError
 from barometer.exhibits.tellings.story import Story, marks_of, one_line, public_link, tidy
@@ -30,11 +29,9 @@ _MARKUP = re.compile(
 _UNSEEN = ("script", "style", "template", "noscript", "iframe", "svg", "figcaption")
 
 
-def read_feed(data: bytes, name: str, charset: str | None = None, address: str = "") -> list[Story]:
+def read_feed(data: bytes, name: str, address: str = "") -> list[Story]:
     """The entries, newest first. `name` stands for the feed in errors."""
-    stated = EncodingDetector.find_declared_encoding(data) or charset
-    # On the web, Latin-1 means Windows-1252.
-    parsed = _parse(decode_text(data, name, None if stated == "iso-8859-1" else stated), name)
+    parsed = _parse(decode_text(data, name), name)
     host = urlsplit(address).hostname
     secrets = _secrets(address)
     publisher = _without(secrets, one_line(_plain(parsed.feed.get("title_detail"))))

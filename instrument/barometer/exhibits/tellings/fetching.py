@@ -21,8 +21,8 @@ class _Refused(Exception):
     """Why the feed was given up, worded without its address, which may hold a token."""
 
 
-def fetch(address: str, name: str, seconds: float, limit: int) -> tuple[bytes, str | None]:
-    """The body and the charset that the server stated. `name` stands for the feed in errors."""
+def fetch(address: str, name: str, seconds: float, limit: int) -> bytes:
+    """Return the feed's bytes. `name` stands for the feed in errors."""
     try:
         # A thread of its own, because a notebook's thread already runs an event loop.
         with ThreadPoolExecutor(1) as pool:
@@ -40,7 +40,7 @@ def fetch(address: str, name: str, seconds: float, limit: int) -> tuple[bytes, s
     raise BarometerError(f"{name}: {problem}.")
 
 
-async def _fetch(address: str, seconds: float, limit: int) -> tuple[bytes, str | None]:
+async def _fetch(address: str, seconds: float, limit: int) -> bytes:
     url = httpx.URL(address)
     if not url.host or not 0 < (url.port or 80) < 65536:
         raise httpx.InvalidURL("no host or port")
@@ -50,7 +50,7 @@ async def _fetch(address: str, seconds: float, limit: int) -> tuple[bytes, str |
         for _ in range(_MAX_REDIRECTS + 1):
             async with client.stream("GET", url) as response:
                 if response.next_request is None:
-                    return await _body(response, limit), response.charset_encoding
+                    return await _body(response, limit)
                 url = _same_site(url, response.next_request.url)
     raise _Refused(f"redirects more than {_MAX_REDIRECTS} times. Give the feed's final address")
 

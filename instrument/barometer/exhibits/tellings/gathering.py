@@ -216,8 +216,8 @@ def _from_feed(feed: str | Path, selection: Selection) -> list[Story]:
 
     if isinstance(feed, str):
         name = f"The feed at {_public_name(feed)}"
-        data, charset = fetch(feed, name, selection.feed_seconds, selection.feed_bytes)
-        return read_feed(data, name, charset, feed)[: selection.stories_per_feed]
+        data = fetch(feed, name, selection.feed_seconds, selection.feed_bytes)
+        return read_feed(data, name, feed)[: selection.stories_per_feed]
     data = read_bytes(feed, selection.feed_bytes)
     return read_feed(data, feed.as_posix())[: selection.stories_per_feed]
 
