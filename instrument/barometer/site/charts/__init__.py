@@ -10,6 +10,7 @@ from barometer.site.charts.figure import Figure
 from barometer.site.charts.heat import heat_map
 from barometer.site.charts.histogram import histogram
 from barometer.site.charts.lines import Line, Point, line_chart
+from barometer.site.charts.panels import Scale, dot_panels
 from barometer.site.charts.parts import Chart
 from barometer.site.charts.strips import Shares, Strip, share_bars, strips
 
@@ -21,8 +22,10 @@ __all__ = [
     "Line",
     "Mark",
     "Point",
+    "Scale",
     "Shares",
     "Strip",
+    "dot_panels",
     "dot_plot",
     "heat_map",
     "histogram",

@@ -67,7 +67,7 @@ def dot_plot(
         if dot.group != group:
             group = dot.group
             rows.append(Words(group, "group"))
-        plot = drawing.shade(scale, dot.band or band) + lines + _estimate(dot, scale, bars)
+        plot = drawing.shade(scale, dot.band or band) + lines + estimate(dot, scale, bars)
         value = "" if dot.value is None else form(round(dot.value, 2))
         text = value if dot.text is None else dot.text
         rows.append(PlotRow(dot.label, dot.link, text, Plot(_ROW_HEIGHT, plot)))
@@ -82,7 +82,7 @@ def dot_plot(
     )
 
 
-def _estimate(dot: Dot, scale: ChartAxis, bars: bool) -> str:
+def estimate(dot: Dot, scale: ChartAxis, bars: bool = False) -> str:
     if dot.value is None:
         return f'<text class="instead" x="6" y="50%" dy="4">{escape(dot.instead)}</text>'
     shapes = ""
@@ -90,7 +90,8 @@ def _estimate(dot: Dot, scale: ChartAxis, bars: bool) -> str:
         start, end = sorted((scale.share(0), scale.share(dot.value)))
         shapes += (
             f'<rect class="bar {dot.tone}{" hollow" * dot.hollow}" y="50%" height="14" '
-            f'x="{drawing.percentage(start)}" width="{drawing.percentage(end - start)}"/>'
+            f'x="{drawing.percentage(start)}" width="{drawing.percentage(end - start)}" '
+            'transform="translate(0 -7)"/>'
         )
     if dot.low is not None and dot.high is not None:
         shapes += (

@@ -45,10 +45,15 @@ class Plot:
     def __str__(self) -> str:
         role = f'role="img" aria-label="{escape(self.label)}"' * bool(self.label)
         role = role or 'aria-hidden="true"'
-        if self.grid:
-            box = f"0 -.5 {self.grid[0]} {self.grid[1]}"
-            role += f' class="cells" viewBox="{box}" preserveAspectRatio="none"'
-        return f'<svg width="100%" height="{self.height:g}" {role}>{self.shapes}</svg>'
+        size = f'width="100%" height="{self.height:g}"{self.view_box}'
+        return f"<svg {size} {role}>{self.shapes}</svg>"
+
+    @property
+    def view_box(self) -> str:
+        if not self.grid:
+            return ""
+        columns, lines = self.grid
+        return f' class="cells" viewBox="0 -.5 {columns} {lines}" preserveAspectRatio="none"'
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,21 @@ class PlotRow:
         return (
             f'<div class="row"><span class="label">{link(self.label, self.link)}</span>'
             f'<span class="value">{escape(self.text)}</span>{self.plot}</div>\n'
+        )
+
+
+@dataclass(frozen=True)
+class Panels:
+    """A row of several plots, side by side."""
+
+    label: str
+    link: str | None
+    plots: Sequence[Plot]
+
+    def __str__(self) -> str:
+        return (
+            f'<div class="row"><span class="label">{link(self.label, self.link)}</span>'
+            f'<div class="plots">{"".join(map(str, self.plots))}</div></div>\n'
         )
 
 
@@ -82,7 +102,7 @@ class Cells:
     cells: Sequence[tuple[str, str]]
 
 
-Part = Legend | Words | Plot | PlotRow | AxisRow | Cells
+Part = Legend | Words | Plot | PlotRow | Panels | AxisRow | Cells
 
 
 class Chart(Markup):

@@ -1,0 +1,52 @@
+"""One row for each subject, with a dot on each of several scales that stand side by side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from barometer.site.charts import drawing
+from barometer.site.charts.dots import Dot, estimate
+from barometer.site.charts.drawing import ChartAxis
+from barometer.site.charts.parts import Chart, Panels, Part, Plot, chart
+
+_ROW_HEIGHT = 24
+_SCALE = ChartAxis(-1, 1, [-1, -0.5, 0, 0.5, 1])
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A scale from −1 to +1, and the names of its two ends."""
+
+    title: str
+    low: str
+    high: str
+
+
+def dot_panels(
+    scales: Sequence[Scale], rows: Sequence[Sequence[Dot]], *, key: Mapping[str, str]
+) -> Chart:
+    """Each row has a dot for each scale, and takes its label and link from the first."""
+    lines = "".join(drawing.upright(_SCALE, t, "grid" if t else "zero") for t in _SCALE.ticks)
+    parts: list[Part] = [Panels("", None, [_heading(scale) for scale in scales])]
+    for dots in rows:
+        plots = [
+            Plot(
+                _ROW_HEIGHT,
+                drawing.shade(_SCALE, dot.band) + lines + estimate(dot, _SCALE),
+                f"{scale.title}: {dot.text or dot.instead}",
+            )
+            for scale, dot in zip(scales, dots, strict=True)
+        ]
+        parts.append(Panels(dots[0].label, dots[0].link, plots))
+    band = next((dot.band for dots in rows for dot in dots if dot.band), None)
+    legend = drawing.legend(band, keys=((f"dot {tone}", words) for tone, words in key.items()))
+    return chart("dots panels", legend, *parts)
+
+
+def _heading(scale: Scale) -> Plot:
+    shapes = (
+        f'<text class="flag" x="50%" y="13" text-anchor="middle">{escape(scale.title)}</text>'
+        f'<text class="soft end" y="31">← {escape(scale.low)}</text>'
+        f'<text class="soft end y" x="100%" y="31">{escape(scale.high)} →</text>'
+    )
+    return Plot(38, shapes, f"{scale.title}, from {scale.low} to {scale.high}")
