@@ -21,7 +21,7 @@ from barometer.site.charts import Chart, Figure
 from barometer.site.glossary import glossary, glossed
 from barometer.site.packing import packable, packed
 from barometer.site.paths import relative_links, slug, url
-from barometer.site.views import Page, SiteView, headline, rows_of
+from barometer.site.views import Page, SiteView, opening, rows_of
 from barometer.tables import Table
 
 
@@ -52,6 +52,7 @@ class Renderer:
         # The charts of the page last rendered, by the paths of their own files.
         self.figures: dict[str, Figure] = {}
         self.linked: list[str] = []
+        self._loaded: set[str] = set()
         self._folders = [shipped("site_templates")]
         if overrides and overrides.is_dir():
             self._folders.insert(0, overrides)
@@ -71,7 +72,7 @@ class Renderer:
             charts=charts,
             chart_file=self._chart_file,
             glossary=glossary,
-            headline=headline,
+            opening=opening,
             rows_of=rows_of,
             spoken=markup.spoken,
             language_of=markup.language_attributes,
@@ -110,8 +111,7 @@ class Renderer:
                 if isinstance(error, jinja2.TemplateNotFound):
                     problem = f"there is no template called {error.name}"
                 raise BarometerError(
-                    f"{place}: cannot render {page.path}: {problem}. Mend the template, or "
-                    "remove your copy to use the shipped one. The site is as it was."
+                    f"{place}: cannot render {page.path}: {problem}. {self._remedy()}"
                 ) from error
             raise
         large = "wave" in page.context and page.context["wave"].is_large
@@ -135,7 +135,13 @@ class Renderer:
         return found.hexdigest()
 
     def _chart_file(
-        self, title: str, chart: str, table: Table | None = None, subtitle: str = "", note: str = ""
+        self,
+        title: str,
+        chart: str,
+        table: Table | None = None,
+        subtitle: str = "",
+        note: str = "",
+        question: str = "",
     ) -> str | None:
         """Give a chart on this page a file of its own, and return its path."""
         if not (isinstance(chart, Chart) and chart.parts):
@@ -145,7 +151,8 @@ class Renderer:
         top = section.path("") if section else ""
         within = re.sub(r"/?index$", "", page.path.removeprefix(top).removesuffix(".html"))
         title, subtitle, note = (_unmarked(each) for each in (title, subtitle, note))
-        stem = "/".join(filter(None, (f"{top}charts", within, Figure(title, chart).name)))
+        name = Figure(title, chart, question=question).name
+        stem = "/".join(filter(None, (f"{top}charts", within, name)))
         path = f"{stem}.svg"
         if path in self.figures:
             path = f"{stem}--{len(self.figures) + 1}.svg"
@@ -154,7 +161,8 @@ class Renderer:
         settings = self._site.settings
         source = table.source if table else section.source if section else ""
         credit = (f"{settings.title}.", source, settings.base_url and settings.base_url + page.path)
-        self.figures[path] = Figure(title, chart, subtitle, note, " ".join(filter(None, credit)))
+        source = " ".join(filter(None, credit))
+        self.figures[path] = Figure(title, chart, subtitle, note, source, question)
         # `barometer chart` still draws those of a compact wave's many small pages.
         if section and section.is_compact and "/" in within:
             return None
@@ -172,10 +180,28 @@ class Renderer:
         return ((path, found[path].read_bytes()) for path in sorted(found))
 
     def _source(self, name: str) -> tuple[str, str, None] | None:
+        self._loaded.add(name)
         for folder in self._folders:
             if (file := folder / name).is_file():
                 return read_text(file), str(file), None
         return None
+
+    def _remedy(self) -> str:
+        """The line at fault may be a shipped one that calls into an outdated copy, so name all."""
+        shipped_folder = self._folders[-1]
+        copies = sorted(
+            str(file)
+            for folder in self._folders[:-1]
+            for name in self._loaded
+            if (file := folder / name).is_file()
+        )
+        if not copies:
+            return "The site is as it was."
+        return (
+            f"Your own templates in use: {', '.join(copies)}. If one was copied from an earlier "
+            f"release, copy it again from {shipped_folder} and repeat your edits, or remove it to "
+            "use the shipped one. The site is as it was."
+        )
 
     def _place(self, error: Exception) -> str | None:
         """The innermost template line at fault, preferring the workspace's own files."""

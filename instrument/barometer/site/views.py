@@ -10,6 +10,7 @@ from typing import Any
 from barometer.errors import BarometerError, suggest
 from barometer.publication import Publication, SiteContent
 from barometer.records import Observation
+from barometer.results import Statement
 from barometer.site.charts import Figure
 from barometer.site.downloads import table_files
 from barometer.site.packing import gzipped
@@ -43,10 +44,9 @@ class File:
 Output = Iterable[Page | File]
 
 
-def headline(report: Report) -> list[str]:
-    """The summary's first sentences, but for the one that calls a wave incomplete."""
-    status = int(bool(report.meta.get("missing")))
-    return report.summary[status : report.meta.get("headline_sentences", status + 1)]
+def opening(report: Report) -> list[Statement]:
+    """The answer to a report's main question, which opens its page and fills its card."""
+    return report.of_kind("lead") or report.of_kind("result", "silent", "note")[:1]
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,6 @@ class StudyPages:
     top_pages: Callable[["SiteView"], Output] = lambda site: ()
     # The charts that a report alone is enough for, with the main one first.
     figures: Callable[[Report], Iterable[Figure]] = lambda report: ()
-    # A wave's finding and its cautions, for its page, its cards and the feed.
-    headline: Callable[[Report], list[str]] = headline
 
 
 @dataclass(frozen=True)
@@ -106,8 +104,12 @@ class _Section:
         return path if suffix == "html" or path in self.table_files else f"{path}.gz"
 
     @property
+    def opening(self) -> list[Statement]:
+        return opening(self.report)
+
+    @property
     def headline(self) -> list[str]:
-        return headline(self.report)
+        return [sentence for each in self.opening for sentence in each.sentences]
 
     @cached_property
     def is_compact(self) -> bool:
@@ -154,8 +156,8 @@ class WaveView(_Section):
         self.revision = self.revisions[-1].number if self.revisions else None
         self.study = study_pages(self.frozen.study)
         self.is_exhibit = self.frozen.study != MAIN_STUDY
-        # The name of the table that `analyse` was given. Released templates call it `outside`.
-        self.source_table = self.outside = self.frozen.notes.get("source_table")
+        # The name of the table that `analyse` was given.
+        self.source_table = self.frozen.notes.get("source_table")
         # Collected by someone else, so nothing was frozen beforehand.
         self.is_foreign = bool(self.source_table or self.frozen.notes.get("imported"))
         self.protocol_title = "Parameters" if self.is_foreign else "What was frozen"
@@ -184,10 +186,6 @@ class WaveView(_Section):
         stem, name = self.folder.rpartition("/")[2], super().saved_name(path)
         stem += f"-r{self.revision}" * bool(self.revision)
         return f"{stem}.zip" if path == self.archive else f"{stem}-{name}"
-
-    @property
-    def headline(self) -> list[str]:
-        return self.study.headline(self.report)
 
     @property
     def methods(self) -> str:

@@ -4,7 +4,6 @@ from barometer.questionnaire.pages.changes import report_figures
 from barometer.questionnaire.pages.front import top_pages
 from barometer.questionnaire.pages.series import series_pages
 from barometer.questionnaire.pages.wave import cell_pages, wave_pages
-from barometer.questionnaire.pages.words import headline
 from barometer.site.views import StudyPages
 
 PAGES = StudyPages(
@@ -20,5 +19,4 @@ PAGES = StudyPages(
     reply_pages=cell_pages,
     top_pages=top_pages,
     figures=report_figures,
-    headline=headline,
 )

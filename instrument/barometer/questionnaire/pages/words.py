@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from barometer.questionnaire.pages.results import Results, is_finding
 from barometer.questionnaire.scale import AGREE_4
-from barometer.site import views
-from barometer.tables import Report, Row
+from barometer.tables import Row
 from barometer.wording import count, listing
 
 # For copies of released templates, as are `outcomes` and `drift_headline`.
@@ -168,23 +167,6 @@ def unanswered(results: Results) -> tuple[str, str] | None:
     if parts["refused"] and results.rows("mass"):
         caution = "Here that means too low a chance of opening with one of the options."
     return f"{lost:,} of {total:,} {unit} gave no usable answer", f"{said.capitalize()}. {caution}"
-
-
-def headline(report: Report) -> list[str]:
-    """The report's own. An older revision's summary does not open with its finding."""
-    results, rows = Results(report), report["movements"].rows
-    if "headline" in report.meta:
-        # With nothing to compare, what a wave can find is who holds a position.
-        alone = len(results.conditions) == 1 and not rows
-        held = [results.validity] if alone and results.validity else []
-        return [*held, *views.headline(report)]
-    said = [movement_headline(rows)]
-    if results.contrast:
-        said[0] += f", from {results.contrast[0]} to {results.contrast[1]}"
-    cells = results.rows("consistency")
-    if lacking := sum(not row["holds_position"] for row in cells):
-        said.append(f"In {lacking} of {count(len(cells), 'case')}, the answers held no position")
-    return [f"{sentence}." for sentence in said]
 
 
 def movement_headline(rows: Sequence[Row]) -> str:
