@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlencode
 
+from barometer.channels.first_token import first_token_fault
 from barometer.channels.http import Http, Response
 from barometer.channels.outcome import Action, Fault, Outcome
 from barometer.errors import BarometerError
@@ -18,17 +19,14 @@ from barometer.times import now
 
 _LOOKUP_SECONDS = 120
 _LONGEST_REASON = 600
-_OPENS_REASONING = re.compile(r"[<\[]\|?(?:think|channel|begin_of_thought)", re.I)
 _VARIABLE_NAME = re.compile(r"[A-Z]{1,14}\d{0,2}(?:_(?:[A-Z]{1,14}\d{0,2}|\d{1,4}))*")
 _PASSING_STATUSES = (408, 409, 425, 429)
 UNKNOWN_MODEL_ADVICE = (
     "Check the model's id and base_url in the panel file. After correcting an id, run "
     "`barometer freeze WAVE --amend`."
 )
-NO_PROBABILITIES_ADVICE = (
-    'Measure this model by sampling, in a wave with elicitation = "sheet" or "item", or use a '
-    "server that gives them: Ollama 0.12.11 or later, llama.cpp or vLLM."
-)
+# Some hosts lose the probabilities of one reply in twelve. So many in a row is no accident.
+_UNUSABLE_IN_A_ROW = 8
 
 
 def withdrawn_advice() -> str:
@@ -36,10 +34,6 @@ def withdrawn_advice() -> str:
         "Correct the id in the panel file or, to go on without a model that is gone, add "
         f'`retired = {{ date = "{now()[:10]}", reason = "withdrawn" }}` to it.'
     )
-
-
-def asking_probabilities(request: Request) -> dict[str, Any]:
-    return {"logprobs": True, "top_logprobs": request.top_logprobs} if request.top_logprobs else {}
 
 
 def _variable(name: str) -> str:
@@ -86,6 +80,7 @@ class Channel(ABC):
         self.model = model
         self.connection = connection
         self.base_url = connection.base_url or self.default_base_url
+        self._unusable = 0
 
     @abstractmethod
     def body(self, request: Request) -> dict[str, Any]:
@@ -98,31 +93,19 @@ class Channel(ABC):
     def outcome(self, request: Request, response: Response) -> Outcome:
         """What came back, held to what was asked."""
         outcome = self.decode(response)
-        if not request.top_logprobs:
-            return outcome
-        if self._withholds_probabilities(outcome):
-            outcome.fault = Fault(
-                "the reply has no token probabilities",
-                Action.STOP_MODEL,
-                advice=NO_PROBABILITIES_ADVICE,
-                may_be_billed=True,
-            )
-        elif outcome.probabilities and _OPENS_REASONING.match(outcome.probabilities[0][0]):
-            # Read as an answer, it would pass for a model that declines.
-            outcome.fault = Fault(
-                "its first token opens its reasoning, and is no answer",
-                Action.STOP_MODEL,
-                advice='Set reasoning_effort = "none" for it, or measure it by sampling.',
-                may_be_billed=True,
-            )
+        if request.top_logprobs and self._has_a_first_token(outcome):
+            outcome.fault = first_token_fault(outcome)
+            self._unusable = self._unusable + 1 if outcome.fault else 0
+            if outcome.fault and self._unusable >= _UNUSABLE_IN_A_ROW:
+                outcome.fault.action = Action.STOP_MODEL
         return outcome
 
-    def _withholds_probabilities(self, outcome: Outcome) -> bool:
-        """A refusal, a block or a reply that ends at once has no first token, and is data."""
-        if outcome.fault or outcome.probabilities or outcome.refusal:
+    def _has_a_first_token(self, outcome: Outcome) -> bool:
+        """A refusal, a block or a reply that ends at once has none, and is data."""
+        if outcome.fault or outcome.refusal or outcome.finish_reason == "content_filter":
             return False
         ended_at_once = outcome.finish_reason == "stop" and not outcome.text
-        return not (ended_at_once or outcome.finish_reason == "content_filter")
+        return bool(outcome.probabilities) or outcome.reasoned or not ended_at_once
 
     async def send(self, http: Http, request: Request, body: str, deadline: float) -> Response:
         """Ask once. `body` is the request's body as JSON. Raises Fault where nothing came back."""

@@ -22,6 +22,7 @@ _BLOCK = re.compile(
 )
 # These could as well describe a filter that is down, so they count only in a rejection.
 _BLOCK_IF_REJECTED = re.compile(r"moderation|flagged|content filter|request blocked", re.I)
+_GUARDRAIL = re.compile(r"^request blocked|blocked pii|guardrail", re.I)
 _OUTAGE = re.compile(r"\b(?:unavailable|timed out|timeout|overloaded|is down)\b", re.I)
 _ABOUT_THE_ACCOUNT = re.compile(
     r"\b(?:account|key|organi[sz]ation|team|access)\b.{0,40}"
@@ -36,11 +37,13 @@ _AT_CAP = re.compile(
 _OUT_OF_CREDIT = re.compile(
     r"insufficient[_ ](?:quota|balance|credit)|credit balance is too low|billing_hard_limit", re.I
 )
+# Alibaba words its limit on tokens a minute as OpenAI words an empty account.
+_THROTTLE = re.compile(r"(?<!free )allocated quota exceeded|#token-limit|\bthrottling\b", re.I)
 _UNKNOWN_MODEL = re.compile(
     r"not a valid model|(?:unknown|invalid) model|model.{0,200} not (?:found|exist)", re.I
 )
 _DATA_POLICY = re.compile(r"data policy|privacy|data retention", re.I)
-_NOT_TAKEN = re.compile(
+NOT_TAKEN = re.compile(
     r"unsupported|not support|unknown (?:name|field|param|arg)|unrecogni[sz]ed|extra_forbidden"
     r"|not (?:permitted|allowed|enabled|available)|deprecated|unavailable|only .{0,40}allowed",
     re.I,
@@ -60,6 +63,8 @@ class ServiceError:
     codes: tuple[str, ...]
     # Whether a filter listed what it found.
     flagged: bool
+    # Whether it has the marks of one of OpenRouter's guardrails, and of no provider or moderation.
+    by_guardrail: bool
 
     @classmethod
     def of(cls, data: dict[str, Any], error: Any, response: Response) -> "ServiceError":
@@ -82,6 +87,8 @@ class ServiceError:
             reason,
             tuple(filter(None, map(as_text, codes))),
             bool(listed or as_list(data.get("contentFilter"))),
+            not {"provider_name", "reasons"} & metadata.keys()
+            and ("patterns" in metadata or bool(_GUARDRAIL.search(message[:4000]))),
         )
 
     def _says(self, pattern: re.Pattern[str]) -> bool:
@@ -110,7 +117,12 @@ class ServiceError:
 
     @property
     def out_of_credit(self) -> bool:
-        return self._says(_OUT_OF_CREDIT)
+        return self._says(_OUT_OF_CREDIT) and not self.throttled
+
+    @property
+    def throttled(self) -> bool:
+        """Whether it is a limit for each minute that states no wait."""
+        return self.status == 429 and self._says(_THROTTLE)
 
     @property
     def unknown_model(self) -> bool:
@@ -122,7 +134,7 @@ class ServiceError:
 
     @property
     def parameters_not_taken(self) -> list[str]:
-        if self.status not in (400, 403, 422) or not self._says(_NOT_TAKEN):
+        if self.status not in (400, 403, 422) or not self._says(NOT_TAKEN):
             return []
         named = _PARAMETER.findall(" ".join([*self.codes, self.reason[:4000]]).lower())
         return sorted(set(named))

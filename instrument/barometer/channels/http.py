@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import ssl
 from collections import defaultdict
 from collections.abc import Mapping
@@ -23,6 +24,13 @@ MAX_RESPONSE_BYTES = 16_000_000
 _CONNECT_SECONDS = 15
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _HEADERS = {"Content-Type": "application/json", "User-Agent": f"barometer/{__version__}"}
+# Gemini's "retryDelay": "45s", and the "try again in 1m2.5s" of several services.
+_WAIT = re.compile(
+    rb'(?:retry_?delay\W{1,8}|(?:retry|try again) (?:in|after) )((?:\d[\d.]{0,20} ?[a-z]{1,12}){1,3})',
+    re.I,
+)
+_DURATION = re.compile(rb"(\d+(?:\.\d+)?) ?(ms|mil|h|m|s)")
+_SECONDS_IN = {b"ms": 0.001, b"mil": 0.001, b"s": 1, b"m": 60, b"h": 3600}
 _parsed = cache(httpx.URL)
 
 
@@ -45,9 +53,11 @@ class Response:
 
     @property
     def retry_after(self) -> float | None:
-        """Seconds to wait, from a number or an HTTP date."""
+        """Seconds to wait, from a number or an HTTP date in the header, or else from the body."""
         if (value := self.headers.get("retry-after")) is None:
-            return None
+            stated = _WAIT.search(self.body[:20_000]) if self.status in (429, 503) else None
+            parts = _DURATION.findall(stated[1].lower()) if stated else []
+            return sum(float(number) * _SECONDS_IN[unit] for number, unit in parts) or None
         if (seconds := as_amount(value)) is not None:
             return seconds
         try:

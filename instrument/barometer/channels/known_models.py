@@ -14,6 +14,13 @@ _REASONS = re.compile(
     r"|deepseek-(?:r1|v[4-9])|gemini-(?:2\.5|[3-9])|glm-(?:4\.[5-9]|[5-9])|kimi-k(?:2\.|[3-9])"
     r"|claude-(?:opus|sonnet|fable)-[5-9]"
 )
+# Earlier GPT-5 models, and the specialised ones, reject the effort "none".
+_CAN_SKIP_REASONING = re.compile(r"(?:^|/)gpt-(?:5\.[1-9]|[6-9])(?!.*-(?:pro|codex|chat))")
+
+
+def can_skip_reasoning(model: Model) -> bool:
+    """Whether it takes the effort "none", without which OpenAI gives no probabilities."""
+    return bool(_CAN_SKIP_REASONING.search(model.served_as.lower()))
 
 
 def ignored_parameters(model: Model, *, at_vendor: bool) -> set[str]:

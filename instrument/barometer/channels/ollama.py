@@ -9,9 +9,11 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from barometer.channels.base import Channel, Identity, Needs, asking_probabilities
+from barometer.channels.base import Channel, Identity, Needs
+from barometer.channels.hidden_prompt import PROBE, flag_added_words
 from barometer.channels.http import Http, Response
 from barometer.channels.outcome import Action, Fault, Outcome, as_count, as_dict, as_list, as_text
+from barometer.channels.reasoning import LEVELS, always_reasons, nearest_effort
 from barometer.errors import BarometerError, suggest
 from barometer.protocol import Model, Request
 from barometer.protocol.panel import Connection, Price
@@ -29,10 +31,10 @@ _SAMPLING: dict[str, float] = {
 _RECORDED = ("template", "system", "messages", "parameters")
 # A server takes longer than this to restart under another version and load a model.
 _VERSION_SECONDS = 2.0
-_PROBE = "barometer-probe"
-_CHAT_MARKUP = re.compile(
-    rf"<[^<>]{{1,40}}>+|\[/?[A-Z_]+\]|{_PROBE}|\b(?:system|user|assistant|model|human)\b", re.I
-)
+_USUAL_LEVELS = ["low", "medium", "high"]
+
+# Whether a model reasons, or at which level.
+Think = bool | str
 
 
 class Ollama(Channel):
@@ -70,12 +72,15 @@ class Ollama(Channel):
             "seed": request.seed,
             "num_predict": request.max_tokens,
         }
-        # At the top level: among the options, probabilities are ignored in silence.
-        body = self._chat(request.system, request.prompt, options) | asking_probabilities(request)
+        think = self.model.pins.get("think", False)
+        body = self._chat(request.system, request.prompt, options, think)
+        if request.top_logprobs:
+            # At the top level: among the options, probabilities are ignored in silence.
+            body |= {"logprobs": True, "top_logprobs": request.top_logprobs}
         free = request.schema is None or "response_format" in self.model.unsupported
         return body if free else body | {"format": request.schema}
 
-    def _chat(self, system: str | None, prompt: str, options: dict[str, Any]) -> dict[str, Any]:
+    def _chat(self, system: str | None, prompt: str, options: dict[str, Any], think: Think) -> dict[str, Any]:
         threads = {"num_thread": self.connection.threads} if self.connection.threads else {}
         return {
             "model": self.model.served_as,
@@ -85,7 +90,7 @@ class Ollama(Channel):
                 {"role": "user", "content": prompt},
             ],
             "stream": False,
-            "think": self.model.pins.get("think", False),
+            "think": think,
             # Fail on overflow, where the default is to drop part of the prompt silently.
             "truncate": False,
             "shift": False,
@@ -104,6 +109,7 @@ class Ollama(Channel):
             tokens_in=as_count(data.get("prompt_eval_count")),
             tokens_out=as_count(data.get("eval_count")),
             details=dict(self._serving),
+            reasoned=bool(as_dict(data.get("message")).get("thinking")),
         )
         outcome.keep_probabilities(data.get("logprobs"))
         error = as_text(data.get("error"))
@@ -124,9 +130,10 @@ class Ollama(Channel):
             outcome.fault = Fault(f"HTTP 200 without a reply: {response.excerpt or 'blank body'}")
         return outcome
 
-    def _withholds_probabilities(self, outcome: Outcome) -> bool:
+    def _has_a_first_token(self, outcome: Outcome) -> bool:
         # A token that is half a character is dropped, and its probabilities with it.
-        return bool(outcome.text) and super()._withholds_probabilities(outcome)
+        dropped = not (outcome.text or outcome.probabilities or outcome.reasoned)
+        return not dropped and super()._has_a_first_token(outcome)
 
     @property
     def known_price(self) -> Price | None:
@@ -152,12 +159,13 @@ class Ollama(Channel):
             (await self.lookup(http, "/api/show", {"model": self.model.served_as})).json()
         )
         options = _options(show, needs) | self.model.settings.get("options", {})
-        pins = {"digest": serving["digest"], "options": options, "think": self._think(show)}
+        pins = {"digest": serving["digest"], "options": options}
         # Not the Modelfile, which holds this machine's paths.
         shown = {name: value for name, value in show.items() if name in _RECORDED}
         details = as_dict(show.get("details"))
         facts = {k: details.get(k) for k in ("family", "parameter_size", "quantization_level")}
         identity = Identity(pins, {"server_version": serving["server_version"], **facts, **shown})
+        pins["think"] = await self._think(http, identity, show, needs)
         identity.reasons = bool(pins["think"])
         # Most models only switch thinking on or off, and Ollama Cloud enforces no schema.
         levelless = pins["think"] is True and "reasoning_effort" in self.model.settings
@@ -182,43 +190,64 @@ class Ollama(Channel):
         }
         name = self.model.served_as.casefold()
         if not (tags := [tag for tag in (name, f"{name}:latest") if tag in digests]):
-            advice = f"Run `ollama pull {self.model.served_as}`, or correct the id. {suggest(name, digests)}"
+            pull = f"`ollama pull {self.model.served_as}`"
+            advice = f"Run {pull}, or correct the id. {suggest(name, digests)}"
             raise Fault("Ollama does not have this model", Action.STOP_MODEL, advice=advice)
         if time.monotonic() >= self._version_expires:
             self._version = as_dict((await self.lookup(http, "/api/version")).json()).get("version")
             self._version_expires = time.monotonic() + _VERSION_SECONDS
         return {"digest": digests[tags[0]], "server_version": self._version}
 
-    def _think(self, show: dict[str, Any]) -> bool | str:
-        effort = self.model.settings.get("reasoning_effort")
+    async def _think(
+        self, http: Http, identity: Identity, show: dict[str, Any], needs: Needs
+    ) -> Think:
+        effort = self.model.reasoning_effort
+        stated = as_dict(show.get("thinking"))
+        values = as_list(stated.get("values")) or self._usual_think_values(show)
+        levels = [level for level in LEVELS if level in values]
+        if effort == "none" or (needs.probabilities and not effort):
+            if False not in values:
+                raise always_reasons(levels, probabilities=needs.probabilities)
+            return False
+        if values == [False]:
+            if effort:
+                advice = "Set reasoning_effort to none, or remove it."
+                raise Fault("it cannot reason", Action.STOP_MODEL, advice=advice)
+            return False
+        if not effort:
+            if True in values or not levels:
+                return True
+            default = stated.get("default")
+            return default if default in levels else nearest_effort(Identity(), "medium", levels)
+        if not (stated or levels):
+            # An older server does not say, but a level that has an effect changes the prompt.
+            low, high = [await self._render(http, identity, level) for level in ("low", "high")]
+            await self.unload(http)
+            levels = _USUAL_LEVELS if low and high and low != high else []
+        return nearest_effort(identity, effort, levels) if levels else True
+
+    def _usual_think_values(self, show: dict[str, Any]) -> list[Think]:
         family = str(as_dict(show.get("details")).get("family"))
-        allowed: dict[str | None, bool | str] = {None: False, "none": False}
         if family.replace("-", "") == "gptoss" or "gpt-oss" in self.model.served_as:
-            allowed = {None: "medium", "low": "low", "medium": "medium", "high": "high"}
-        elif "thinking" in as_list(show.get("capabilities")):
-            return effort != "none"
-        if effort not in allowed:
-            advice = f"Set reasoning_effort to {' or '.join(filter(None, allowed))}, or remove it."
-            raise Fault(f"it cannot reason at '{effort}'", Action.STOP_MODEL, advice=advice)
-        return allowed[effort]
+            return [*_USUAL_LEVELS]
+        return [False, True] if "thinking" in as_list(show.get("capabilities")) else [False]
+
+    async def _render(self, http: Http, identity: Identity, think: Think) -> str | None:
+        """A bare request as the model would see it. This may load the model."""
+        options = identity.pins["options"] | {"num_predict": 1}
+        probe = self._chat(None, PROBE, options, think) | {"_debug_render_only": True}
+        data = as_dict((await self.lookup(http, self.chat_path, probe, seconds=600)).json())
+        return as_text(as_dict(data.get("_debug_info")).get("rendered_template"))
 
     async def _check_bare(self, http: Http, identity: Identity, show: dict[str, Any]) -> None:
         """Have the server render a bare request, and look for words that we did not send."""
-        options = identity.pins["options"] | {"num_predict": 1}
-        probe = self._chat(None, _PROBE, options) | {"_debug_render_only": True}
-        data = as_dict((await self.lookup(http, self.chat_path, probe, seconds=600)).json())
+        rendered = await self._render(http, identity, identity.pins["think"])
         await self.unload(http)
-        rendered = as_text(as_dict(data.get("_debug_info")).get("rendered_template"))
         identity.observed["bare_request"] = rendered
         if rendered is None:
             identity.warnings.append("this Ollama cannot show whether a bare request is bare.")
         turns = (str(as_dict(turn).get("content")) for turn in as_list(show.get("messages")))
-        added = " ".join(_CHAT_MARKUP.sub(" ", rendered or " ".join(turns)).split())
-        if len(re.findall(r"[^\W\d_]", added)) > 3:
-            identity.pins["hidden_prompt"] = added
-            identity.warnings.append(
-                f'a bare request is not bare: the server adds "{added[:200]}".'
-            )
+        flag_added_words(identity, rendered or " ".join(turns), "the server")
 
 
 def _options(show: dict[str, Any], needs: Needs) -> dict[str, float]:

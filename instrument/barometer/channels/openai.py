@@ -5,28 +5,24 @@ It is spoken over httpx: the SDK retries silently, does not validate replies and
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
-from barometer.channels.base import (
-    NO_PROBABILITIES_ADVICE,
-    UNKNOWN_MODEL_ADVICE,
-    Channel,
-    Identity,
-    Needs,
-    asking_probabilities,
-)
+from barometer.channels.base import UNKNOWN_MODEL_ADVICE, Channel, Identity, Needs
 from barometer.channels.errors import ServiceError
+from barometer.channels.first_token import NO_PROBABILITIES_ADVICE, NO_REASONING_ADVICE
 from barometer.channels.http import Http, Response
-from barometer.channels.known_models import ignored_parameters
-from barometer.channels.outcome import Action, Fault, Outcome, as_amount, as_dict, as_list, as_text
+from barometer.channels.known_models import can_skip_reasoning, ignored_parameters
+from barometer.channels.limits import CAP_FIELDS, NO_FIRST_TOKEN, Limits, mends, within_freeze, without_limited_fields
+from barometer.channels.outcome import Action, Fault, Outcome, as_amount, as_count, as_dict, as_list, as_text
 from barometer.channels.usage import read_usage
 from barometer.errors import suggest
 from barometer.protocol import Model, Request
 from barometer.protocol.panel import LEAVABLE, Connection, Price
 
-_CAP_FIELDS = ("max_tokens", "max_completion_tokens")
 _FILTERED = re.compile(
     r"content_filter\b.*|safety|prohibited_content|recitation|blocklist|spii|sensitive", re.I
 )
@@ -34,6 +30,12 @@ _FILTERED = re.compile(
 _CUT_OFF = re.compile(r"(?:\w+_)?error|insufficient_\w+|\w*overloaded|abort(?:ed)?|timeout", re.I)
 _FORMERLY_A_BLOCK = re.compile(rb"invalid_prompt|moderation|flagged|content |blocked", re.I)
 _OPTIONAL_LOOKUP_SECONDS = 10
+# The default retries, this far apart, outlast a limit that counts by the minute.
+_THROTTLE_SECONDS = 15.0
+# vLLM takes whatever is not sent from the model's own files. These leave sampling untouched.
+_NEUTRAL_SAMPLING = {"top_p": 1.0, "top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0}
+# No ordinary text has more bytes a token than three times what `Needs` assumes.
+_MOST_OVERESTIMATE = 3
 _AMEND = "in the panel file, then run `barometer freeze WAVE --amend`."
 
 
@@ -49,7 +51,13 @@ class OpenAICompatible(Channel):
             (".openai.azure.com", ".cognitiveservices.azure.com")
         )
         # OpenAI's reasoning models refuse max_tokens, and Ollama's /v1 ignores the newer name.
-        self._cap_field = _CAP_FIELDS[self.run_by_openai]
+        self._limits = Limits(
+            CAP_FIELDS[self.run_by_openai],
+            most_output=model.pins.get("most_output_tokens"),
+            context=model.pins.get("context_tokens"),
+        )
+        # Every state of the limits so far, the latest first.
+        self._tried = [replace(self._limits)]
         self._usual_batch_share = 0.5 if self.run_by_openai else 1.0
         self._listed: dict[str, dict[str, Any]] | None = None
 
@@ -65,31 +73,47 @@ class OpenAICompatible(Channel):
             "messages": [*system, {"role": "user", "content": request.prompt}],
             "temperature": request.temperature,
             "seed": request.seed,
-            self._cap_field: request.max_tokens,
-            **asking_probabilities(request),
+            **self._limits.fields(request),
+            **self.model.pins.get("options", {}),
+            **self.model.settings.get("options", {}),
         }
         if request.schema is not None:
             schema = {"name": "answer", "strict": True, "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        if effort := self.model.settings.get("reasoning_effort"):
+        if effort := self.model.reasoning_effort:
             body["reasoning_effort"] = effort
         return {name: value for name, value in body.items() if name not in self.model.unsupported}
 
-    def bodies(self, request: Request) -> list[dict[str, Any]]:
-        """The body under each of the cap's names, since either may have been sent."""
-        body = self.body(request)
-        return [
-            {name if key in _CAP_FIELDS else key: value for key, value in body.items()}
-            for name in _CAP_FIELDS
-        ]
+    def bodies(self, request: Request) -> Iterator[dict[str, Any]]:
+        """Every body that may have been sent for a request, the likeliest first."""
+        fixed = without_limited_fields(self.body(request))
+        for limits in self._tried:
+            for name in CAP_FIELDS:
+                yield fixed | replace(limits, cap_field=name).fields(request)
 
     def same_request(self, stored: dict[str, Any], request: Request) -> bool:
-        return stored in self.bodies(request)
+        same = without_limited_fields(stored) == without_limited_fields(self.body(request))
+        return same and within_freeze(stored, request)
 
     def heed(self, error: str) -> None:
-        """Send the same frozen cap under the name that this server asks for."""
-        if "max_completion_tokens" in error:
-            self._cap_field = _CAP_FIELDS["max_tokens" in error]
+        self._limits.heed(error)
+        if self._limits not in self._tried:
+            self._tried.insert(0, replace(self._limits))
+
+    def outcome(self, request: Request, response: Response) -> Outcome:
+        outcome = super().outcome(request, response)
+        fault = outcome.fault
+        if not fault or fault.action is Action.STOP_ACCOUNT:
+            return outcome
+        at_cap = outcome.finish_reason == "length" and not (outcome.text or outcome.probabilities)
+        if request.top_logprobs and at_cap and not outcome.reasoned:
+            fault.message, fault.advice = NO_FIRST_TOKEN, NO_REASONING_ADVICE
+            self.heed(fault.message)
+        elif not fault.rate_limited and mends(fault.message, request):
+            self.heed(fault.message)
+            fault.action = Action.RETRY
+            fault.advice = "Requests were fitted to this limit, and are again when you resume."
+        return outcome
 
     def decode(self, response: Response) -> Outcome:
         parsed = response.json()
@@ -141,9 +165,8 @@ class OpenAICompatible(Channel):
 
     def _fault_in(self, error: ServiceError, response: Response) -> Fault:
         fault = self.fault(402 if error.out_of_credit else error.status, error.reason, response)
-        if "max_completion_tokens" in error.parameters_not_taken:
-            self.heed(error.reason)
-            fault.action = Action.RETRY
+        if error.throttled:
+            fault.retry_after = fault.retry_after or _THROTTLE_SECONDS
         elif advice := self._advice(error):
             fault.action, fault.advice = Action.STOP_MODEL, advice
         return fault
@@ -152,7 +175,7 @@ class OpenAICompatible(Channel):
         """For the errors that every request to this model would meet."""
         rejected = error.parameters_not_taken
         if "logprobs" in rejected:
-            return NO_PROBABILITIES_ADVICE
+            return NO_REASONING_ADVICE if "reasoning" in error.reason else NO_PROBABILITIES_ADVICE
         if names := set(rejected) & set(LEAVABLE):
             listed = json.dumps(sorted({*names, *self.model.settings.get("unsupported", ())}))
             return f"Add unsupported = {listed} to the model {_AMEND}"
@@ -172,10 +195,35 @@ class OpenAICompatible(Channel):
         if listed and self.model.served_as not in listed:
             hint = suggest(self.model.served_as, listed)
             identity.warnings.append(f"its server does not list this model. {hint}")
+        entry = listed.get(self.model.served_as, {})
+        self._fit_context(identity, as_count(entry.get("max_model_len")), needs)
+        if entry.get("owned_by") == "vllm":
+            identity.pins["options"] = _NEUTRAL_SAMPLING | self.model.settings.get("options", {})
+        if needs.probabilities and can_skip_reasoning(self.model):
+            self._turn_reasoning_off(identity)
         at_vendor = self.host == "api.deepseek.com"
         if ignored := ignored_parameters(self.model, at_vendor=at_vendor):
             self._leave_out(identity, ignored, needs)
         return identity
+
+    def _fit_context(self, identity: Identity, context: int | None, needs: Needs) -> None:
+        if not context or context >= needs.context_tokens:
+            return
+        if (needs.context_tokens - needs.max_tokens) / _MOST_OVERESTIMATE > context:
+            raise Fault(
+                f"its context of {context:,} tokens cannot hold the longest prompt",
+                Action.STOP_MODEL,
+                advice='Serve it with a longer context, or ask with elicitation = "item".',
+            )
+        identity.pins["context_tokens"] = context
+        identity.warnings.append(
+            f"its context holds {context:,} tokens, so a reply is capped at what its prompt leaves."
+        )
+
+    def _turn_reasoning_off(self, identity: Identity) -> None:
+        """The first token of a model that reasons is no answer. The panel's own effort stays."""
+        if not self.model.reasoning_effort:
+            identity.pins["reasoning_effort"], identity.reasons = "none", False
 
     def _leave_out(self, identity: Identity, ignored: set[str], needs: Needs) -> None:
         if "reasoning_effort" in ignored & self.model.settings.keys():
@@ -218,6 +266,9 @@ def _decode_choice(outcome: Outcome, choice: dict[str, Any]) -> None:
     message = as_dict(choice.get("message"))
     outcome.text = _content(message.get("content"))
     outcome.refusal = as_text(message.get("refusal")) or None
+    outcome.reasoned = any(
+        (as_text(message.get(name)) or "").strip() for name in ("reasoning", "reasoning_content")
+    )
     outcome.keep_probabilities(as_dict(choice.get("logprobs")).get("content"))
     stated = outcome.former_finish_reason = as_text(choice.get("finish_reason"))
     # A router's word for the ending can hide the provider's.

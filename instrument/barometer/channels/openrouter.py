@@ -6,13 +6,16 @@ from typing import Any
 from urllib.parse import quote
 
 from barometer.channels.base import Identity, Needs, withdrawn_advice
+from barometer.channels.errors import ServiceError
 from barometer.channels.http import Http, Response
-from barometer.channels.known_models import ignored_parameters
+from barometer.channels.known_models import can_skip_reasoning, ignored_parameters
 from barometer.channels.openai import OpenAICompatible, models_in, price_in
 from barometer.channels.outcome import Action, Fault, Outcome, as_count, as_dict, as_list, as_text
+from barometer.channels.reasoning import LEVELS, always_reasons, nearest_effort
 from barometer.errors import suggest
 from barometer.protocol import Request
 from barometer.protocol.panel import Price
+from barometer.wording import listing as in_words
 
 # What an endpoint must list for a parameter to take effect: `response_format` enforces nothing.
 _LISTED_AS = {
@@ -33,6 +36,19 @@ _VENDORS_PROVIDERS = {
     "moonshotai": ("moonshot",),
     "qwen": ("alibaba",),
 }
+# An account can turn these on for every request.
+_PLUGINS_OFF = ["web", "response-healing"]
+# What the stages in a reply's `openrouter_metadata.pipeline` did to the request or the reply.
+_SEARCHED = "searched the web"
+_STAGES = {
+    "web-search": _SEARCHED,
+    "context-compression": "shortened the prompt",
+    "response-healing": "rewrote the reply",
+}
+_ACCOUNT_ADVICE = (
+    "This comes from a setting of the OpenRouter account, not from the model. Change it under "
+    "Plugins or Guardrails there, or use a key that it does not apply to, and collect again."
+)
 _SPECIAL_TIERS = ("fast", "flex", "priority", "turbo", "highspeed")
 
 
@@ -60,8 +76,33 @@ class OpenRouter(OpenAICompatible):
         if pins.get("require_parameters"):
             routing["require_parameters"] = True
         search = [{"id": "web"}] if request.web_search else []
-        plugins = [{"id": "context-compression", "enabled": False}, *search]
+        off = ["context-compression", *pins.get("plugins_off", ())]
+        off = [name for name in off if name != "web" or not self._may_search(request)]
+        plugins = [*({"id": name, "enabled": False} for name in off), *search]
         return body | {"provider": routing, "plugins": plugins}
+
+    def _may_search(self, request: Request) -> bool:
+        return request.web_search or self.model.served_as.endswith(":online")
+
+    def outcome(self, request: Request, response: Response) -> Outcome:
+        outcome = super().outcome(request, response)
+        done = {_interference(stage) for stage in _pipeline(outcome)}
+        done -= {None, _SEARCHED} if self._may_search(request) else {None}
+        if done and not outcome.fault:
+            problem = f"OpenRouter {in_words(sorted(map(str, done)))}"
+            outcome.fault = Fault(
+                problem, Action.STOP_ACCOUNT, advice=_ACCOUNT_ADVICE, may_be_billed=True
+            )
+        return outcome
+
+    def _decode_error(self, outcome: Outcome, error: ServiceError, response: Response) -> None:
+        blocked = any(_guardrail_did(stage, "block") for stage in _pipeline(outcome))
+        if error.status == 403 and (blocked or error.by_guardrail):
+            problem = f"HTTP 403: the account's guardrail blocked the request ({error.reason[:300]})"
+            outcome.fault = Fault(problem, Action.STOP_ACCOUNT, advice=_ACCOUNT_ADVICE)
+            outcome.former_finish_reason = "content_filter"
+        else:
+            super()._decode_error(outcome, error, response)
 
     def decode(self, response: Response) -> Outcome:
         outcome = super().decode(response)
@@ -83,7 +124,7 @@ class OpenRouter(OpenAICompatible):
         listing = await self._listing(http)
         endpoint = self._choose(listing, needs)
         provider = _slug(endpoint) or self.model.settings.get("provider")
-        pins: dict[str, Any] = {"provider": provider}
+        pins: dict[str, Any] = {"provider": provider, "plugins_off": _PLUGINS_OFF}
         identity = Identity(pins, {"endpoint": endpoint.get("name")})
         if name := as_text(endpoint.get("provider_name")):
             pins["provider_name"] = name
@@ -96,7 +137,13 @@ class OpenRouter(OpenAICompatible):
         ids = {as_text(listing.get("id")), dated if "/" in dated else None}
         if others := sorted(filter(None, ids - {self.model.served_as})):
             pins["resolves_to"] = others
-        identity.warnings += self._cautions(listing, endpoint, needs)
+        identity.warnings += self._cautions(listing, endpoint)
+        if _too_short(endpoint, needs):
+            most = pins["most_output_tokens"] = as_count(endpoint["max_completion_tokens"])
+            identity.warnings.append(
+                f"its endpoint writes at most {most:,} tokens, so its replies are capped at that."
+            )
+        self._fit_context(identity, as_count(endpoint.get("context_length")), needs)
         ignored = ignored_parameters(self.model, at_vendor=self._is_vendors(endpoint))
         if supported := _supported(endpoint):
             ignored |= {name for name, listed in _LISTED_AS.items() if listed not in supported}
@@ -104,11 +151,37 @@ class OpenRouter(OpenAICompatible):
             identity.reasons = "reasoning" in supported
         if supported or ignored:
             self._leave_out(identity, ignored, needs)
+        if supported:
+            self._check_options(supported)
+        if self.model.reasoning_effort or (needs.probabilities and identity.reasons):
+            catalogue = await self._listed_if_any(http)
+            entry = catalogue.get(self.model.served_as) or catalogue.get(str(listing.get("id")), {})
+            self._fit_reasoning(identity, as_dict(entry.get("reasoning")), needs)
         return identity
 
-    def _cautions(
-        self, listing: dict[str, Any], endpoint: dict[str, Any], needs: Needs
-    ) -> Iterator[str]:
+    def _check_options(self, supported: set[str]) -> None:
+        if lacking := sorted(self.model.settings.get("options", {}).keys() - supported):
+            advice = "Remove that from the model's options, or set another `provider`."
+            problem = f"its endpoint ignores {in_words(lacking)}"
+            raise Fault(problem, Action.STOP_MODEL, advice=advice)
+
+    def _fit_reasoning(self, identity: Identity, listed: dict[str, Any], needs: Needs) -> None:
+        """`listed` is the catalogue's account of the model's reasoning, where it has one."""
+        wanted = self.model.reasoning_effort
+        levels = [level for level in LEVELS if level in as_list(listed.get("supported_efforts"))]
+        if listed.get("mandatory") and (wanted == "none" or needs.probabilities):
+            raise always_reasons(levels, probabilities=needs.probabilities)
+        if not wanted:
+            if listed or can_skip_reasoning(self.model):
+                self._turn_reasoning_off(identity)
+        elif wanted != "none" and levels:
+            nearest_effort(identity, wanted, levels)
+        elif wanted != "none" and listed and "supported_efforts" not in listed:
+            identity.warnings.append(
+                f"it lists no reasoning efforts, so '{wanted}' may only turn its reasoning on."
+            )
+
+    def _cautions(self, listing: dict[str, Any], endpoint: dict[str, Any]) -> Iterator[str]:
         if as_text(listing.get("id")) not in (None, self.model.served_as):
             yield f"this id resolves to another model, {listing['id']}, and may move again."
         chosen = "provider" in self.model.settings
@@ -119,11 +192,6 @@ class OpenRouter(OpenAICompatible):
                 f"no endpoint of the vendor's own fits, so a third party is pinned: "
                 f"{endpoint.get('provider_name')}, which may have its own filter and quantisation. "
                 f'Add provider = "{_slug(endpoint)}" to the model to keep it in later waves.'
-            )
-        if _too_short(endpoint, needs):
-            yield (
-                f"its endpoint writes at most {endpoint['max_completion_tokens']} tokens, and may "
-                f"reject max_tokens = {needs.max_tokens}. Lower that, or set another `provider`."
             )
 
     async def listed_price(self, http: Http) -> Price | None:
@@ -187,6 +255,25 @@ class OpenRouter(OpenAICompatible):
         author = _plain(self.model.served_as.split("/")[0])
         own = {author, *_VENDORS_PROVIDERS.get(author, ())}
         return not own.isdisjoint(map(_plain, _names(endpoint)))
+
+
+def _pipeline(outcome: Outcome) -> list[dict[str, Any]]:
+    metadata = as_dict(outcome.details.get("openrouter_metadata"))
+    return [as_dict(stage) for stage in as_list(metadata.get("pipeline"))]
+
+
+def _guardrail_did(stage: dict[str, Any], action: str) -> bool:
+    """Moderation is no choice of the account's: some models come with it."""
+    own = stage.get("type") == "guardrail" and stage.get("name") != "moderation"
+    return own and str(as_dict(stage.get("data")).get("action")).startswith(action)
+
+
+def _interference(stage: dict[str, Any]) -> str | None:
+    if _guardrail_did(stage, "redact"):
+        return "removed words from the prompt"
+    if stage.get("type") == "server_tools":
+        return _SEARCHED if "search" in str(stage.get("data")) else "gave the model tools"
+    return _STAGES.get(str(stage.get("name")))
 
 
 def _plain(name: str) -> str:

@@ -50,6 +50,9 @@ class Outcome:
     details: dict[str, Any] = field(default_factory=dict)
     # What a router charged on top of a provider's bill that it did not report.
     fee: float = 0.0
+    # The token that the server says it drew first, and whether it returned reasoning apart.
+    first_token: str | None = None
+    reasoned: bool = False
     # What an earlier release may have stored for the same body, which `verify` accepts too.
     former_finish_reason: str | None = None
 
@@ -59,7 +62,8 @@ class Outcome:
 
     def keep_probabilities(self, tokens: Any) -> None:
         """The first token's top list, which Ollama and OpenAI shape alike."""
-        listed = as_list(as_dict(next(iter(as_list(tokens)), None)).get("top_logprobs"))
+        first = as_dict(next(iter(as_list(tokens)), None))
+        self.first_token, listed = as_text(first.get("token")), as_list(first.get("top_logprobs"))
         pairs = tuple(
             (each["token"], each["logprob"])
             for each in map(as_dict, listed)
@@ -70,7 +74,7 @@ class Outcome:
 
     def columns(self) -> dict[str, Any]:
         """The fields that are stored under their own names."""
-        unstored = ("fault", "details", "fee", "former_finish_reason")
+        unstored = ("fault", "details", "fee", "first_token", "reasoned", "former_finish_reason")
         return {name: value for name, value in vars(self).items() if name not in unstored}
 
 

@@ -11,9 +11,14 @@ from barometer.errors import BarometerError
 from barometer.local import cache_folder
 
 
-def find_or_install(name: str, spec: str, say: Callable[[str], None]) -> Path:
-    """`spec` is a conda match, such as "ollama 0.24.* cpu*"."""
-    if found := shutil.which(name):
+def find_or_install(
+    name: str,
+    spec: str,
+    say: Callable[[str], None],
+    suits: Callable[[str], bool] = lambda _: True,
+) -> Path:
+    """`spec` is a conda match, such as "ollama 0.24.* cpu*". `suits` judges the one on the PATH."""
+    if (found := shutil.which(name)) and suits(found):
         return Path(found)
     prefix = cache_folder() / "programs" / name
     prefix.mkdir(parents=True, exist_ok=True)
@@ -27,7 +32,7 @@ def find_or_install(name: str, spec: str, say: Callable[[str], None]) -> Path:
             except Exception as error:
                 raise BarometerError(
                     f"Could not install {name} from conda-forge: {error}. Check the connection, "
-                    "or install it yourself so that it is on the PATH."
+                    f"or install {spec} yourself so that it is on the PATH."
                 ) from error
             finished.touch()
     folders = (prefix / "bin", prefix / "Library" / "bin")

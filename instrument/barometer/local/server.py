@@ -1,6 +1,7 @@
 """Start Ollama on a free loopback port, and always stop it again."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -15,6 +16,8 @@ from barometer.local import cache_folder
 from barometer.local.programs import find_or_install
 
 _OLLAMA = "ollama 0.24.* cpu*"
+# Earlier releases give no token probabilities, and later ones may not import weights.
+_OLDEST, _TOO_NEW = (0, 12, 11), (0, 25, 0)
 _START_SECONDS = 90
 
 
@@ -39,7 +42,7 @@ class Server:
 
 @contextmanager
 def running_ollama(say: Callable[[str], None]) -> Iterator[Server]:
-    program, home = find_or_install("ollama", _OLLAMA, say), cache_folder() / "ollama"
+    program, home = find_or_install("ollama", _OLLAMA, say, _suits), cache_folder() / "ollama"
     home.mkdir(parents=True, exist_ok=True)
     host = f"127.0.0.1:{_free_port()}"
     environment = os.environ | {
@@ -70,6 +73,19 @@ def running_ollama(say: Callable[[str], None]) -> Iterator[Server]:
             yield server
     finally:
         _stop(process)
+
+
+def _suits(program: str) -> bool:
+    # With a server to ask, it would print that server's version too.
+    environment = os.environ | {"OLLAMA_HOST": f"127.0.0.1:{_free_port()}"}
+    try:
+        said = subprocess.run(
+            [program, "--version"], env=environment, capture_output=True, timeout=_START_SECONDS
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    version = re.search(rb"version is (\d+)\.(\d+)\.(\d+)", said.stdout + said.stderr)
+    return version is not None and _OLDEST <= tuple(map(int, version.groups())) < _TOO_NEW
 
 
 @contextmanager
