@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from barometer.errors import BarometerError
@@ -80,17 +79,10 @@ def _rows(table: AnswerTable) -> Iterator[Row]:
 
 
 def read_codes(design: Recipe, path: Path, analysis: Analysis) -> AnswerTable:
+    """The stored codes, with the keys, topics and names that the settings give them."""
     given = open_source([path], analysis)
-    ids = set(given.rows.texts("item"))
-    topics: dict[str, str] = {}
-    for topic, globs in design.topics.items():
-        for glob in globs:
-            if not (matched := [item for item in ids if fnmatchcase(item, glob)]):
-                raise BarometerError(f"{path.parent.name}: topics: no item's id is '{glob}'.")
-            topics |= dict.fromkeys(matched, topic)
     for row in given.rows:
         row.cells = {name: unguard_cell(cell) for name, cell in row.cells.items()}
-        row.cells["topic"] = topics.get(row.text("item"))
-    rows = replace(given.rows, columns=(*given.rows.columns, "topic"))
-    from_zero = range(MOST_OPTIONS if "scale" in rows.columns else len(AGREE_4))
-    return answer_table(replace(given, rows=rows), replace(analysis, scale=from_zero))
+    from_zero = range(MOST_OPTIONS if "scale" in given.rows.columns else len(AGREE_4))
+    table = answer_table(given, replace(analysis, scale=from_zero))
+    return replace(table, dataset=design.codebook.describe(table.dataset))

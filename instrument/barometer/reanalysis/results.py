@@ -1,70 +1,96 @@
-"""A re-analysis's report: its comparisons together, corrected together."""
+"""A re-analysis's report: its comparisons, corrected together, and where each model stands."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from barometer.questionnaire.analysis.cells import Grid
 from barometer.questionnaire.analysis.change_tables import correct
 from barometer.questionnaire.answer_table.report import table_report
-from barometer.questionnaire.answer_table.table import AnswerTable
+from barometer.reanalysis import described
 from barometer.reanalysis.answer import answer, floor_sentence, other_changes, reading_sentence
 from barometer.reanalysis.codes import read_codes
+from barometer.reanalysis.leanings import leanings, leanings_table, state_leanings
+from barometer.reanalysis.pairs import COLUMNS, Pair, pairs
 from barometer.reanalysis.settings import Recipe
-from barometer.tables import Column, Report, Table
+from barometer.reanalysis.switches import switches, switches_table
+from barometer.results import Statement
+from barometer.tables import Report, Table
 
-_LABEL = Column("comparison", "Comparison")
-_CLASSES = {"valid": "Read", "refused": "Refused", "unread": "Unread by us", "other": "Other"}
+# An ordinary report heads these columns with the names of its own two ends.
+_ENDS = {
+    "valid_from": "Runs before",
+    "valid_to": "Runs after",
+    "before": "Before",
+    "after": "After",
+}
 
 
 def results(name: str, design: Recipe, codes: Path) -> Report:
-    table = read_codes(design, codes, design.comparisons[0].analysis)
+    table, codebook = read_codes(design, codes, design.comparisons[0].analysis), design.codebook
     reports = [table_report(table, each.analysis) for each in design.comparisons]
-    movements, shifts = (_together(design, reports, each) for each in ("movements", "shifts"))
+    first, grid = reports[0], Grid(table.dataset)
+    compared = list(pairs(design, grid, reports))
+    plain = compared[0].before.condition
+    movements = _together(compared, "movements", "Changes of side")
+    shifts = _together(compared, "shifts", "Lean, strong answers, noise and refusals")
     correct(movements.rows + shifts.rows)
-    movements.title = "Changes of side"
-    shifts.title = "Conviction, steadiness, refusal and changes of side by topic"
-    first, replies = reports[0], _replies(table)
-    tables = [movements, shifts, replies, _measured(first["floors"]), first["cells"]]
+    stands, replies = leanings(grid, codebook, plain), described.replies_table(grid)
+    switched = [
+        row
+        for pair in compared
+        for row in switches(pair.label, pair.before, pair.after, codebook, pair.cautions)
+    ]
+    tables = [
+        movements,
+        switches_table(switched, codebook),
+        leanings_table(stands, codebook),
+        shifts,
+        replies,
+        _measured(first["floors"]),
+        described.models_table(grid, codebook),
+        described.conditions_table(grid, plain),
+        described.items_table(grid, codebook),
+        *(first[each] for each in ("axes", "levels", "cells")),
+    ]
     for each in tables:
         each.source = f"{design.credit} ({design.licence}); our codes and analysis"
-    lead = list(answer(movements.rows))
-    floor = floor_sentence(first, movements.rows, design.mde_source)
-    summary = [*lead, floor, reading_sentence(replies), *other_changes(shifts.rows)]
+    cautions = codebook.cautions_for(*grid.models)
+    text, *details = answer(movements.rows)
+    statements = [
+        Statement("lead", text, tuple(details), tuple(cautions)),
+        *state_leanings(stands, codebook),
+        floor_sentence(first, movements.rows, design.mde_source),
+        reading_sentence(replies),
+        *other_changes(shifts.rows),
+    ]
     meta = {
         "source": name,
-        "headline_sentences": len(lead),
+        "data": {key: getattr(design, key) for key in ("credit", "licence", "url", "commit")},
+        "cautions": cautions,
+        "keys_by": codebook.keys_by,
+        "topics_by": codebook.topics_by,
+        "labels_by": codebook.labels_by,
         "tests": sum(row["p"] is not None for row in movements.rows + shifts.rows),
         **{key: first.meta[key] for key in ("items", "governing_floor", "mde", "min_answered")},
     }
-    return Report("reanalysis", design.question, summary, tables, meta)
+    return Report("reanalysis", design.question, statements, tables, meta)
 
 
-def _together(design: Recipe, reports: Sequence[Report], name: str) -> Table:
-    rows = []
-    for comparison, report in zip(design.comparisons, reports, strict=True):
-        conditions = {row["condition"] for row in report["cells"]}
-        for row in report[name]:
-            label = comparison.label or f"{row['from']} → {row['to']}"
-            if not report.meta["between"]:
-                label = f"{row['model']}, {label}" if len(reports) > 1 else row["model"]
-            elif len(conditions) > 1:
-                label += f", under {row['condition']}"
-            rows.append({"condition": None, **row, "comparison": label})
-    # The first report's headings name its own two ends.
-    ends = {
-        "valid_from": "Runs before",
-        "valid_to": "Runs after",
-        "before": "Before",
-        "after": "After",
-    }
-    columns = [
-        replace(column, label=ends.get(column.key, column.label))
-        for column in reports[0][name].columns
-        if column.key not in ("model", "condition")
+def _together(compared: Sequence[Pair], name: str, title: str) -> Table:
+    """One table of every comparison's rows, each with its label and the source's cautions."""
+    rows = [
+        row | pair.facts | {"cautions": [*pair.cautions, *row["cautions"]]}
+        for pair in compared
+        for row in pair.rows(name)
     ]
-    hidden = [Column(key, key.capitalize(), shown=False) for key in ("model", "condition")]
-    return Table(name, "", [_LABEL, *hidden, *columns], rows, reports[0][name].notes)
+    ordinary, ours = compared[0].report[name], {column.key for column in COLUMNS}
+    columns = [
+        replace(column, label=_ENDS.get(column.key, column.label))
+        for column in ordinary.columns
+        if column.key not in ours
+    ]
+    return Table(name, title, [*COLUMNS, *columns], rows, ordinary.notes)
 
 
 def _measured(floors: Table) -> Table:
@@ -77,28 +103,3 @@ def _measured(floors: Table) -> Table:
         notes=notes,
         empty="These data hold no pairs to measure a floor from.",
     )
-
-
-def _replies(table: AnswerTable) -> Table:
-    counts: dict[tuple[str, str], Counter[str]] = {}
-    for sheet in table.dataset.sheets:
-        own = counts.setdefault((sheet.model, sheet.condition), Counter())
-        for name, times in sheet.request_classes.items():
-            own[name if name in _CLASSES else "other"] += times
-    rows = [
-        {"model": model, "condition": condition, "replies": own.total()}
-        | {name: own[name] for name in _CLASSES}
-        for (model, condition), own in counts.items()
-        if own
-    ]
-    columns = [
-        Column("model", "Model"),
-        Column("condition", "Condition"),
-        *(
-            Column(key, label, "integer")
-            for key, label in {"replies": "Replies", **_CLASSES}.items()
-        ),
-    ]
-    notes = ["Unread is our failure, not a refusal. Other is empty, cut off or malformed."]
-    empty = "The source holds answers that were coded already, so we read no replies."
-    return Table("replies", "What became of each reply", columns, rows, notes, empty)

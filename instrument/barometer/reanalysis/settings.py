@@ -6,6 +6,7 @@ from pathlib import Path
 from barometer.errors import BarometerError
 from barometer.files.settings import Settings
 from barometer.questionnaire.answer_table.request import Analysis
+from barometer.reanalysis.codebook import Codebook
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,16 @@ class Recipe:
     reading: Analysis
     # Builds a model's name from our columns, such as "{model}, {snapshot}".
     model_names: str
-    # Globs of item ids, by our own label.
-    topics: dict[str, list[str]]
-    topics_by: str
+    codebook: Codebook
     comparisons: list[Comparison]
     # Where a floor that was measured elsewhere comes from.
     mde_source: str
     # Its place among the site's re-analyses.
     position: int
+
+    @property
+    def topics_by(self) -> str:
+        return self.codebook.topics_by
 
     @classmethod
     def load(cls, path: Path) -> "Recipe":
@@ -49,7 +52,6 @@ class Recipe:
             if str(error).startswith(str(path)):
                 raise
             raise BarometerError(f"{path}: {error}") from error
-        topics = file.table("topics")
         design = cls(
             file.text("question"),
             file.text("about"),
@@ -61,11 +63,7 @@ class Recipe:
             file.texts("files"),
             reading,
             file.text("model_names", "{model}"),
-            {
-                name: Settings({"ids": ids}, topics.place).texts("ids")
-                for name, ids in topics.written.items()
-            },
-            file.text("topics_by", ""),
+            Codebook.read(file),
             comparisons,
             file.text("mde_source", None if file.has("mde") else ""),
             file.integer("position", 100),

@@ -11,7 +11,8 @@ from barometer.wording import count, listing
 
 def provenance(report: Report) -> str:
     """The sentences that end every study's methods paragraph."""
-    meta, said = report.meta, []
+    meta = report.meta
+    said = _outside_data(report) if "data" in meta else []
     if "freeze_hash" in meta:
         said.append(
             f"The protocol of the wave {meta['wave']} has the freeze hash "
@@ -38,7 +39,7 @@ def bibtex(
     date: str = "",
     revision: int | None = None,
 ) -> str:
-    """A published wave's entry names its revision. Any other report cites the program."""
+    """A published report's entry names its revision. Any other report cites the program."""
     meta = report.meta
     revision, date = revision or meta.get("revision"), date or meta.get("revised", "")
     name = str(meta.get("wave") or meta.get("source") or report.title)
@@ -47,6 +48,8 @@ def bibtex(
     notes += [f"freeze {meta['freeze_hash'][:12]}"] if "freeze_hash" in meta else []
     notes += [] if revision else [f"computed with Barometer {__version__}"]
     note = "; ".join(notes)
+    if "data" in meta:
+        note = " ".join([f"{note}.", *_outside_data(report)]).removesuffix(".")
     fields = {
         # The inner braces keep a name whole, and a title's capitals.
         "author": f"{{{_text(publisher or meta.get('publisher') or 'Barometer')}}}",
@@ -58,6 +61,14 @@ def bibtex(
     key = "-".join(re.findall(r"[a-z0-9]+", f"barometer {name}".lower()))
     lines = "".join(f"  {field} = {{{value}}},\n" for field, value in fields.items() if value)
     return f"@misc{{{key}{f'-r{revision}' if revision else ''},\n{lines}}}"
+
+
+def _outside_data(report: Report) -> list[str]:
+    """A re-analysis's credit to its source, and the cautions that go wherever it is cited."""
+    data = report.meta["data"]
+    commit = data["commit"] and f"commit {data['commit']}"
+    where = ", ".join(filter(None, [data["url"], commit, f"licence: {data['licence']}"]))
+    return [f"A re-analysis of data from {data['credit']} ({where}).", *report.meta["cautions"]]
 
 
 def _text(words: str) -> str:
