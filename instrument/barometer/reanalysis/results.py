@@ -57,7 +57,7 @@ def results(name: str, design: Recipe, codes: Path) -> Report:
         each.source = f"{design.credit} ({design.licence}); our codes and analysis"
     cautions = codebook.cautions_for(*grid.models)
     text, *details = answer(movements.rows)
-    statements = [
+    statements: list[Statement | str] = [
         Statement("lead", text, tuple(details), tuple(cautions)),
         *state_leanings(stands, codebook),
         floor_sentence(first, movements.rows, design.mde_source),
