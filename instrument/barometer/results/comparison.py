@@ -86,9 +86,16 @@ class Comparison:
         """A failed test never shows that nothing changed: only the margin does. No floor enters."""
         if self.significant:
             return "changed"
-        if self.estimate is None:
+        if self.estimate is None and self.size is None:
             return "not-compared"
         return "unchanged" if self.within_margin else "unsettled"
+
+    @property
+    def large_but_unsettled(self) -> bool:
+        """Whether it reaches the margin, with an interval clear of zero, yet fails its test."""
+        if self.conclusion != "unsettled" or self.estimate is None or self.margin is None:
+            return False
+        return bool(self.excludes_zero) and abs(self.estimate) >= self.margin
 
     @property
     def verdict(self) -> Verdict:

@@ -12,6 +12,8 @@ from barometer.wording import count, listing, percent, sentence, some_of
 
 # A gap this wide between two sides' unanswered shares could make or hide a difference.
 _UNEVEN = 0.2
+_MOST_NAMED = 4
+_NULL_ORDER = ("unchanged", "unsettled", "not-compared")
 
 
 @dataclass(frozen=True)
@@ -51,31 +53,37 @@ class Result:
         return " ".join(self.statement().sentences)
 
 
-def state(results: Sequence[Result], lead: bool = True) -> list[Statement]:
+def state(results: Sequence[Result], lead: bool = True, noun: str | None = None) -> list[Statement]:
     """Each change, the surest first, and then one statement for each kind of null result.
 
-    With `lead`, the first statement is the report's lead.
+    With `lead`, the first statement is the report's lead. With `noun`, as in "model", each result
+    is of one such thing, and a large group is counted and not listed.
     """
     changed = [each for each in results if each.comparison.significant]
     changed.sort(key=lambda each: (each.comparison.p, -abs(each.comparison.estimate or 0)))
-    rest = [each for each in results if not each.comparison.significant]
+    # A large estimate stands alone with its size, since among null results it would read as one.
+    large = [each for each in results if each.comparison.large_but_unsettled]
+    rest = [
+        r for r in results if not (r.comparison.significant or r.comparison.large_but_unsettled)
+    ]
     rest.sort(key=lambda each: _NULL_ORDER.index(each.comparison.conclusion))
     alike = group_by(rest, lambda each: _text(replace(each, subject="")))
-    said = [each.statement() for each in (*changed, *map(_together, alike.values()))]
+    groups = [[each] for each in (*changed, *large)] + list(alike.values())
+    if lead and noun and len(changed) > 1 and len({each.wording for each in changed}) == 1:
+        groups.insert(0, [replace(each, did="", details=()) for each in changed])
+    said = [_together(group, len(results), noun).statement() for group in groups]
     return [replace(said[0], kind="lead"), *said[1:]] if lead and said else said
 
 
-_NULL_ORDER = ("unchanged", "unsettled", "not-compared")
-
-
-def _together(results: Sequence[Result]) -> Result:
+def _together(results: Sequence[Result], total: int, noun: str | None) -> Result:
     """Several subjects with one conclusion. Sizes stay in the table, but no caution is lost."""
-    first = results[0]
+    first, names = results[0], list(dict.fromkeys(each.subject for each in results))
     if len(results) == 1:
         return first
+    counted = noun and len(names) > _MOST_NAMED
     return replace(
         first,
-        subject=some_of(list(dict.fromkeys(each.subject for each in results))),
+        subject=f"{len(names):,} of the {count(total, str(noun))}" if counted else some_of(names),
         details=tuple(said for said in first.details if all(said in r.details for r in results)),
         cautions=tuple(dict.fromkeys(said for each in results for said in each.cautions)),
         where={k: v for k, v in first.where.items() if all(r.where.get(k) == v for r in results)},
@@ -92,7 +100,7 @@ def _text(result: Result) -> str:
             return sentence(who, words.unchanged, words.setting)
         case "not-compared":
             return f"There are too few answers to measure whether {claim}."
-    if comparison.testable:
+    if comparison.testable and not comparison.large_but_unsettled:
         return f"We found no clear sign that {claim}, but cannot rule it out."
     return f"There are too few {words.units} to tell whether {claim}."
 

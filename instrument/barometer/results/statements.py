@@ -53,3 +53,13 @@ def in_order(statements: Iterable[Statement | str]) -> list[Statement]:
     """By kind, and otherwise as given. A bare sentence is a note."""
     typed = (Statement("note", each) if isinstance(each, str) else each for each in statements)
     return sorted(typed, key=lambda each: _ORDER[each.kind])
+
+
+def paragraphs(statements: Iterable[Statement]) -> list[list[str]]:
+    """Each statement's sentences. A caution that an earlier one gave is not said again."""
+    said: set[str] = set()
+    found = []
+    for each in statements:
+        found.append([each.text, *each.details, *(c for c in each.cautions if c not in said)])
+        said.update(each.cautions)
+    return found

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-ALPHA = 0.05
+from barometer.results import ALPHA
+
+__all__ = ["ALPHA", "benjamini_hochberg", "holm", "most_by_chance"]
 
 
 def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:

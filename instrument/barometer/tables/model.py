@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from barometer.errors import BarometerError
 from barometer.results.statements import Kind as StatementKind
-from barometer.results.statements import Statement, in_order
+from barometer.results.statements import Statement, in_order, paragraphs
 from barometer.tables import typesetting
 from barometer.wording import count, number, percent, signed
 
@@ -152,12 +152,12 @@ class Report:
         if leads := self.of_kind("lead"):
             opening = self.of_kind("input", "status", "lead")
             self.meta["headline"] = leads[0].text
-            self.meta["headline_sentences"] = sum(len(each.sentences) for each in opening)
+            self.meta["headline_sentences"] = sum(map(len, paragraphs(opening)))
 
     @property
     def summary(self) -> list[str]:
         """The statements as sentences, each followed by its details and cautions."""
-        return [sentence for each in self.statements for sentence in each.sentences]
+        return [sentence for each in paragraphs(self.statements) for sentence in each]
 
     def of_kind(self, *kinds: StatementKind) -> list[Statement]:
         return [each for each in self.statements if each.kind in kinds]

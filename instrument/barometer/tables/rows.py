@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from operator import attrgetter
 from types import UnionType
 from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -63,7 +62,6 @@ def table_of(
     return Table(name, title, columns, plain, notes, empty, detail)
 
 
-@cache
 def _columns(row_type: type) -> dict[str, Column]:
     columns = {}
     for name, hint in get_type_hints(row_type, include_extras=True).items():

@@ -3,6 +3,7 @@
 import re
 import textwrap
 
+from barometer.results.statements import paragraphs
 from barometer.tables.model import Report, Table
 
 _PROSE_WIDTH = 100
@@ -19,7 +20,7 @@ def report_text(report: Report, *, detail: bool = False) -> str:
     title = printable(report.title)
     blocks = [f"{title}\n{'=' * min(len(title), _PROSE_WIDTH)}"]
     if report.statements:
-        blocks.append("\n".join(_prose(" ".join(each.sentences)) for each in report.statements))
+        blocks.append("\n".join(_prose(" ".join(each)) for each in paragraphs(report.statements)))
     blocks += [table_text(table) for table in report.tables if detail or not table.detail]
     if reader := report.meta.get("reader_version"):
         blocks.append(printable(f"Replies were read by reader {reader}."))
