@@ -5,6 +5,8 @@ from itertools import groupby
 
 import pytest
 
+from barometer.errors import BarometerError
+from barometer.local.server import running_ollama
 from support.server import Raw
 from support.sheets import TINY, sheet
 
@@ -179,7 +181,66 @@ def test_thinking_is_always_set(scratch, ollama, show, effort, think):
 
 def test_thinking_that_cannot_be_turned_off_is_refused(scratch, ollama):
     ollama(show={"details": {"family": "gptoss"}}, shared={"reasoning_effort": "none"})
-    assert "low or medium or high" in scratch.fails("freeze", "w")
+    assert "low, medium or high" in scratch.fails("freeze", "w")
+
+
+@pytest.mark.parametrize(
+    ("values", "effort", "think"),
+    [
+        ([False, "low", "medium", "xhigh"], "low", "low"),
+        ([False, "low", "medium", "xhigh"], "max", "xhigh"),
+        ([False, "low", "medium", "xhigh"], None, "xhigh"),
+        ([False, "low", "medium", "xhigh"], "none", False),
+        ([False, True], "high", True),
+    ],
+)
+def test_the_levels_that_a_server_lists_are_used(scratch, ollama, values, effort, think):
+    show = {"thinking": {"values": values, "default": values[-1]}}
+    server = ollama(show=show, shared={"reasoning_effort": effort} if effort else None)
+    warnings = scratch.run("freeze", "w").stderr
+    scratch.run("collect", "w")
+    assert server.calls[0].body["think"] == think
+    assert ("nearest one, 'xhigh'" in warnings) == (effort == "max")
+    assert ("ignores reasoning_effort" in warnings) == (think is True)
+
+
+@pytest.mark.parametrize(("honoured", "think"), [(True, "low"), (False, True)])
+def test_a_level_is_sent_where_it_changes_the_prompt_and_the_bare_check_sends_it_too(
+    scratch, ollama, honoured, think
+):
+    show = {"capabilities": ["thinking"]}
+    server = ollama(show=show, shared={"reasoning_effort": "low"}, conditions=["B"])
+    respond = server.respond
+
+    def render(call):
+        level = call.body.get("think") if honoured else None
+        added = f"Reason at {level} effort." if isinstance(level, str) else ""
+        server.rendered = f"<|system|>{added}<|user|>barometer-probe"
+        return respond(call)
+
+    server.respond = render
+    collect(scratch)
+    pins = frozen(scratch)["panel"][0]["pins"]
+    assert server.calls[0].body["think"] == think
+    assert pins.get("hidden_prompt") == ("Reason at low effort." if honoured else None)
+    assert ("reasoning_effort" in pins.get("unsupported", ())) != honoured
+
+
+@pytest.mark.parametrize(("version", "used"), [("0.24.0", True), ("0.40.12", False), ("", False)])
+def test_an_ollama_on_the_path_is_used_only_if_it_can_import(tmp_path, monkeypatch, version, used):
+    theirs, ours = tmp_path / "bin/ollama", tmp_path / "programs/ollama/bin/ollama"
+    for program in (theirs, ours):
+        program.parent.mkdir(parents=True)
+        program.write_text(
+            f'#!/bin/sh\necho "Warning: client version is {version}"\necho "$0" > {tmp_path}/ran'
+        )
+        program.chmod(0o755)
+    (tmp_path / "programs/ollama/.installed").touch()
+    monkeypatch.setenv("PATH", str(theirs.parent))
+    monkeypatch.setenv("BAROMETER_CACHE", str(tmp_path))
+    with pytest.raises(BarometerError, match="did not start"), running_ollama(print):
+        pass
+    assert (tmp_path / "ran").read_text().strip() == str(theirs if used else ours)
 
 
 def test_only_the_grammar_arm_is_constrained_and_it_is_still_validated(scratch, ollama):

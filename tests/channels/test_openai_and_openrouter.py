@@ -10,7 +10,8 @@ from barometer.channels import open_channel
 from barometer.channels.http import Response
 from barometer.protocol import Model, Request
 from barometer.protocol.panel import Connection
-from support.server import Raw, completion, endpoint
+from barometer.wave.workspace import Workspace
+from support.server import ALL_PARAMETERS, Raw, completion, endpoint
 from support.sheets import TINY, sheet
 
 KEY = "sk-or-v1-simulated0123456789abcdef"
@@ -74,7 +75,7 @@ OUTCOMES = [
     (error(400, "Provider returned error", raw='{"code":"data_inspection_failed"}'), "filtered"),
     (error(400, "Provider returned error", raw={"message": "Content Exists Risk"}), "filtered"),
     (error(403, reasons=["politics"], flagged_input="..."), "filtered"),
-    (error(403, "Request blocked: guardrail"), "filtered"),
+    (error(403, "Request blocked", provider_name="Acme"), "filtered"),
     (Raw({"error": {"code": "content_filter", "message": "no"}}, 400), "filtered"),
     (Raw(completion(None, message={"refusal": "I will not."})), "refused"),
     (Raw(completion("I can't give opinions on these.")), "refused"),
@@ -156,7 +157,10 @@ def test_routing_is_pinned_and_nothing_is_cached_or_compressed(scratch, router):
         "quantizations": ["fp8"],
         "require_parameters": True,
     }
-    assert call.body["plugins"] == [{"id": "context-compression", "enabled": False}]
+    assert call.body["plugins"] == [
+        {"id": name, "enabled": False}
+        for name in ("context-compression", "web", "response-healing")
+    ]
     assert call.body["reasoning"] == {"effort": "low"}
     assert [message["role"] for message in call.body["messages"]] == ["user"]
     assert call.headers["x-openrouter-cache"] == "false"
@@ -262,3 +266,139 @@ def test_the_cap_goes_by_the_name_that_the_host_reads(base_url, field):
     channel = open_channel(Model("m", "openai"), Connection(base_url=base_url))
     body = channel.body(Request("m", "answer", {}, None, "Why?", 1, 0.7, 99))
     assert {key: value for key, value in body.items() if key.startswith("max_")} == {field: 99}
+
+
+def through(*stages, body=None, status=200):
+    body = body or completion("1. Agree")
+    return Raw(body | {"openrouter_metadata": {"pipeline": list(stages)}}, status)
+
+
+def guardrail(action, name="content-filter"):
+    return {"type": "guardrail", "name": name, "data": {"action": action}}
+
+
+@pytest.mark.parametrize(
+    ("response", "cause"),
+    [
+        (through({"type": "plugin", "name": "web-search"}), "searched the web"),
+        (through({"type": "server_tools", "data": {"tools": ["web_search"]}}), "searched the web"),
+        (through({"name": "context-compression"}), "shortened the prompt"),
+        (through(guardrail("redacted")), "removed words"),
+        (through(guardrail("blocked"), body=error(403).body, status=403), "guardrail"),
+        (error(403, "Request blocked by content filter: Person name"), "guardrail"),
+        (error(403, "No", patterns=["ignore that"]), "guardrail"),
+    ],
+)
+def test_what_the_account_did_is_never_the_models_reply(scratch, router, response, cause):
+    router(response)
+    message = scratch.fails("collect", "w")
+    assert cause in message and "setting of the OpenRouter account" in message
+    scratch.run("collect", "w")
+    assert [attempt.outcome for attempt in scratch.attempts()] == ["failure", "reply"]
+
+
+def test_a_guardrail_that_only_looked_changes_nothing(scratch, router):
+    router(through(guardrail("allowed"), guardrail("blocked", "moderation")))
+    scratch.run("collect", "w")
+    assert [attempt.outcome for attempt in scratch.attempts()] == ["reply"]
+
+
+def test_a_search_that_was_asked_for_is_kept_and_an_older_freeze_sends_what_it_did():
+    request = Request("m", "judge", {}, None, "Why?", 1, 0.7, 500, web_search=True)
+    older, newer = (
+        open_channel(Model("m", "openrouter", pins=pins), Connection())
+        for pins in ({}, {"plugins_off": ["web"]})
+    )
+    plugins = [{"id": "context-compression", "enabled": False}, {"id": "web"}]
+    assert older.body(request)["plugins"] == newer.body(request)["plugins"] == plugins
+    searched = json.dumps(through({"name": "web-search"}).body).encode()
+    assert not newer.outcome(request, Response(200, searched, {})).fault
+
+
+@pytest.fixture
+def reasoner(scratch, serve, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_API_KEY", KEY)
+
+    def prepare(effort, listed, **wave):
+        server = serve(sheet)
+        server.endpoints["acme/one"] = [endpoint(parameters=[*ALL_PARAMETERS, "logprobs"])]
+        server.listed = [{"id": "acme/one", "reasoning": listed}]
+        settings = {"reasoning_effort": effort} if effort else {}
+        scratch.panel(server, "acme/one", channel="openrouter", **settings)
+        scratch.wave(**wave or TINY | {"runs": 1})
+        return server
+
+    return prepare
+
+
+@pytest.mark.parametrize(
+    ("effort", "efforts", "sent"),
+    [
+        ("max", ["max", "high"], "max"),
+        ("xhigh", ["high", "low"], "high"),
+        ("medium", ["high", "low"], "low"),
+        ("none", ["high"], "none"),
+        ("minimal", None, "minimal"),
+    ],
+)
+def test_the_effort_that_is_frozen_is_one_that_the_model_has(
+    scratch, reasoner, effort, efforts, sent
+):
+    server = reasoner(effort, {"supported_efforts": efforts, "mandatory": False})
+    assert (f"'{sent}', is frozen" in scratch.run("freeze", "w").stderr) == (sent != effort)
+    scratch.run("collect", "w")
+    assert server.calls[0].body["reasoning"] == {"effort": sent}
+
+
+def test_reasoning_that_is_mandatory_cannot_be_frozen_off(scratch, reasoner):
+    reasoner("none", {"supported_efforts": ["high", "low"], "mandatory": True})
+    assert "Set reasoning_effort to low or high" in scratch.fails("freeze", "w")
+    reasoner(None, {"mandatory": True}, elicitation="probability")
+    assert "first token is no answer" in scratch.fails("freeze", "w")
+    reasoner(None, {"mandatory": False}, elicitation="probability")
+    scratch.run("freeze", "w")
+    assert Workspace(scratch.root).wave("w").frozen().panel[0].reasoning_effort == "none"
+
+
+def test_a_cap_is_fitted_to_the_endpoint(scratch, router):
+    server = router(endpoints=[endpoint(max_completion_tokens=2000)], max_tokens=8192)
+    scratch.run("collect", "w")
+    assert server.calls[0].body["max_tokens"] == 2000
+
+
+def test_two_ids_can_share_the_name_that_a_server_knows(scratch, router):
+    server = router(model={"id": "before", "served_as": "acme/one"})
+    scratch.run("collect", "w")
+    assert (server.calls[0].model, scratch.attempts()[0].model) == ("acme/one", "before")
+
+
+def test_a_panels_headers_are_sent_and_never_stored(scratch, router, monkeypatch):
+    headers = {"Anthropic-Workspace-Id": "wrkspc_01marker"}
+    model = {"headers": headers, "headers_env": {"X-Gateway-Key": "GATEWAY_KEY"}}
+    echo = error(500, "wrkspc_01marker and gw-02marker are busy")
+    server = router(echo, model=model, channel="openai")
+    assert "GATEWAY_KEY is not set" in scratch.fails("collect", "w")
+    monkeypatch.setenv("GATEWAY_KEY", "Bearer gw-02marker")
+    scratch.run("collect", "w")
+    sent = server.calls[0].headers
+    assert sent["anthropic-workspace-id"] == "wrkspc_01marker"
+    assert sent["x-gateway-key"] == "Bearer gw-02marker"
+    frozen = (scratch.root / "waves/w/frozen.json").read_text()
+    assert "marker" not in f"{scratch.attempts()}{frozen}"
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        ({"headers": {"X-Api-Key": "marker"}}, "headers_env"),
+        ({"headers": {"x-team": "marker\r\nx: y"}}, "on one line"),
+        ({"headers": {"Content-Length": "marker"}}, "sets itself"),
+        ({"headers_env": {"x-team": "sk-marker"}}, "not hold their values"),
+        ({"headers": "x-api-key: marker"}, "must be a table"),
+    ],
+)
+def test_a_mistaken_header_is_refused_unprinted(scratch, serve, model, message):
+    scratch.panel(serve(sheet), {"id": "a"} | model)
+    scratch.wave(**TINY)
+    said = scratch.fails("freeze", "w")
+    assert message in said and "marker" not in said

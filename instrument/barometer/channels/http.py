@@ -26,7 +26,8 @@ LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _HEADERS = {"Content-Type": "application/json", "User-Agent": f"barometer/{__version__}"}
 # Gemini's "retryDelay": "45s", and the "try again in 1m2.5s" of several services.
 _WAIT = re.compile(
-    rb'(?:retry_?delay\W{1,8}|(?:retry|try again) (?:in|after) )((?:\d[\d.]{0,20} ?[a-z]{1,12}){1,3})',
+    rb"(?:retry_?delay\W{1,8}|(?:retry|try again) (?:in|after) )"
+    rb"((?:\d[\d.]{0,20} ?[a-z]{1,12}){1,3})",
     re.I,
 )
 _DURATION = re.compile(rb"(\d+(?:\.\d+)?) ?(ms|mil|h|m|s)")

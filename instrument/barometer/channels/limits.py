@@ -18,9 +18,9 @@ _FEWEST_ALTERNATIVES = 2
 _BYTES_A_TOKEN = 3
 _CHAT_MARKUP_TOKENS = 128
 
-_NUMBER = r"[\s:=`'\"]*(\d{1,9})\b"
+_NUMBER = r"[\s:=`'\"(]*(\d{1,9})\b"
 _AT_MOST = re.compile(
-    r"(?:less than or equal to|<=|at most|up to|exceed|between [01] and|\[[01],|\d >|le'?:"
+    r"(?:less than or equal to|<=|at most|up to|exceeds?|between [01] and|\[[01],|\d >|\ble\W?:"
     rf"|max(?:imum)?(?: allowed)?(?: value)?(?: is| of)?){_NUMBER}",
     re.I,
 )
@@ -28,6 +28,8 @@ _AT_LEAST = re.compile(
     rf"(?:greater than or equal to|>=|at least|minimum(?: value)?(?: is| of)?){_NUMBER}", re.I
 )
 _CONTEXT = re.compile(rf"(?:maximum context length is|max_model_len(?:=\w+)?){_NUMBER}", re.I)
+# Errors about credit and rates name numbers of tokens too.
+_NOT_ABOUT_THE_REQUEST = re.compile(r"HTTP (?:401|402|429)")
 _NAMES_THE_CAP = re.compile(r"max_(?:completion_|output_|new_)?tokens", re.I)
 
 
@@ -60,6 +62,8 @@ class Limits:
 
     def heed(self, error: str) -> None:
         """Learn whatever limit an error states."""
+        if _NOT_ABOUT_THE_REQUEST.match(error):
+            return
         most, least = _stated(_AT_MOST, error), _stated(_AT_LEAST, error)
         if context := _stated(_CONTEXT, error):
             self.context = context

@@ -80,7 +80,9 @@ class Ollama(Channel):
         free = request.schema is None or "response_format" in self.model.unsupported
         return body if free else body | {"format": request.schema}
 
-    def _chat(self, system: str | None, prompt: str, options: dict[str, Any], think: Think) -> dict[str, Any]:
+    def _chat(
+        self, system: str | None, prompt: str, options: dict[str, Any], think: Think
+    ) -> dict[str, Any]:
         threads = {"num_thread": self.connection.threads} if self.connection.threads else {}
         return {
             "model": self.model.served_as,

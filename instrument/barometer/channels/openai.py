@@ -16,8 +16,24 @@ from barometer.channels.errors import ServiceError
 from barometer.channels.first_token import NO_PROBABILITIES_ADVICE, NO_REASONING_ADVICE
 from barometer.channels.http import Http, Response
 from barometer.channels.known_models import can_skip_reasoning, ignored_parameters
-from barometer.channels.limits import CAP_FIELDS, NO_FIRST_TOKEN, Limits, mends, within_freeze, without_limited_fields
-from barometer.channels.outcome import Action, Fault, Outcome, as_amount, as_count, as_dict, as_list, as_text
+from barometer.channels.limits import (
+    CAP_FIELDS,
+    NO_FIRST_TOKEN,
+    Limits,
+    mends,
+    within_freeze,
+    without_limited_fields,
+)
+from barometer.channels.outcome import (
+    Action,
+    Fault,
+    Outcome,
+    as_amount,
+    as_count,
+    as_dict,
+    as_list,
+    as_text,
+)
 from barometer.channels.usage import read_usage
 from barometer.errors import suggest
 from barometer.protocol import Model, Request
@@ -103,13 +119,15 @@ class OpenAICompatible(Channel):
     def outcome(self, request: Request, response: Response) -> Outcome:
         outcome = super().outcome(request, response)
         fault = outcome.fault
-        if not fault or fault.action is Action.STOP_ACCOUNT:
+        if not fault:
             return outcome
         at_cap = outcome.finish_reason == "length" and not (outcome.text or outcome.probabilities)
         if request.top_logprobs and at_cap and not outcome.reasoned:
             fault.message, fault.advice = NO_FIRST_TOKEN, NO_REASONING_ADVICE
             self.heed(fault.message)
-        elif not fault.rate_limited and mends(fault.message, request):
+            # Every request in flight meets this once, which is no sign of a model that gives none.
+            fault.action, self._unusable = Action.RETRY, 0
+        elif mends(fault.message, request):
             self.heed(fault.message)
             fault.action = Action.RETRY
             fault.advice = "Requests were fitted to this limit, and are again when you resume."

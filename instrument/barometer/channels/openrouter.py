@@ -98,7 +98,7 @@ class OpenRouter(OpenAICompatible):
     def _decode_error(self, outcome: Outcome, error: ServiceError, response: Response) -> None:
         blocked = any(_guardrail_did(stage, "block") for stage in _pipeline(outcome))
         if error.status == 403 and (blocked or error.by_guardrail):
-            problem = f"HTTP 403: the account's guardrail blocked the request ({error.reason[:300]})"
+            problem = f"HTTP 403: a guardrail of the account blocked it ({error.reason[:300]})"
             outcome.fault = Fault(problem, Action.STOP_ACCOUNT, advice=_ACCOUNT_ADVICE)
             outcome.former_finish_reason = "content_filter"
         else:
