@@ -21,6 +21,24 @@ class Revision:
     changes: list[str] = field(default_factory=list)
     # How many of those, the first ones, are of a number, class or verdict. None where unknown.
     results_changed: int | None = None
+    # A sentence for each verdict that it reversed, and for each whose row it no longer has.
+    verdicts_changed: list[str] = field(default_factory=list)
+    verdicts_withdrawn: list[str] = field(default_factory=list)
+    # The release that made it. Release 0.1.0 did not record itself.
+    release: str | None = None
+    analysis_version: str = ""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A hypothesis that was frozen with the wave."""
+
+    # The first cell of its row in the `hypotheses` table.
+    name: str
+    text: str
+    # Its result in the first revision, and in the latest.
+    original: str
+    current: str
 
 
 @dataclass(frozen=True)
@@ -38,6 +56,11 @@ class Publication:
     stamp: str = ""
     # First published when every file had an address of its own, which must go on working.
     keeps_addresses: bool = False
+    # Empty unless the wave has been revised.
+    predictions: list[Prediction] = field(default_factory=list)
+    # Whether it was first published under an older method, so that its answers had been seen
+    # when today's method was chosen.
+    method_chosen_later: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,8 +82,10 @@ class Reanalysis:
     # The SHA-256 of each of the source's files.
     sources: dict[str, str] = field(default_factory=dict)
     revisions: list[dict[str, Any]] = field(default_factory=list)
-    files: dict[str, Path] = field(default_factory=dict)
+    files: dict[str, Path | bytes] = field(default_factory=dict)
     position: int = 0
+    # As for a wave.
+    method_chosen_later: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,6 +101,8 @@ class SiteSettings:
     featured: str = ""
     # What pip installs Barometer from, for the steps that reproduce a wave.
     install: str = ""
+    # Waves that are kept for the record, and listed apart.
+    archive: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,8 @@ class WaveData:
     # Attempts that brought no reply, by request key.
     failures: Mapping[str, int] = field(default_factory=dict)
     closure: Closure | None = None
-    # A stored revision's, while it is recomputed. None is today's.
+    # The reader that made its readings, where they are stored ones. None is today's.
+    reader_version: str | None = None
     rules: Rules | None = None
 
     def follows(self, analysis: int) -> bool:

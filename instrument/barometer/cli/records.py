@@ -100,7 +100,10 @@ def _announcement(wave: "Wave", revision: "Revision") -> str:
     lines = revision.changes[:_LISTED_CHANGES]
     if more := len(revision.changes) - len(lines):
         lines.append(f"{more:,} more: see {wave.folder}/revisions/{revision.number}/revision.json.")
-    changed = "Numbers, classes or verdicts" if revision.results_changed else "No number or verdict"
+    changed = "No number or verdict"
+    if revision.results_changed:
+        verdicts = count(len(revision.verdicts_changed), "verdict")
+        changed = f"{count(revision.results_changed, 'result')}, including {verdicts},"
     changes = "".join(f"  {line}\n" for line in lines)
     return (
         f"Recorded revision {revision.number}. {changed} changed:\n{changes}"
@@ -118,15 +121,21 @@ def _announcement(wave: "Wave", revision: "Revision") -> str:
     default="parquet",
     show_default=True,
 )
-def export(wave: "Wave", folder: Path | None, file_format: str) -> None:
+@click.option(
+    "--private", is_flag=True, help="Add services' errors and the whole wave.toml, for a backup."
+)
+def export(wave: "Wave", folder: Path | None, file_format: str, private: bool) -> None:
     """Write a wave's records, with a data dictionary.
 
-    FOLDER is exports/WAVE unless given. `import` reads it back whole.
+    FOLDER is exports/WAVE unless given. `import` reads it back. Without --private, it holds
+    nothing that a site would not publish.
     """
     from barometer.commands.export import export
 
     folder = folder or Path("exports", wave.name)
-    say(f"Exported {count(export(wave, folder, file_format), 'attempt')} to {folder}/.")
+    attempts = count(export(wave, folder, file_format, private=private), "attempt")
+    caution = " It can name your accounts and servers, so do not publish it." if private else ""
+    say(f"Exported {attempts} to {folder}/.{caution}")
 
 
 @click.command("import")

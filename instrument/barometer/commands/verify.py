@@ -4,6 +4,7 @@ from barometer.commands.build import stale
 from barometer.reanalysis.stored import stored_reanalyses
 from barometer.site import altered_files
 from barometer.tables import Column, Report, Row, Table
+from barometer.wave.history import histories_on_site
 from barometer.wave.sealing import is_sealed
 from barometer.wave.verification import Verification
 from barometer.wave.workspace import Wave, Workspace
@@ -21,13 +22,14 @@ _WAVES = (
 _REVISIONS = (
     Column("wave", "Wave"),
     Column("revision", "Revision", "integer"),
+    Column("release", "Release", missing="0.1.0"),
     Column("reader", "Reader"),
     Column("analysis", "Analysis"),
     Column("read_again", "Replies read alike", "integer"),
     Column("by_spans", "Checked by spans", "integer"),
     Column("as_stored", "Taken as stored", "integer"),
+    Column("recomputed", "Recomputed", "flag"),
     Column("cells", "Cells recomputed", "integer"),
-    Column("reworded", "Passages now reworded", "integer"),
 )
 _PROBLEMS = (Column("wave", "Wave"), Column("problem", "Problem"))
 
@@ -39,7 +41,9 @@ def verify(workspace: Workspace, wave: Wave | None = None) -> Report:
     problems: list[tuple[str, str]] = []
     rows: list[Row] = []
     revisions, limits, notes = [], [], []
-    for each in map(Verification, waves):
+    on_site, outdated = histories_on_site(workspace.public), False
+    for each in (Verification(checked, on_site) for checked in waves):
+        outdated |= each.is_outdated
         problems += [(each.wave.name, problem) for problem in each.problems]
         rows.append(_row(each))
         revisions += each.revisions
@@ -47,25 +51,25 @@ def verify(workspace: Workspace, wave: Wave | None = None) -> Report:
         notes += each.notes
     reanalyses = [] if wave else [r for r in stored_reanalyses(workspace.root) if r.is_published]
     for stored in reanalyses:
-        found, unchecked = stored.check()
+        found, unchecked = stored.check(on_site)
         problems += [(stored.name, problem) for problem in found]
         limits += unchecked
     if reanalyses:
         notes.append(
-            f"Recomputed from their stored codes: {listing(each.name for each in reanalyses)}. "
-            "Only `barometer reanalyse --source DIR` checks the codes against their source."
-        )
-    if reworded := sum(row["reworded"] for row in revisions):
-        limits.append(
-            f"This release words {count(reworded, 'passage')} of the revisions otherwise. "
-            "Only checksums cover those words and the figures in them; the tables were recomputed."
+            "Re-analyses are checked from their stored codes "
+            f"({listing(each.name for each in reanalyses)}). Only `barometer reanalyse --source "
+            "DIR` checks the codes against their source."
         )
     problems += [
         ("(site)", f"{workspace.public / name}: was altered or removed after the build.")
         for name in altered_files(workspace.public)
     ]
-    if not problems and not wave and workspace.public.is_dir() and (behind := stale(workspace)):
-        notes.append(f"The site is stale in {count(len(behind), 'file')}: run `barometer build`.")
+    can_compare = workspace.public.is_dir() and not (wave or problems or outdated)
+    if can_compare and (behind := stale(workspace)):
+        limits.append(
+            f"The site differs from what the records give in {count(len(behind), 'file')}, such as "
+            f"{behind[0]}. It is stale or was edited: run `barometer build`."
+        )
     listed = [{"wave": name, "problem": text} for name, text in problems[:_LISTED_PROBLEMS]]
     tables = [
         Table("waves", "Checked", _WAVES, rows, empty="No frozen wave."),

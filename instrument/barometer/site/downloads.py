@@ -28,7 +28,7 @@ def table_files(
     return {suffix: text.encode(errors="replace") for suffix, text in texts.items()}
 
 
-def archive(files: Mapping[str, Path], readme: str) -> bytes:
+def archive(files: Mapping[str, Path | bytes], readme: str) -> bytes:
     content = {"README.txt": readme.encode(errors="replace")}
     content |= {name: read(files[name]) for name in sorted(files)}
     out = io.BytesIO()
@@ -40,7 +40,9 @@ def archive(files: Mapping[str, Path], readme: str) -> bytes:
     return out.getvalue()
 
 
-def read(file: Path) -> bytes:
+def read(file: Path | bytes) -> bytes:
+    if isinstance(file, bytes):
+        return file
     try:
         return file.read_bytes()
     except OSError as error:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,9 @@ from filelock import FileLock
 
 from barometer.errors import BarometerError
 from barometer.files.versioned import read_versioned
+from barometer.files.writing import write_text
 from barometer.grouping import group_by
+from barometer.hashing import digest
 from barometer.site.paths import is_inside
 
 MANIFEST = ".barometer-site.json"
@@ -75,8 +77,8 @@ class _Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._real_folders = {""}
-        self.written, self.stamps = self._read_manifest()
-        self._sections = group_by(self.written, lambda path: "/".join(path.split("/")[:2]))
+        self.written = self._read_manifest()
+        self._sections = group_by(self.written, _section_of)
 
     def obstacle(self, path: str) -> str | None:
         """The link, or the file where a folder should be or the reverse, on the way to `path`."""
@@ -99,12 +101,14 @@ class _Folder:
                 f"{self.root / path}: cannot be read: {error.strerror}."
             ) from error
 
-    def reusable(self, section: Section) -> dict[str, int] | None:
+    def reusable(self, section: Section, receipts: Container[str]) -> dict[str, int] | None:
         """The sizes of the section's files, if they need no rendering."""
-        if section.files is not None and self.stamps.get(section.folder) != section.stamp:
+        paths = self._sections.get(section.folder, ())
+        receipt = _receipt(section.stamp, {path: self.written[path] for path in paths})
+        if section.files is not None and receipt not in receipts:
             return None
         sizes = {}
-        for path in self._sections.get(section.folder, ()):
+        for path in paths:
             found = self.read(path)
             if section.files is not None and (found is None or _hash(found) != self.written[path]):
                 return None
@@ -129,16 +133,15 @@ class _Folder:
                 "wrote it. Nothing was changed. Move it, or build into another folder."
             )
 
-    def _read_manifest(self) -> tuple[dict[str, str], dict[str, str]]:
+    def _read_manifest(self) -> dict[str, str]:
         if self.read(MANIFEST) is None:
-            return {}, {}
+            return {}
         manifest = read_versioned(self.root / MANIFEST, MANIFEST_FORMAT)
-        files, stamps = manifest.get("files"), manifest.get("stamps", {})
-        if not isinstance(files, dict) or not isinstance(stamps, dict):
+        if not isinstance(files := manifest.get("files"), dict):
             raise BarometerError(
                 f"{self.root / MANIFEST}: is damaged. Restore it, or build into an empty folder."
             )
-        return {path: written for path, written in files.items() if is_inside(path)}, stamps
+        return {path: written for path, written in files.items() if is_inside(path)}
 
 
 def _publish(files: Files, folder: _Folder, staging: Path) -> list[int]:
@@ -146,12 +149,17 @@ def _publish(files: Files, folder: _Folder, staging: Path) -> list[int]:
     stamps: dict[str, str] = {}
     sizes: list[int] = []
     staged: dict[str, Path] = {}
+    # Whoever can edit a page can edit the manifest too. So a section is reused only on the word of
+    # a receipt, which this machine wrote outside the site when it rendered those very files.
+    receipts_file = _beside_the_site(folder.root, "receipts")
+    receipts = receipts_file.read_text().split() if receipts_file.exists() else []
 
     def to_render() -> Files:
         for each in files:
             if isinstance(each, Section):
-                stamps[each.folder] = each.stamp
-                if (kept := folder.reusable(each)) is not None:
+                if each.files is not None:
+                    stamps[each.folder] = each.stamp
+                if (kept := folder.reusable(each, receipts)) is not None:
                     hashes.update({path: folder.written[path] for path in kept})
                     sizes.extend(kept.values())
                     continue
@@ -168,14 +176,20 @@ def _publish(files: Files, folder: _Folder, staging: Path) -> list[int]:
     leftovers = folder.leftovers(hashes)
     # The first manifest lists both builds' files, so that a build killed midway is mended by
     # the next.
-    (staging / "both").write_bytes(_manifest({**folder.written, **hashes}, {}))
-    (staging / "final").write_bytes(_manifest(hashes, stamps))
+    (staging / "both").write_bytes(_manifest({**folder.written, **hashes}))
+    (staging / "final").write_bytes(_manifest(hashes))
     moves = [
         (MANIFEST, staging / "both"),
         *((path, None) for path in leftovers),
         *staged.items(),
         (MANIFEST, staging / "final"),
     ]
+    sections = group_by(hashes, _section_of)
+    rendered = (
+        _receipt(stamp, {path: hashes[path] for path in sections.get(name, ())})
+        for name, stamp in stamps.items()
+    )
+    write_text(receipts_file, "\n".join(rendered))
     _apply(moves, folder.root, staging)
     for path in leftovers:
         _prune(folder.root, path)
@@ -218,8 +232,7 @@ def _prune(root: Path, path: str) -> None:
 @contextmanager
 def _staging(out: Path) -> Iterator[Path]:
     """A scratch folder on the same disk as `out`, held by one build at a time."""
-    name = _hash(bytes(out.resolve()))[:16]
-    with FileLock(Path(tempfile.gettempdir()) / f"barometer-site-{name}.lock"):
+    with FileLock(_beside_the_site(out, "lock")):
         is_new = not out.exists()
         staging = out / _STAGING
         shutil.rmtree(staging, ignore_errors=True)
@@ -231,6 +244,20 @@ def _staging(out: Path) -> Iterator[Path]:
             if is_new:
                 with suppress(OSError):
                     out.rmdir()
+
+
+def _beside_the_site(out: Path, suffix: str) -> Path:
+    """A file about this site that is never committed or deployed with it."""
+    name = _hash(bytes(out.resolve()))[:16]
+    return Path(tempfile.gettempdir()) / f"barometer-site-{name}.{suffix}"
+
+
+def _section_of(path: str) -> str:
+    return "/".join(path.split("/")[:2])
+
+
+def _receipt(stamp: str, hashes: dict[str, str]) -> str:
+    return digest([stamp, hashes])
 
 
 def _flattened(files: Files) -> Iterator[tuple[str, bytes]]:
@@ -249,8 +276,8 @@ def _checked(files: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
         yield path, content
 
 
-def _manifest(hashes: dict[str, str], stamps: dict[str, str]) -> bytes:
-    content = {"format": MANIFEST_FORMAT, "stamps": stamps, "files": dict(sorted(hashes.items()))}
+def _manifest(hashes: dict[str, str]) -> bytes:
+    content = {"format": MANIFEST_FORMAT, "files": dict(sorted(hashes.items()))}
     return json.dumps(content, indent=0).encode() + b"\n"
 
 

@@ -26,7 +26,11 @@ COLUMNS = {
     "seconds": ("DOUBLE", "How long it took."),
     "request": ("VARCHAR", "JSON: the body that was sent. Headers and keys are never stored."),
     "status": ("BIGINT", "The HTTP status, if any came back."),
-    "raw": ("BLOB", "The response body, byte for byte but for keys. Base64 in CSV and JSON."),
+    "raw": (
+        "BLOB",
+        "The response body, byte for byte but for keys. Base64 in CSV and JSON. An error's body is "
+        "withheld from what is published.",
+    ),
     "text": ("VARCHAR", "The reply's text, without any separate reasoning field."),
     "finish_reason": ("VARCHAR", "stop, length, content_filter, repetition or the provider's own."),
     "refusal": ("VARCHAR", "The provider's refusal message."),
@@ -46,10 +50,13 @@ COLUMNS = {
         "VARCHAR",
         "JSON: probabilities (the likeliest first tokens, as pairs of token and log-probability), "
         "native_finish_reason, openrouter_metadata, Ollama's digest and server_version, batch, "
-        "and surrogates_replaced where a text column differs from the raw body for that reason.",
+        "surrogates_replaced where a text column differs from the raw body for that reason, and "
+        "withheld_from (the whole attempt's hash) where an error is withheld.",
     ),
     "sha256": ("VARCHAR", "A hash of every other column."),
 }
+
+WITHHELD = "withheld_from"
 
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _TEXTS = ("text", "finish_reason", "refusal", "served_model", "provider", "error")
@@ -92,6 +99,16 @@ class Attempt:
     def probabilities(self) -> tuple[tuple[str, float], ...] | None:
         pairs = '"probabilities"' in self.details and json.loads(self.details).get("probabilities")
         return tuple(map(tuple, pairs)) if pairs else None
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether this is the public form of an attempt that held an error."""
+        return WITHHELD in self.details and WITHHELD in json.loads(self.details)
+
+    @property
+    def original_hash(self) -> str:
+        """The hash that it had when it was collected."""
+        return str(json.loads(self.details)[WITHHELD]) if self.is_withheld else self.sha256
 
     def signed(self) -> "Attempt":
         """Make a new attempt fit to store, and give it its hash."""

@@ -131,6 +131,14 @@ def write_rows(
         write_parquet(database, "SELECT * FROM content", path, format_name)
 
 
+def write_attempts(database: Connection, stand_ins: Iterable[Attempt], path: Path) -> None:
+    """Write the database's attempts as Parquet, with these in place of those of the same id."""
+    database.execute("CREATE TEMP TABLE stand_ins AS SELECT * FROM attempts LIMIT 0")
+    _insert_rows(database, "stand_ins", COLUMNS, (each.to_json() for each in stand_ins))
+    others = "SELECT * FROM attempts WHERE id NOT IN (SELECT id FROM stand_ins)"
+    write_parquet(database, f"{others} UNION ALL SELECT * FROM stand_ins", path)
+
+
 def _insert_rows(
     database: Connection, table: str, columns: Columns, rows: Iterable[dict[str, Any]]
 ) -> None:

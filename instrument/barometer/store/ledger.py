@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from barometer.records import Reply
 from barometer.store.attempt import COLUMNS, Attempt
+from barometer.store.withholding import public_refusal
 
 LEDGER_COLUMNS = tuple(name for name in COLUMNS if name not in ("request", "raw"))
 
@@ -94,7 +95,7 @@ class Ledger:
             labels=json.loads(attempt.labels),
             text=attempt.text or "",
             finish_reason=attempt.finish_reason,
-            refusal=attempt.refusal,
+            refusal=public_refusal(attempt),
             served_model=attempt.served_model,
             provider=attempt.provider,
             tokens_in=attempt.tokens_in,

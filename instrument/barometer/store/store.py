@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import filelock
 
@@ -12,6 +13,10 @@ from barometer.store import database
 from barometer.store.attempt import COLUMNS, Attempt
 from barometer.store.journal import JournalWriter, read_journal
 from barometer.store.ledger import LEDGER_COLUMNS, Ledger
+from barometer.store.withholding import MAY_HOLD_AN_ERROR, holds_an_error, public_form
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 
 class Store:
@@ -40,16 +45,24 @@ class Store:
             lock.release()
 
     def ledger(self) -> Ledger:
-        return Ledger(self.attempts(LEDGER_COLUMNS))
+        ledger = Ledger(self.attempts(LEDGER_COLUMNS))
+        if any(reply.refusal for reply in ledger.replies.values()):
+            # Only its body shows whether a refusal is the model's, or an error's private words.
+            return Ledger(self.attempts((*LEDGER_COLUMNS, "raw")))
+        return ledger
 
     def attempts(self, columns: Sequence[str] = tuple(COLUMNS)) -> Iterator[Attempt]:
-        """Every attempt once. Safe while a collector runs, and while it folds its journal."""
+        """Every attempt once, whole if any copy is. Safe while a collector runs or folds."""
         seen: set[str] = set()
+        withheld: dict[str, Attempt] = {}
         for _, attempts in self.sources(columns):
             for attempt in attempts:
-                if attempt.id not in seen:
+                if attempt.is_withheld:
+                    withheld.setdefault(attempt.id, attempt)
+                elif attempt.id not in seen:
                     seen.add(attempt.id)
                     yield attempt
+        yield from (attempt for attempt in withheld.values() if attempt.id not in seen)
 
     def sources(
         self, columns: Sequence[str] = tuple(COLUMNS)
@@ -87,14 +100,27 @@ class Store:
             self.add()
 
     def write_parquet(self) -> None:
-        """Write the portable copy of everything. Call it within `exclusive`."""
-        self.fold()
+        """Write the copy that is committed and published. Call it within `exclusive`."""
+        # An older copy may be the only place that holds its errors.
+        if self.journal.exists() or self.parquet.exists():
+            self.add()
         with database.visiting(self.database) as connection:
-            database.write_parquet(connection, "SELECT * FROM attempts", self.parquet)
+            errors = _errors(connection, "attempts")
+            database.write_attempts(connection, map(public_form, errors), self.parquet)
+
+    def parquet_shows_errors(self) -> bool:
+        """True only of a copy that release 0.1.0 wrote."""
+        with database.in_memory(self.parquet) as connection:
+            return bool(_errors(connection, database.parquet_source(connection, self.parquet)))
 
     def _read_database(self, columns: Sequence[str]) -> Iterator[Attempt]:
         with database.visiting(self.database) as connection:
             yield from database.select(connection, "attempts", columns)
+
+
+def _errors(connection: "DuckDBPyConnection", source: str) -> list[Attempt]:
+    likely = database.select(connection, f"{source} WHERE {MAY_HOLD_AN_ERROR}")
+    return list(filter(holds_an_error, likely))
 
 
 def read_parquet(path: Path, columns: Sequence[str] = tuple(COLUMNS)) -> Iterator[Attempt]:

@@ -1,9 +1,11 @@
-"""Where two reports differ, with results kept apart from presentation."""
+"""Where two reports differ, with verdicts and other results kept apart from presentation."""
 
+import json
 import math
 import re
-from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from barometer.tables.model import Report, Row, Table
@@ -11,33 +13,39 @@ from barometer.tables.model import Report, Row, Table
 # Another machine's arithmetic can differ in the last digits.
 _TOLERANCE = 1e-9
 _VALUE_WIDTH = 200
+# A row's verdict is in the first of these columns that its table has.
+_VERDICT_KEYS = ("conclusion", "result", "outcome", "verdict", "passed", "finding")
 # Columns and meta keys whose names end so put into words what other cells hold.
 _PROSE = re.compile(
-    r"(.*_)?(says|sentence|meaning|notes?|reason|cautions|detail|label|reading|statement|what"
+    r"(.*_)?(says|sentences?|meaning|notes?|reason|cautions|detail|label|reading|statement"
     r"|headline|plain|provisional|told_by|methods)"
 )
-_NUMBER = re.compile(
-    r"(?<![\w:./-])([<>+−-]?\d+([.,]\d+)*%?|none|one|two|three|four|five|six|seven|eight|nine|ten)"
-    r"(?![\w-]|[:.]\w)",
-    re.IGNORECASE,
-)
+# These say how the results were made, and are no results themselves.
+_RULES = ("reader_version", "analysis_version")
 
 
 class Difference(NamedTuple):
-    # A "result" is a number, class or verdict. "quoted" is a number within unchanged words.
-    kind: Literal["result", "quoted", "wording", "added"]
+    # A "withdrawn" verdict is one whose row is gone. A "result" is any other number or class.
+    kind: Literal["verdict", "withdrawn", "result", "wording", "added"]
     text: str
-    # For what was added: its table, or "meta", and then its key unless the whole table is new.
-    place: tuple[str, ...] = ()
 
     @property
     def changes_result(self) -> bool:
-        return self.kind in ("result", "quoted")
+        return self.kind in ("verdict", "withdrawn", "result")
+
+
+class Pair(NamedTuple):
+    """One row in two versions of its table. It is None in a version that lacks it."""
+
+    subject: str
+    old: Row | None
+    new: Row | None
 
 
 def report_differences(old: Report, new: Report) -> list[Difference]:
-    """Every difference, with the headline tables first."""
-    found = [
+    """Every difference, with the verdicts first and then the headline tables."""
+    found = verdict_differences(old, new)
+    found += [
         Difference("result", f"Table {table.name} was removed")
         for table in old.tables
         if table.name not in new
@@ -46,59 +54,133 @@ def report_differences(old: Report, new: Report) -> list[Difference]:
         if table.name in old:
             found += _tables(old[table.name], table)
         else:
-            found.append(Difference("added", f"Table {table.name} was added", (table.name,)))
+            found.append(Difference("added", f"Table {table.name} was added"))
     found += _words("The summary", [old.title, *old.summary], [new.title, *new.summary])
     before, after = old.plain_meta(), new.plain_meta()
     for key in before | after:
         if key not in before:
-            found.append(Difference("added", f"{key} was added to meta", ("meta", key)))
-        elif key != "headline_sentences":
-            found += _values(key, before[key], after.get(key), bool(_PROSE.fullmatch(key)))
+            found.append(Difference("added", f"{key} was added to meta"))
+        else:
+            prose = key in _RULES or bool(_PROSE.fullmatch(key))
+            found += _values(key, before[key], after.get(key), prose)
     return found
 
 
-def recomputed_differences(stored: Report, again: Report) -> list[Difference]:
-    """With the tables' sources too, which name the reader and so may differ between revisions."""
-    found = report_differences(stored, again)
-    for table in stored.tables:
-        if table.name in again:
-            found += _words(f"Table {table.name}", [table.source], [again[table.name].source])
+def verdict_differences(old: Report, new: Report) -> list[Difference]:
+    """One for each row whose verdict was reversed or withdrawn."""
+    found = []
+    for before in old.tables:
+        if not (keys := _verdict_keys(before)):
+            continue
+        after = new[before.name] if before.name in new else Table("", before.title, [], [])
+        shared = [key for key in keys if key in _keys(after)]
+        for subject, was, now in paired_rows(before, after if shared else None):
+            if was is None:
+                continue
+            place = f"{after.title} ({subject})"
+            if now is None:
+                said = before.column(keys[0]).format(was[keys[0]])
+                found.append(Difference("withdrawn", f"{place}: “{said}” was withdrawn"))
+            elif key := next((key for key in shared if was[key] != now[key]), None):
+                column = after.column(key)
+                change = f"from “{column.format(was[key])}” to “{column.format(now[key])}”"
+                found.append(Difference("verdict", f"{place}: the {key} changed {change}"))
     return found
 
 
-def misquoted(old: list[str], new: list[str]) -> list[tuple[str, str]]:
-    """The lines that stand in both, but for their numbers."""
-    fresh = {_NUMBER.sub("#", line): line for line in set(new) - set(old)}
-    forms = {line: _NUMBER.sub("#", line) for line in sorted(set(old) - set(new))}
-    return [(line, fresh[form]) for line, form in forms.items() if form in fresh]
+def verdict_of(row: Row) -> str:
+    return str(next((row[key] for key in _VERDICT_KEYS if key in row), ""))
+
+
+def paired_rows(old: Table, new: Table | None) -> Iterator[Pair]:
+    """Match rows by what they are about, so that adding or moving one disturbs no other."""
+    tables = [old] if new is None else [old, new]
+    keys = _identifying_keys(tables)
+    before, after = _by_identity(old.rows, keys), _by_identity(new.rows if new else [], keys)
+    for identity, row in (before | after).items():
+        named = (
+            f"{tables[-1].column(key).label.lower()} {row[key]}"
+            for key in keys
+            if row[key] is not None
+        )
+        repeat = f", row {identity[1]}" if identity[1] > 1 or not keys else ""
+        subject = (", ".join(named) + repeat).removeprefix(", ")
+        yield Pair(subject, before.get(identity), after.get(identity))
+
+
+def unlike_recomputed(stored: Mapping[str, Any], again: Report) -> list[str]:
+    """Every place where a report's stored JSON is not what was computed again, words included."""
+    fresh = json.loads(json.dumps(again.to_dict()))
+    parts = [key for key in {**stored, **fresh} if not _same(stored.get(key), fresh.get(key))]
+    if not parts:
+        return []
+    placed = [each.text for each in report_differences(Report.from_dict(dict(stored)), again)]
+    said = _words("The summary", stored["summary"], fresh["summary"])
+    placed += [each.text for each in said if each.text not in placed]
+    return placed or [f"Its {key} is not the same" for key in parts]
+
+
+def _keys(table: Table) -> list[str]:
+    return [column.key for column in table.columns]
+
+
+def _verdict_keys(table: Table) -> list[str]:
+    keys = _keys(table)
+    return [key for key in _VERDICT_KEYS if key in keys and not _is_prose(table, key)]
+
+
+def _identifying_keys(tables: Sequence[Table]) -> list[str]:
+    """The fewest leading columns that tell the rows apart, or else all that could."""
+    shared = (c for c in tables[-1].columns if all(c.key in _keys(table) for table in tables))
+    leading = takewhile(lambda c: c.kind in ("text", "integer"), shared)
+    names = takewhile(lambda key: key not in _VERDICT_KEYS, (column.key for column in leading))
+    keys: list[str] = []
+    for key in names:
+        keys.append(key)
+        if all(n == 1 for table in tables for _, n in _by_identity(table.rows, keys)):
+            break
+    return keys
+
+
+def _by_identity(rows: Iterable[Row], keys: Sequence[str]) -> dict[tuple[str, int], Row]:
+    """By the values under these keys, and then by order among the rows that share them."""
+    seen: Counter[str] = Counter()
+    found = {}
+    for row in rows:
+        values = repr([row[key] for key in keys])
+        seen[values] += 1
+        found[values, seen[values]] = row
+    return found
 
 
 def _tables(old: Table, new: Table) -> Iterator[Difference]:
-    name = f"Table {new.name}"
-    before, after = ([column.key for column in table.columns] for table in (old, new))
+    name, before, after = f"Table {new.name}", _keys(old), _keys(new)
     for key in before:
         if key not in after:
             yield Difference("result", f"{name}: column {key} was removed")
     for key in after:
         if key not in before:
-            yield Difference("added", f"{name}: column {key} was added", (new.name, key))
+            yield Difference("added", f"{name}: column {key} was added")
     prose = {key: _is_prose(new, key) for key in before if key in after}
-    for number, was, now in _paired(old.rows, new.rows, [k for k in prose if not prose[k]]):
-        place = f"{name}, row {number} ({next(iter((now or was or {}).values()), '')})"
-        if was is None or now is None:
-            cells = ", ".join(f"{key} {_show(value)}" for key, value in (was or now or {}).items())
-            yield Difference("result", f"{place} was {'removed' if was else 'added'}: {cells}")
-            continue
-        for key in prose:
-            if was[key] != now[key]:
-                yield from _values(f"{place}, {key}", was[key], now[key], prose[key])
+    verdicts = [key for key in _verdict_keys(old) if key in after]
+    for subject, was, now in paired_rows(old, new) if old.rows != new.rows else ():
+        place = f"{name} ({subject})"
+        if was and now:
+            # `verdict_differences` has already given the first verdict that differs.
+            given = next((key for key in verdicts if was[key] != now[key]), None)
+            for key in prose:
+                if key != given and was[key] != now[key]:
+                    yield from _values(f"{place}, {key}", was[key], now[key], prose[key])
+        elif now or not verdicts:
+            yield Difference("result", f"{place}: the row was {'added' if now else 'removed'}")
     yield from _words(name, _captions(old, prose), _captions(new, prose))
 
 
 def _is_prose(table: Table, key: str) -> bool:
-    keys = {column.key for column in table.columns}
+    keys = _keys(table)
     if key == "finding":
-        return "verdict" in keys and table.column(key).kind == "text"
+        decided = "verdict" in keys or "conclusion" in keys
+        return decided and table.column(key).kind == "text"
     # Beside a reply's key, a reason is the judge's own words.
     return bool(_PROSE.fullmatch(key)) and not (key == "reason" and "key" in keys)
 
@@ -107,70 +189,35 @@ def _captions(table: Table, keys: Iterable[str]) -> list[str]:
     return [table.title, *table.notes, table.empty, *(table.column(key).label for key in keys)]
 
 
-def _paired(
-    old: list[Row], new: list[Row], keys: list[str]
-) -> Iterator[tuple[int, Row | None, Row | None]]:
-    """Rows by their place; where some came or went, by the likeliest alignment."""
-    blocks = [(0, len(old), 0, len(new))]
-    if len(old) != len(new):
-        before, after = (
-            [repr([row[key] for key in keys if isinstance(row[key], str)]) for row in rows]
-            for rows in (old, new)
-        )
-        blocks = [block[1:] for block in SequenceMatcher(None, before, after).get_opcodes()]
-    for old_start, old_end, start, end in blocks:
-        for at in range(max(old_end - old_start, end - start)):
-            was = old[old_start + at] if old_start + at < old_end else None
-            now = new[start + at] if start + at < end else None
-            if was != now:
-                yield (start if now else old_start) + at + 1, was, now
-
-
 def _values(place: str, old: Any, new: Any, prose: bool) -> Iterator[Difference]:
     if _same(old, new):
         return
-    if prose and not any(isinstance(each, int | float) for each in (old, new)):
-        yield from _words(place, _texts(old), _texts(new))
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new) > 4:
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new) > 4:
         for number, pair in enumerate(zip(old, new, strict=True), 1):
-            yield from _values(f"{place} {number}", *pair, prose=False)
+            yield from _values(f"{place} {number}", *pair, prose=prose)
     else:
-        yield Difference("result", f"{place}: {_show(old)} → {_show(new)}")
+        yield Difference("wording" if prose else "result", f"{place}: {_show(old)} → {_show(new)}")
 
 
-def _words(place: str, old: list[str], new: list[str]) -> Iterator[Difference]:
-    """A clause that differs in its numbers alone was not reworded: its numbers changed."""
-    before, after = _clauses(old), _clauses(new)
-    fresh = {_NUMBER.sub("#", clause): clause for clause in after if clause not in before}
-    for clause in before:
-        if clause in after:
-            continue
-        form = _NUMBER.sub("#", clause)
-        if form in fresh and len(form.split()) > 1:
-            yield Difference("quoted", f"{place}: “{clause}” → “{fresh.pop(form)}”")
-        else:
-            yield Difference("wording", f"{place} no longer says “{clause}”")
-    for clause in fresh.values():
-        yield Difference("added", f"{place} now says “{clause}”")
-
-
-def _clauses(texts: list[str]) -> dict[str, None]:
-    parts = (part.strip() for text in texts for part in re.split(r"[.:;](?:\s|$)", text))
-    return dict.fromkeys(filter(None, parts))
-
-
-def _texts(value: Any) -> list[str]:
-    return [str(each) for each in (value if isinstance(value, list) else [value]) if each]
+def _words(place: str, old: Sequence[str], new: Sequence[str]) -> Iterator[Difference]:
+    for text in old:
+        if text not in new:
+            yield Difference("wording", f"{place} no longer says “{text}”")
+    for text in new:
+        if text not in old:
+            yield Difference("added", f"{place} now says “{text}”")
 
 
 def _same(old: Any, new: Any) -> bool:
+    if old == new:
+        return True
     if isinstance(old, float) and isinstance(new, float):
         return math.isclose(old, new, rel_tol=_TOLERANCE, abs_tol=_TOLERANCE)
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_same, old, new))
     if isinstance(old, dict) and isinstance(new, dict):
         return old.keys() == new.keys() and all(_same(old[key], new[key]) for key in old)
-    return bool(old == new)
+    return False
 
 
 def _show(value: Any) -> str:

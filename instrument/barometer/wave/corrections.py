@@ -1,65 +1,99 @@
-"""How each revision differs from the one before."""
+"""How each revision differs from the one before, and from the first."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from barometer.protocol.frozen import differences
-from barometer.publication import Revision
+from barometer.publication import Prediction, Revision
 from barometer.records import Replies
 from barometer.store import Store
 from barometer.tables import Report
-from barometer.tables.comparison import report_differences
-from barometer.wave.revisions import Content, stored_revisions
-from barometer.wave.workspace import Wave
+from barometer.tables.comparison import (
+    Difference,
+    paired_rows,
+    report_differences,
+    verdict_differences,
+    verdict_of,
+)
+from barometer.wave.revisions import Content, StoredRevision
 
-# These say how the results were made, and are none themselves.
-_RULES = ("reader_version:", "analysis_version:")
+_DRIFT = "Drift: "
+_ORDER = ("verdict", "withdrawn", "result")
 
 
-def revisions_in_full(wave: Wave) -> list[Revision]:
-    """Oldest first. Those from before every change was stored are compared now."""
-    stored = stored_revisions(wave.folder)
+def revisions_in_full(stored: Sequence[StoredRevision]) -> list[Revision]:
+    """Oldest first. What a revision did not store of its changes is worked out now."""
     revisions = [replace(first.revision, results_changed=0) for first in stored[:1]]
     for before, after in pairwise(stored):
         revision = after.revision
         if revision.results_changed is None:
-            replies = Store(wave.folder).ledger().replies
+            replies = Store(after.wave_folder).ledger().replies
             revision = with_changes(revision, before.content(), after.content(), replies)
+        elif revision.release is None:
+            found = verdict_differences(before.report(skim=True), after.report(skim=True))
+            if (old := before.drift(skim=True)) and (new := after.drift(skim=True)):
+                found += _of_drift(verdict_differences(old, new))
+            revision = _with_verdicts(revision, found)
         revisions.append(revision)
     return revisions
 
 
 def with_changes(revision: Revision, before: Content, after: Content, replies: Replies) -> Revision:
-    changes = [
-        *_readings(before, after, replies),
-        *_tables("", before.report, after.report),
-        *_tables("Drift: ", before.drift, after.drift),
+    found = [*_readings(before, after, replies), *report_differences(before.report, after.report)]
+    if before.drift and after.drift:
+        found += _of_drift(report_differences(before.drift, after.drift))
+    elif after.drift:
+        found.append(Difference("added", "Its drift from earlier waves is now stored with it"))
+    elif before.drift:
+        found.append(Difference("result", "Its drift from earlier waves was withdrawn"))
+    results = [each for kind in _ORDER for each in found if each.kind == kind]
+    others = [each for each in found if not each.changes_result]
+    changes = [f"{each.text}." for each in results + others]
+    return _with_verdicts(replace(revision, changes=changes, results_changed=len(results)), found)
+
+
+def predictions(first: Report, latest: Report) -> list[Prediction]:
+    """Each frozen prediction, with its result as first published and as it stands."""
+    if "hypotheses" not in first or "hypotheses" not in latest:
+        return []
+    table = latest["hypotheses"]
+    name = table.columns[0].key
+    return [
+        Prediction(str(now[name]), now.get("text") or now[name], verdict_of(was), verdict_of(now))
+        for _, was, now in paired_rows(first["hypotheses"], table)
+        if was and now
     ]
-    results = [text for is_result, text in changes if is_result]
-    others = [text for is_result, text in changes if not is_result]
-    return replace(revision, changes=results + others, results_changed=len(results))
 
 
-def _readings(before: Content, after: Content, replies: Replies) -> Iterator[tuple[bool, str]]:
-    for key, now in after.readings.items():
+def _with_verdicts(revision: Revision, found: Sequence[Difference]) -> Revision:
+    return replace(
+        revision,
+        verdicts_changed=[f"{each.text}." for each in found if each.kind == "verdict"],
+        verdicts_withdrawn=[f"{each.text}." for each in found if each.kind == "withdrawn"],
+    )
+
+
+def _of_drift(found: Sequence[Difference]) -> list[Difference]:
+    return [Difference(kind, _DRIFT + text) for kind, text in found]
+
+
+def _readings(before: Content, after: Content, replies: Replies) -> Iterator[Difference]:
+    for key, now in sorted(after.readings.items()):
         if now.same_as(was := before.readings[key]):
             continue
         reply = f"The reply {key} of {replies[key].model}"
         if was.reply_class != now.reply_class:
-            yield True, f"{reply} was {was.reply_class} and is now {now.reply_class}."
+            yield Difference(
+                "result", f"{reply} was {was.reply_class} and is now {now.reply_class}"
+            )
         if was.override != now.override:
-            yield False, f"{reply} was overridden: {now.override}"
-        for line in differences(was.value, json.loads(json.dumps(now.value))):
-            yield line.startswith("answers"), f"{reply}, {line}."
+            yield Difference("wording", f"{reply} was overridden: “{now.override}”")
+        value = json.loads(json.dumps(now.value))
+        for name in was.value | value:
+            for line in differences(was.value.get(name), value.get(name), name):
+                yield Difference("result" if name == "answers" else "wording", f"{reply}, {line}")
         if was.flags != tuple(now.flags):
-            yield False, f"{reply}, flags: {json.dumps(was.flags)} → {json.dumps(now.flags)}."
-
-
-def _tables(prefix: str, old: Report | None, new: Report | None) -> Iterator[tuple[bool, str]]:
-    if new and not old:
-        yield False, "Its drift from earlier waves is now stored with it."
-    for each in report_differences(old, new) if old and new else ():
-        is_result = each.changes_result and not each.text.startswith(_RULES)
-        yield is_result, f"{prefix}{each.text}."
+            flags = f"{json.dumps(was.flags)} → {json.dumps(now.flags)}"
+            yield Difference("wording", f"{reply}, flags: {flags}")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from barometer.errors import BarometerError
 from barometer.protocol import Frozen
-from barometer.records import Observation, Reading, Replies, Rules, WaveData
+from barometer.records import Observation, Reading, Replies, WaveData
 from barometer.store import Ledger, Store
 from barometer.study import get_study
 from barometer.wave.overrides import overridden, read_overrides
@@ -18,15 +18,17 @@ def load_wave(wave: Wave, revision: int | None = None) -> WaveData:
     """A published wave comes with the classes of its latest revision, or of the one asked for."""
     stored = find_revision(wave, revision)
     ledger = Store(wave.folder).ledger()
-    return assemble(wave, ledger, stored.readings() if stored else None)
+    if not stored:
+        return assemble(wave, ledger)
+    data = assemble(wave, ledger, stored.readings())
+    return replace(data, reader_version=stored.revision.reader_version)
 
 
 def load_as_published(wave: Wave, revision: int | None = None) -> tuple[WaveData, list[WaveData]]:
-    """A wave and those that lend it a floor, under its revision's rules if it has one."""
+    """A wave and those that lend it a floor, as its revision read them if it has one."""
     data, stored = load_wave(wave, revision), find_revision(wave, revision)
-    if not stored:
-        return data, load_related(wave, related_revisions(wave, data.frozen))
-    return replace(data, rules=stored.rules), load_related(wave, stored.basis.related, stored.rules)
+    lenders = stored.basis.related if stored else related_revisions(wave, data.frozen)
+    return data, load_related(wave, lenders)
 
 
 def find_revision(wave: Wave, number: int | None = None) -> StoredRevision | None:
@@ -70,10 +72,5 @@ def related_revisions(wave: Wave, frozen: Frozen) -> dict[str, int | None]:
     return {name: each.revision.number if each else None for name, each in latest.items()}
 
 
-def load_related(
-    wave: Wave, revisions: Mapping[str, int | None], rules: Rules | None = None
-) -> list[WaveData]:
-    return [
-        replace(load_wave(wave.workspace.wave(name), number), rules=rules)
-        for name, number in revisions.items()
-    ]
+def load_related(wave: Wave, revisions: Mapping[str, int | None]) -> list[WaveData]:
+    return [load_wave(wave.workspace.wave(name), number) for name, number in revisions.items()]

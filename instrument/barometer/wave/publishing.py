@@ -1,31 +1,29 @@
 """Publish a finished wave's reading, and revise it only on the record."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from barometer.errors import BarometerError, suggest
-from barometer.hashing import digest
 from barometer.publication import Revision
 from barometer.reading import CLASSES
-from barometer.records import WaveData
-from barometer.store import Attempt, Ledger, Store
+from barometer.records import Replies, WaveData
+from barometer.store import Store
 from barometer.store.ledger import LEDGER_COLUMNS
-from barometer.study import get_study
+from barometer.store.store import read_parquet
+from barometer.store.withholding import public_hash, records_hash
+from barometer.study import Study, get_study
 from barometer.times import now
+from barometer.version import __version__
 from barometer.wave.closure import CLOSURE
 from barometer.wave.corrections import with_changes
+from barometer.wave.history import require_whole_history
 from barometer.wave.loading import assemble, find_revision, load_related, related_revisions
 from barometer.wave.overrides import Override, add_overrides, overridden, read_overrides
 from barometer.wave.reporting import compute_report
 from barometer.wave.revisions import Basis, Content, StoredRevision
-from barometer.wave.sealing import is_closed, require_intact
+from barometer.wave.sealing import is_closed, require_intact, seal
 from barometer.wave.series import drift_entry, earlier_waves
 from barometer.wave.workspace import Wave, passing_over
-
-
-def records_hash(attempts: Iterable[Attempt]) -> str:
-    """One hash for a wave's records, whatever file holds them and in whatever order."""
-    return digest(sorted(attempt.sha256 for attempt in attempts))
 
 
 def revise(wave: Wave, reason: str) -> Revision | None:
@@ -85,34 +83,70 @@ def publish(wave: Wave, reason: str) -> tuple[StoredRevision, WaveData] | None:
     return published and (replace(published[0], wave_folder=wave.folder), published[1])
 
 
+def upgrade_reason(study: Study, previous: StoredRevision) -> str:
+    """Why a wave that was published under older rules is revised."""
+    before = previous.revision
+    return (
+        f"Barometer {__version__} read and analysed the same replies again, with reader "
+        f"{study.reader_version} and analysis {study.analysis_version}. The revision before used "
+        f"reader {before.reader_version} and analysis {before.analysis_version}."
+    )
+
+
+def next_revision(
+    study: Study, previous: StoredRevision | None, content: Content, replies: Replies, reason: str
+) -> Revision:
+    number = previous.revision.number + 1 if previous else 1
+    revision = Revision(
+        number,
+        now(),
+        reason,
+        study.reader_version,
+        results_changed=0,
+        release=__version__,
+        analysis_version=study.analysis_version,
+    )
+    return with_changes(revision, previous.content(), content, replies) if previous else revision
+
+
 def _publish(wave: Wave, reason: str) -> tuple[StoredRevision, WaveData] | None:
     store, previous = Store(wave.folder), find_revision(wave)
     closure = [wave.folder / CLOSURE] if is_closed(wave.folder) else []
     require_intact(wave.folder, [wave.frozen_file, store.parquet, *closure])
-    attempts = list(store.attempts(LEDGER_COLUMNS))
-    data = assemble(wave, ledger := Ledger(attempts))
+    require_whole_history(wave)
+    if store.parquet_shows_errors():
+        seal(wave)
+    data = assemble(wave, ledger := store.ledger())
     study, related = get_study(data.frozen.study), related_revisions(wave, data.frozen)
+    was_current = previous and previous.is_current(study)
     report = compute_report(data, load_related(wave, related))
     earlier, drift = earlier_waves(wave, data), None
     with passing_over(f"The drift of '{wave.name}'"):
         drift = drift_entry(wave, data, earlier)
     content = Content({seen.reply.key: seen.reading for seen in data.observations}, report, drift)
+    published = list(read_parquet(store.parquet, LEDGER_COLUMNS))
     basis = Basis(
         data.frozen.hash,
-        records_hash(attempts),
+        records_hash(published),
         study.analysis_version,
         len(read_overrides(wave.folder)),
         related,
         wave.name,
         earlier if drift else [],
+        public_hash(published),
     )
-    revision = Revision(1, now(), reason, study.reader_version, results_changed=0)
-    if previous:
-        revision = replace(revision, number=previous.revision.number + 1)
-        revision = with_changes(revision, previous.content(), content, ledger.replies)
-        if not revision.changes and basis.overrides == previous.basis.overrides:
-            return None
-    return StoredRevision(wave.folder, revision, basis, data.period).save(content), data
+    if previous and basis.records_hash != previous.basis.records_hash:
+        raise BarometerError(
+            f"{wave.folder}: its records are not the ones that were published. "
+            f"`barometer verify {wave.name}` says what was altered."
+        )
+    revision = next_revision(study, previous, content, ledger.replies, reason)
+    same_overrides = previous and basis.overrides == previous.basis.overrides
+    if was_current and same_overrides and not revision.changes:
+        return None
+    before = previous.hash() if previous else None
+    stored = StoredRevision(wave.folder, revision, basis, data.period, previous=before)
+    return stored.save(content), data
 
 
 def required_reason(reason: str) -> str:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 
-from barometer.records import Rules, WaveData
+from barometer.records import WaveData
 from barometer.results import Statement
 from barometer.study import get_study
 from barometer.tables import Report
@@ -14,10 +14,10 @@ def compute_report(data: WaveData, related: list[WaveData]) -> Report:
     return stamped(get_study(data.frozen.study).report(data, related), data)
 
 
-def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report:
+def stamped(report: Report, data: WaveData) -> Report:
     """Add what every study's report must say: its sources, its rules, and whether it is whole."""
     study, frozen = get_study(data.frozen.study), data.frozen
-    rules = data.rules or Rules(reader or study.reader_version, study.analysis_version)
+    reader = data.reader_version or study.reader_version
     overridden = sum(seen.reading.override is not None for seen in data.observations)
     said: list[Statement | str] = []
     if data.closure:
@@ -33,13 +33,13 @@ def stamped(report: Report, data: WaveData, reader: str | None = None) -> Report
         "replies": len(data.observations),
         "missing": len(data.missing),
         "overrides": overridden,
-        "reader_version": rules.reader,
-        "analysis_version": rules.analysis,
+        "reader_version": reader,
+        "analysis_version": study.analysis_version,
         "freeze_hash": frozen.hash,
         "protocol_hash": frozen.protocol_hash,
         **({"closed": asdict(data.closure)} if data.closure else {}),
     }
-    source = f"Freeze {frozen.hash[:12]}, read by reader {rules.reader}."
+    source = f"Freeze {frozen.hash[:12]}, read by reader {reader}."
     for table in report.tables:
         table.source = table.source or source
     return replace(report.adding(*said), meta=report.meta | meta)

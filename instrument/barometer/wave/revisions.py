@@ -5,17 +5,21 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from barometer.errors import BarometerError
 from barometer.files.versioned import read_versioned, validated
 from barometer.files.writing import write_json, write_text
 from barometer.publication import Revision
-from barometer.records import Reading, Rules
+from barometer.records import Reading
 from barometer.store.readings import read_readings, write_readings
+from barometer.study import Study
 from barometer.tables import Report
 from barometer.tables.stored import read_report, row_a_line
+from barometer.version import is_later
 from barometer.wave.overrides import OVERRIDES
 from barometer.wave.sealing import add_checksums, file_hash, read_checksums, require_intact
 
 REVISION_FORMAT = "barometer-revision/1"
+LATEST, LATEST_FORMAT = "revisions/latest.json", "barometer-latest/1"
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Basis:
     # Its own name then, and the waves that its drift follows from, oldest first.
     wave: str | None = None
     earlier: list[Earlier] = field(default_factory=list)
+    # Covers the records with their errors withheld, which `records_hash` cannot.
+    public_hash: str | None = None
 
 
 class Content(NamedTuple):
@@ -58,10 +64,31 @@ class StoredRevision:
     # `files`, which binds the words and the shape of the tables to the revision.
     period: tuple[str, str] | None = None
     files: dict[str, str] = field(default_factory=dict)
+    # The hash of the revision before.
+    previous: str | None = None
+
+    def hash(self) -> str:
+        """It covers the whole revision, and through `previous` every earlier one."""
+        return file_hash(self.about_file)
+
+    def can_be_recomputed(self, study: Study) -> bool:
+        """Only today's analysis is in the code."""
+        return bool(self.revision.release) and self.basis.analysis_version == study.analysis_version
+
+    def is_current(self, study: Study) -> bool:
+        """Whether it was made under today's rules. Those of a later release are refused."""
+        if self.can_be_recomputed(study) and self.revision.reader_version == study.reader_version:
+            return True
+        if is_later(self.revision.release):
+            raise BarometerError(
+                f"{self.about_file.parent}: was made by Barometer {self.revision.release}, under "
+                "later rules than this release has. Upgrade Barometer."
+            )
+        return False
 
     @property
-    def rules(self) -> Rules:
-        return Rules(self.revision.reader_version, self.basis.analysis_version)
+    def about_file(self) -> Path:
+        return self.report_file.with_name("revision.json")
 
     @property
     def report_file(self) -> Path:
@@ -99,11 +126,14 @@ class StoredRevision:
                 write_text(path, row_a_line(report))
                 files.append(path)
         hashes = {path.name: file_hash(path) for path in files}
-        about = self.report_file.with_name("revision.json")
+        about, latest = self.about_file, self.wave_folder / LATEST
         facts = {"basis": asdict(self.basis), "period": self.period, "files": hashes}
-        write_json(about, {"format": REVISION_FORMAT, **asdict(self.revision), **facts})
+        revision = {**asdict(self.revision), "previous": self.previous}
+        write_json(about, {"format": REVISION_FORMAT, **revision, **facts})
+        last = {"number": self.revision.number, "hash": self.hash()}
+        write_json(latest, {"format": LATEST_FORMAT, **last})
         overrides = [self.wave_folder / OVERRIDES] if self.basis.overrides else []
-        add_checksums(self.wave_folder, [*files, about, *overrides])
+        add_checksums(self.wave_folder, [*files, about, latest, *overrides])
         return replace(self, files=hashes)
 
     def _read_report(self, path: Path, check: bool, skim: bool) -> Report:
@@ -120,6 +150,8 @@ def stored_revisions(wave_folder: Path) -> list[StoredRevision]:
 
 def _load(path: Path) -> StoredRevision:
     data = read_versioned(path, REVISION_FORMAT)
-    return validated(
+    stored = validated(
         StoredRevision, data | {"wave_folder": path.parents[2], "revision": data}, path
     )
+    revision = replace(stored.revision, analysis_version=stored.basis.analysis_version)
+    return replace(stored, revision=revision)

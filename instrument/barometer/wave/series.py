@@ -1,12 +1,11 @@
 """A wave's drift from the earlier waves of its study, which is stored with each revision."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 
 from barometer.errors import BarometerError
 from barometer.records import WaveData
-from barometer.study import get_study
+from barometer.study import Study, get_study
 from barometer.tables import Report
 from barometer.wave.loading import find_revision, load_wave
 from barometer.wave.revisions import Earlier, StoredRevision
@@ -32,18 +31,18 @@ def earlier_waves(wave: Wave, data: WaveData) -> list[Earlier]:
 
 
 def drift_entry(wave: Wave, data: WaveData, earlier: Sequence[Earlier]) -> Report | None:
-    """Under the wave's rules. Earlier waves that stored no entry have theirs computed too."""
-    study, rules = get_study(data.frozen.study), data.rules
+    """Earlier waves that stored no entry under today's analysis have theirs computed too."""
+    study = get_study(data.frozen.study)
     by_name = {each.wave: each for each in earlier}
 
     @cache
     def load(name: str) -> WaveData:
         number = _find(wave, by_name[name]).revision.number
-        return replace(load_wave(Wave(wave.workspace, name), number), rules=rules)
+        return load_wave(Wave(wave.workspace, name), number)
 
     before, unstored = None, []
     for each in reversed(earlier):
-        if before := _entry_in(_find(wave, each), each.wave, earlier[: earlier.index(each)]):
+        if before := _entry_in(study, _find(wave, each), each.wave, earlier[: earlier.index(each)]):
             break
         unstored.append(each.wave)
     for name in reversed(unstored):
@@ -51,19 +50,21 @@ def drift_entry(wave: Wave, data: WaveData, earlier: Sequence[Earlier]) -> Repor
     return study.follow(data, before, load)
 
 
-def stored_entries(waves: Sequence[Wave]) -> dict[str, Report]:
+def stored_entries(study: Study, waves: Sequence[Wave]) -> dict[str, Report]:
     """By name, for one study's waves, oldest first."""
     entries, earlier = {}, list[Earlier]()
     for wave in waves:
         if stored := find_revision(wave):
-            if entry := _entry_in(stored, wave.name, earlier):
+            if entry := _entry_in(study, stored, wave.name, earlier):
                 entries[wave.name] = entry
             earlier.append(_named(wave.name, stored))
     return entries
 
 
-def _entry_in(stored: StoredRevision, name: str, earlier: Sequence[Earlier]) -> Report | None:
+def _entry_in(study: Study, stored: StoredRevision, name: str, earlier: Sequence[Earlier]) -> Report | None:
     """An entry does not hold once its wave is renamed, or the waves before it are other ones."""
+    if not stored.can_be_recomputed(study):
+        return None
     fits = [each.wave for each in stored.basis.earlier] == [each.wave for each in earlier]
     return stored.drift(skim=True) if fits and stored.basis.wave == name else None
 

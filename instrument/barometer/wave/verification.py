@@ -1,36 +1,39 @@
-"""Check one wave: its files, its records, and every revision under the rules that made it."""
+"""Check one wave: its files, its records and every revision."""
 
-import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from barometer.errors import BarometerError
+from barometer.files.versioned import read_versioned
 from barometer.protocol import Frozen
-from barometer.records import Reading
+from barometer.records import Reading, WaveData
 from barometer.store import Attempt, Ledger, Store
+from barometer.store.withholding import public_hash, records_hash
 from barometer.study import get_study
 from barometer.tables import Report, Row
-from barometer.tables.comparison import misquoted, recomputed_differences
+from barometer.tables.comparison import unlike_recomputed
+from barometer.tables.model import REPORT_FORMAT
 from barometer.wave.corrections import with_changes
 from barometer.wave.drafting import changes, draft, requests_hash
+from barometer.wave.history import history_problems
 from barometer.wave.loading import assemble, load_related, read_replies
 from barometer.wave.overrides import overridden, read_overrides
-from barometer.wave.publishing import records_hash
 from barometer.wave.record_checks import check_copies, check_replies
 from barometer.wave.reporting import compute_report
 from barometer.wave.revisions import Content, StoredRevision, stored_revisions
 from barometer.wave.sealing import CHECKSUMS, file_hash, read_checksums
 from barometer.wave.series import EarlierWaveAbsent, drift_entry
 from barometer.wave.workspace import Wave
-from barometer.wording import count
+from barometer.wording import count, listing
 
 
 class Verification:
-    def __init__(self, wave: Wave) -> None:
+    def __init__(self, wave: Wave, on_site: Mapping[str, bytes] | None = None) -> None:
+        """`on_site` holds the revision records of the built site."""
         self.wave = wave
         self.problems: list[str] = []
         # What could not be checked, and other things that the reader should know.
@@ -38,9 +41,12 @@ class Verification:
         self.notes: list[str] = []
         self.attempts: list[Attempt] = []
         self.revisions: list[Row] = []
+        # Whether its latest revision was made under older rules than today's.
+        self.is_outdated = False
         self._before: Content | None = None
         # The most exact findings come first, and the checksums last.
         self._attempt(self._check_content())
+        self._attempt(history_problems(wave, on_site or {}))
         self._attempt(self._check_files())
 
     def _attempt(self, check: Iterator[str]) -> None:
@@ -64,6 +70,10 @@ class Verification:
     def _read_today(self) -> dict[str, Reading]:
         return read_replies(self._frozen, self._ledger.replies)
 
+    @cached_property
+    def _public_hash(self) -> str:
+        return public_hash(self.attempts)
+
     def _check_files(self) -> Iterator[str]:
         folder = self.wave.folder
         checksums = read_checksums(folder)
@@ -86,23 +96,53 @@ class Verification:
             yield f"{self.wave.frozen_file}: no longer implies the requests that it froze."
         copies = {path: list(attempts) for path, attempts in store.sources()}
         yield from check_copies(copies, store.parquet)
-        held = {each.id: each for copy in reversed(copies.values()) for each in copy}
-        self.attempts = list(held.values())
-        problems, reworded = check_replies(frozen, self.attempts)
-        yield from problems
-        if reworded:
-            self.limits.append(
-                f"{self.wave.name} began under another reader. This one would not ask "
-                f"{reworded:,} of its later requests as they were sent."
-            )
+        held = [each for copy in reversed(copies.values()) for each in copy]
+        whole_last = sorted(held, key=lambda each: not each.is_withheld)
+        self.attempts = list({each.id: each for each in whole_last}.values())
+        yield from self._check_replies()
         if not (revisions := stored_revisions(self.wave.folder)):
             self.notes.append(f"{self.wave.name} is not published, so it has no tables to check.")
         elif len(read_overrides(self.wave.folder)) != revisions[-1].basis.overrides:
             yield f"{self.wave.name}: the overrides have changed, and no revision records it."
-        if revisions and revisions[-1].revision.number != len(revisions):
-            yield f"{self.wave.folder}/revisions: an earlier revision was removed."
         for stored in revisions:
             self._attempt(self._check_revision(stored))
+        self._name_older(revisions)
+
+    def _check_replies(self) -> Iterator[str]:
+        checked, name = check_replies(self._frozen, self.attempts), self.wave.name
+        yield from checked.problems
+        if checked.reworded:
+            self.limits.append(
+                f"{name} began under another reader. This one would not ask "
+                f"{checked.reworded:,} of its later requests as they were sent."
+            )
+        if checked.recounted:
+            self.limits.append(
+                f"{name} began under another release. For "
+                f"{count(checked.recounted, 'reply', 'replies')}, the stored cost or tokens are "
+                "not those that this release finds in the raw body."
+            )
+        if blocked := sum(each.is_withheld and each.outcome == "reply" for each in self.attempts):
+            self.limits.append(
+                f"In {name}, {count(blocked, 'reply', 'replies')} came as a service's error, such "
+                "as a block. Errors are not published, so those were checked by their hashes alone."
+            )
+
+    def _name_older(self, revisions: list[StoredRevision]) -> None:
+        study = get_study(self._frozen.study)
+        if older := [each.revision for each in revisions if not each.can_be_recomputed(study)]:
+            named = listing(f"{each.number} (analysis {each.analysis_version})" for each in older)
+            self.limits.append(
+                f"The tables and sentences of {self.wave.name}, "
+                f"revision{'s' if len(older) > 1 else ''} {named}, were not recomputed, because "
+                "another release's analysis made them. The hashes, raw replies and readings were "
+                "checked."
+            )
+        if revisions and not revisions[-1].is_current(study):
+            self.is_outdated = True
+            self.notes.append(
+                f"{self.wave.name} has no revision under today's rules. `barometer build` adds one."
+            )
 
     def _place_in_freeze(self) -> Iterator[str]:
         """A hash shows only that the freeze was altered. The wave's own files may show where."""
@@ -119,64 +159,65 @@ class Verification:
             "revision": revision.number,
             "reader": revision.reader_version,
             "analysis": basis.analysis_version,
-            **dict.fromkeys(("read_again", "by_spans", "as_stored", "cells", "reworded"), 0),
+            "release": revision.release,
+            "recomputed": False,
+            **dict.fromkeys(("read_again", "by_spans", "as_stored", "cells"), 0),
         }
         self.revisions.append(row)
         if revision.number > 1:
             self.notes.append(f"{name} was recorded on {revision.date[:10]}: {revision.reason}")
         if basis.freeze_hash != self._frozen.hash:
             yield f"{self.wave.frozen_file}: is not the freeze that was published."
-        if basis.records_hash != records_hash(self.attempts):
+        same_records = basis.records_hash == records_hash(self.attempts)
+        if not same_records or (revision.release and basis.public_hash != self._public_hash):
             yield f"{name}: the records are not the ones that were published."
-        if int(basis.analysis_version) > int(get_study(self._frozen.study).analysis_version):
-            yield f"{name}: was made under later rules than this release has. Upgrade Barometer."
-            return
-        readings, published, drift = content = stored.content(check=False)
-        data = assemble(self.wave, self._ledger, readings)
-        yield from self._check_readings(name, stored, readings, row)
-        # A wave can be copied or imported under another name.
-        data = replace(data.named(published.meta.get("wave", data.name)), rules=stored.rules)
-        again = compute_report(data, load_related(self.wave, basis.related, stored.rules))
-        yield from self._check_report(stored.report_file, published, again, row)
-        if drift:
-            try:
-                entry = drift_entry(self.wave, data, basis.earlier)
-            except EarlierWaveAbsent as absent:
-                self.limits.append(f"The drift in {name} was not recomputed: it needs {absent}.")
-            else:
-                yield from self._check_report(stored.drift_file, drift, entry or again, row)
-        elif basis.earlier:
-            yield f"{stored.drift_file}: was removed."
-        yield from self._check_account(name, stored, content, data.period, row)
-
-    def _check_account(
-        self,
-        name: str,
-        stored: StoredRevision,
-        content: Content,
-        period: tuple[str, str] | None,
-        row: Row,
-    ) -> Iterator[str]:
-        """What revision.json says of the revision."""
-        before, self._before, revision = self._before, content, stored.revision
-        if stored.period not in (None, period):
+        content = stored.content(check=False)
+        before, self._before = self._before, content
+        data = assemble(self.wave, self._ledger, content.readings)
+        yield from self._check_readings(name, stored, content.readings, row)
+        if stored.period not in (None, data.period):
             yield f"{name}: its period is not that of its replies."
-        if before and revision.results_changed is not None:
-            again = with_changes(revision, before, content, self._ledger.replies)
-            stated, counted = revision.results_changed, again.results_changed
-            reworded = set(revision.changes) - set(again.changes)
-            row["reworded"] += len(reworded)
-            # A release that words the changes otherwise may count them otherwise too.
-            same_words = reworded.isdisjoint(revision.changes[:stated])
-            if bool(stated) != bool(counted) or (same_words and stated != counted):
-                yield f"{name}: says that {stated} results changed, and {counted} did."
-            elif same_words and set(revision.changes[:stated]) != set(again.changes[:stated]):
-                yield f"{name}: its corrections do not list the results that changed."
-            for said, found in misquoted(revision.changes, again.changes):
-                yield f"{name}: its corrections say “{said}”, and the revisions give “{found}”"
+        if content.report.meta.get("analysis_version") != basis.analysis_version:
+            yield f"{name}: names another analysis than its report does."
+        if stored.can_be_recomputed(get_study(self._frozen.study)):
+            row["recomputed"] = True
+            # A wave can be copied or imported under another name.
+            data = replace(data, reader_version=revision.reader_version)
+            yield from self._recompute(name, stored, data.named(basis.wave or data.name), row)
+            yield from self._check_corrections(name, stored, before, content)
         for file, expected in stored.files.items():
             if file_hash(path := stored.report_file.with_name(file)) != expected:
                 yield f"{path}: is not the file that was published."
+
+    def _recompute(
+        self, name: str, stored: StoredRevision, data: WaveData, row: Row
+    ) -> Iterator[str]:
+        basis = stored.basis
+        again = compute_report(data, load_related(self.wave, basis.related))
+        yield from self._check_report(stored.report_file, again, row)
+        if not stored.drift_file.exists():
+            if basis.earlier:
+                yield f"{stored.drift_file}: was removed."
+            return
+        try:
+            entry = drift_entry(self.wave, data, basis.earlier)
+        except EarlierWaveAbsent as absent:
+            self.limits.append(f"The drift in {name} was not recomputed: it needs {absent}.")
+        else:
+            yield from self._check_report(stored.drift_file, entry or again, row)
+
+    def _check_corrections(
+        self, name: str, stored: StoredRevision, before: Content | None, content: Content
+    ) -> Iterator[str]:
+        said = stored.revision
+        if before is None:
+            return
+        found = with_changes(said, before, content, self._ledger.replies)
+        if said.results_changed != found.results_changed:
+            counts = f"{said.results_changed} results changed, and {found.results_changed} did"
+            yield f"{name}: says that {counts}."
+        elif said != found:
+            yield f"{name}: its corrections do not list what changed."
 
     def _check_readings(
         self, name: str, stored: StoredRevision, readings: dict[str, Reading], row: Row
@@ -210,35 +251,13 @@ class Verification:
         row |= tally
         if not same_reader and (differing := tally["by_spans"] + tally["as_stored"]):
             self.limits.append(
-                f"{name} was recomputed from the stored readings of reader {stored.rules.reader}. "
-                f"Reader {study.reader_version} differs on {count(differing, 'reply', 'replies')}: "
+                f"{name} was read by reader {stored.revision.reader_version}. Reader "
+                f"{study.reader_version} differs on {count(differing, 'reply', 'replies')}: "
                 f"{tally['by_spans']:,} had answers that were found at their spans in the raw "
                 f"replies, and {tally['as_stored']:,} were taken as stored."
             )
 
-    def _check_report(
-        self, path: Path, published: Report, again: Report, row: Row
-    ) -> Iterator[str]:
-        row["cells"] += sum(len(table.rows) * len(table.columns) for table in published.tables)
-        for difference in recomputed_differences(published, again):
-            if difference.changes_result:
-                yield f"{path}: {difference.text} (published → recomputed)."
-            elif not difference.place:
-                row["reworded"] += 1
-            elif path.name == "report.json" and _was_released(published, difference.place):
-                yield f"{path}: lacks {' '.join(difference.place)}, which it was published with."
-
-
-def _was_released(report: Report, place: tuple[str, ...]) -> bool:
-    """Whether the report's rules came out with this table or key, so that it cannot predate it."""
-    return any(
-        place[0] in tables and set(place[1:]) <= set(tables[place[0]].split())
-        for version, tables in _released()[report.study].items()
-        if int(version) <= int(report.meta["analysis_version"])
-    )
-
-
-@cache
-def _released() -> dict[str, dict[str, dict[str, str]]]:
-    """By study and analysis version, the keys of each table that the version brought in."""
-    return dict(json.loads(Path(__file__).with_name("released_tables.json").read_bytes()))
+    def _check_report(self, path: Path, again: Report, row: Row) -> Iterator[str]:
+        row["cells"] += sum(len(table.rows) * len(table.columns) for table in again.tables)
+        for difference in unlike_recomputed(read_versioned(path, REPORT_FORMAT), again):
+            yield f"{path}: {difference} (published → recomputed)."

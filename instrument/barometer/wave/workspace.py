@@ -92,13 +92,15 @@ class Workspace:
         if not path.exists():
             return SiteSettings()
         file = Settings.load(path)
-        texts = {key: file.text(key, default) for key, default in asdict(SiteSettings()).items()}
+        defaults = {key: value for key, value in asdict(SiteSettings()).items() if key != "archive"}
+        texts = {key: file.text(key, default) for key, default in defaults.items()}
+        archive = tuple(file.texts("archive", []))
         file.finish()
         if url := texts["base_url"]:
             if not re.fullmatch(r"https?://\S+", url):
                 raise file.error("base_url", "must look like https://example.org/barometer/")
             texts["base_url"] = url.rstrip("/") + "/"
-        return SiteSettings(**texts)
+        return SiteSettings(**texts, archive=archive)
 
 
 @dataclass(frozen=True)
