@@ -7,7 +7,14 @@ from typing import Any
 
 from barometer.errors import BarometerError
 from barometer.files.versioned import read_versioned
-from barometer.files.writing import changing, copy_within, settle, write_files, write_json, write_text
+from barometer.files.writing import (
+    changing,
+    copy_within,
+    settle,
+    write_files,
+    write_json,
+    write_text,
+)
 from barometer.records import WaveData
 from barometer.store import Attempt, Ledger, Store
 from barometer.store.attempt import COLUMNS
@@ -21,7 +28,13 @@ from barometer.tables.formats import to_csv
 from barometer.wave.loading import assemble, find_revision
 from barometer.wave.overrides import OVERRIDES
 from barometer.wave.public_settings import public_settings
-from barometer.wave.sealing import CHECKSUMS, add_checksums, is_sealed, read_checksums, require_intact
+from barometer.wave.sealing import (
+    CHECKSUMS,
+    add_checksums,
+    is_sealed,
+    read_checksums,
+    require_intact,
+)
 from barometer.wave.workspace import Wave
 from barometer.wording import count
 

@@ -50,15 +50,18 @@ def verify(workspace: Workspace, wave: Wave | None = None) -> Report:
         limits += each.limits
         notes += each.notes
     reanalyses = [] if wave else [r for r in stored_reanalyses(workspace.root) if r.is_published]
+    recomputed: list[str] = []
     for stored in reanalyses:
         found, unchecked = stored.check(on_site)
         problems += [(stored.name, problem) for problem in found]
         limits += unchecked
-    if reanalyses:
+        if not found:
+            outdated |= not stored.is_current
+            recomputed += [stored.name] if stored.is_current else []
+    if recomputed:
         notes.append(
-            "Re-analyses are checked from their stored codes "
-            f"({listing(each.name for each in reanalyses)}). Only `barometer reanalyse --source "
-            "DIR` checks the codes against their source."
+            f"Recomputed from their stored codes: {listing(recomputed)}. "
+            "Only `barometer reanalyse --source DIR` checks the codes against their source."
         )
     problems += [
         ("(site)", f"{workspace.public / name}: was altered or removed after the build.")

@@ -83,6 +83,11 @@ class Stored:
         settle(self.folder)
         return any((self.folder / name).exists() for name in (RECORD, REPORT))
 
+    @property
+    def is_current(self) -> bool:
+        """Whether its latest revision was made under today's analysis."""
+        return self._is_current(self.record()["revisions"][-1])
+
     def record(self) -> dict[str, Any]:
         record = read_versioned(self.folder / RECORD, FORMAT)
         if not all(vars(validated(_Record, record, self.folder / RECORD)).values()):
@@ -132,7 +137,11 @@ class Stored:
             if was_current and (hashes, sources) == (old["files"], old["sources"]):
                 return None
             replaced = self._keep(old, hashes, copy)
-            before = read_report(self.folder / REPORT) if _kept(len(entries), REPORT) in replaced else None
+            before = (
+                read_report(self.folder / REPORT)
+                if _kept(len(entries), REPORT) in replaced
+                else None
+            )
             usual = _usual_reason(entries, was_current)
             entry = _entry(entries, reason or usual, reader, before, report)
             entries = [*entries, entry | {"files": hashes, "replaced": replaced}]
@@ -149,16 +158,16 @@ class Stored:
             if hashes.get(name) not in self._hashes(name)
         ]
 
-    def check(self, on_site: Mapping[str, bytes]) -> tuple[list[str], list[str]]:
+    def check(self, on_site: Mapping[str, bytes] | None = None) -> tuple[list[str], list[str]]:
         """Its problems, and what could not be checked."""
         problems = []
         try:
             problems += self.altered()
             entries = self.record()["revisions"]
-            problems += self._history_problems(entries, on_site)
+            problems += self._history_problems(entries, on_site or {})
             if is_current := self._is_current(entries[-1]):
                 problems += self._unlike_recomputed(entries)
-            if [entries[-1]["answer"]] != self.report().summary[:1]:
+            if entries[-1]["answer"] != _answer(self.report()):
                 problems.append(f"{self.folder / RECORD}: its last answer is not the report's.")
         except BarometerError as error:
             return [*problems, str(error)], []
@@ -227,7 +236,7 @@ class Stored:
         return False
 
     def _keep(self, old: Mapping[str, Any], new: Mapping[str, str], copy: Path) -> dict[str, str]:
-        """Set aside the last revision's report, and its codes if they change. Returns the hashes."""
+        """Keep the last revision's report, and its codes if they change. Returns their hashes."""
         names = [REPORT] if old["files"].get(CODES) == new[CODES] else [REPORT, CODES]
         intact = [name for name in names if old["files"].get(name) in self._hashes(name)]
         kept = {name: _kept(len(old["revisions"]), name) for name in intact}
@@ -246,7 +255,9 @@ class Stored:
             if any(last.get(key) != found[key] for key in found):
                 yield f"{self.folder / RECORD}: does not list the verdicts that changed."
 
-    def _history_problems(self, entries: list[Entry], on_site: Mapping[str, bytes]) -> Iterator[str]:
+    def _history_problems(
+        self, entries: list[Entry], on_site: Mapping[str, bytes]
+    ) -> Iterator[str]:
         path = self.folder / RECORD
         numbered = [each["number"] for each in entries] == list(range(1, len(entries) + 1))
         chained = all(
@@ -311,11 +322,16 @@ def _entry(
         "reason": reason,
         "reader": reader,
         "analysis": get_study(MAIN_STUDY).analysis_version,
-        "answer": report.summary[0],
+        "answer": _answer(report),
         "release": __version__,
         "previous": digest(entries[-1]) if entries else None,
         **_verdicts(before, report),
     }
+
+
+def _answer(report: Report) -> str:
+    lead = (report.of_kind("lead") or report.statements)[0]
+    return " ".join([lead.text, *lead.cautions])
 
 
 def _verdicts(before: Report | None, after: Report) -> dict[str, list[str]]:

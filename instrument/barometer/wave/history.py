@@ -27,7 +27,7 @@ _HISTORY = re.compile(r"waves/[^/]+/revisions/\d+/revision\.json|reanalyses/[^/]
 
 def histories_on_site(site: Path) -> dict[str, bytes]:
     """The revision records that a built site offers, by their paths in a workspace."""
-    found = {}
+    found: dict[str, bytes] = {}
     for path in sorted(site.glob("*/*/*.zip")):
         # A damaged archive is no witness, and the next build replaces it.
         with suppress(zipfile.BadZipFile, zlib.error, OSError), zipfile.ZipFile(path) as archive:

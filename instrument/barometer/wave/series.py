@@ -61,7 +61,9 @@ def stored_entries(study: Study, waves: Sequence[Wave]) -> dict[str, Report]:
     return entries
 
 
-def _entry_in(study: Study, stored: StoredRevision, name: str, earlier: Sequence[Earlier]) -> Report | None:
+def _entry_in(
+    study: Study, stored: StoredRevision, name: str, earlier: Sequence[Earlier]
+) -> Report | None:
     """An entry does not hold once its wave is renamed, or the waves before it are other ones."""
     if not stored.can_be_recomputed(study):
         return None
