@@ -1,6 +1,7 @@
 """Batches, through the real `openai` package and as files."""
 
 import json
+import shutil
 import threading
 import time
 from collections import Counter
@@ -12,7 +13,7 @@ from barometer.store import Store
 from barometer.store.open_batches import OpenBatch
 from support.batch_server import EXPIRED, BatchServer, result_line
 from support.provider_cases import REPLIES
-from support.server import Call, Raw
+from support.server import Call, Raw, completion
 from support.sheets import TINY, sheet
 from support.stopping import states_left_by_a_kill
 from support.workspace import Scratch
@@ -168,23 +169,16 @@ def test_ctrl_c_while_the_last_results_are_stored_loses_none(scratch, server, mo
 
 
 def test_a_running_batch_holds_its_requests_and_its_money(scratch, server, monkeypatch):
-    def interrupt(seconds):
-        raise KeyboardInterrupt
-
-    server.running = True
-    with monkeypatch.context() as patch:
-        patch.setattr(time, "sleep", interrupt)
-        stopped = scratch.run("collect", "w", "--batch", "--model", "a", code=130)
-    assert "collect w --batch` resumes" in stopped.stderr
+    stopped = leave_running(scratch, server, monkeypatch, "--model", "a")
+    assert "collect w --batch --model a` resumes" in stopped.stderr
     assert scratch.json("status", "w")["progress"][0]["unfinished"] == 4
-    assert "Left out: 4 requests" in scratch.run("batch", "write", "w", "out").stderr
+    assert "Left out: 4 requests" in scratch.run("batch", "write", "w", "o", "--model", "a").stderr
     said = scratch.fails("collect", "w", "--max-cost", 1.4)
     assert "a (4): a batch is running" in said and "org/b (4): one more request" in said
     scratch.wave(**TINY, runs=5)
     assert "cannot be amended" in scratch.fails("freeze", "w", "--amend")
     scratch.wave(**TINY, runs=4)
-    server.running = False
-    scratch.run("collect", "w", "--batch")
+    scratch.run("collect", "w", "--batch", "--max-cost", "none")
     assert_paid_once(scratch, server)
 
 
@@ -233,10 +227,14 @@ def test_files_are_written_run_elsewhere_and_read_once(scratch, server):
 
 def test_writing_keeps_to_the_cap_and_to_the_limits_of_a_file(scratch, server, monkeypatch):
     monkeypatch.setattr("barometer.collection.batch_lines.MOST_LINES", 2)
-    scratch.run("batch", "write", "w", "out", "--max-cost", 0.8, "--model", "a")
+    assert "Raise --max-cost" in scratch.fails("batch", "write", "w", "out", "--max-cost", 0.1)
+    # At 20 times their ceiling, three requests fit.
+    written = scratch.run("batch", "write", "w", "out", "--max-cost", 16, "--model", "a")
+    assert "Left out: 1 request that could pass the cap" in written.stderr
     assert {path.name for path in (scratch.root / "out").iterdir()} == {"a.jsonl", "a.2.jsonl"}
     assert len(run_files(scratch)) == 3
-    assert "Raise --max-cost" in scratch.fails("batch", "write", "w", "out", "--max-cost", 0.1)
+    assert "cap of $16.00" in scratch.fails("batch", "write", "w", "out")
+    scratch.run("batch", "forget", "w")
     scratch.write("mine/a.jsonl", "{}")
     assert "no batch's input" in scratch.fails("batch", "write", "w", "mine")
 
@@ -257,10 +255,113 @@ def test_a_file_that_is_not_this_waves_results_stores_nothing(scratch, server):
 def test_a_late_result_is_paid_for_but_displaces_no_reply(scratch, server):
     scratch.run("batch", "write", "w", "out", "--model", "a")
     scratch.write("r.jsonl", "\n".join(run_files(scratch, first=["Late."] * 4)))
+    assert "4 requests can be asked again" in scratch.run("batch", "forget", "w").stdout
     scratch.run("collect", "w", "--model", "a")
     assert "0 new replies" in scratch.run("batch", "read", "w", "r.jsonl").stdout
     assert "Late." not in scratch.run("replies", "w").stdout
     assert spent(scratch) == pytest.approx(4 * 0.02 + 4 * 0.01)
+
+
+def test_a_written_file_holds_its_requests_until_its_results_are_read(scratch, server):
+    scratch.run("batch", "write", "w", "out", "--model", "a")
+    first = (scratch.root / "out/a.jsonl").read_text()
+    results = run_files(scratch)
+    assert "a (4): `batch write` put them in a.jsonl" in scratch.fails("collect", "w")
+    assert "in a.jsonl" in scratch.fails("collect", "w", "--batch")
+    for folder in ("out", "other"):
+        assert "nothing to write" in scratch.run("batch", "write", "w", folder).stderr
+    assert (scratch.root / "out/a.jsonl").read_text() == first
+    assert "batch read w" in scratch.fails("close", "w", "--reason", "Too slow.")
+    assert "4 requests in written files" in scratch.json("status", "w")["summary"][1]
+    said = scratch.run("batch", "read", "w", scratch.write("r", "\n".join(results[:3]))).stderr
+    assert "No result yet for 1 request in a.jsonl" in said
+    scratch.fails("collect", "w")
+    scratch.run("batch", "read", "w", scratch.write("r", results[3]))
+    assert [call.model for call in server.calls] == ["org/b"] * 4
+    assert scratch.json("status", "w")["meta"]["complete"]
+    assert not list((scratch.root / "waves/w").glob("batch-*"))
+
+
+def leave_running(scratch, server, monkeypatch, *flags):
+    def interrupt(seconds):
+        raise KeyboardInterrupt
+
+    server.running = True
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "sleep", interrupt)
+        stopped = scratch.run("collect", "w", "--batch", *flags, code=130)
+    server.running = False
+    return stopped
+
+
+@pytest.mark.parametrize("way", ["merge", "export and import"])
+def test_a_running_batch_and_the_cap_move_with_the_records(
+    scratch, server, monkeypatch, tmp_path, way
+):
+    here, name = Scratch(shutil.copytree(scratch.root, tmp_path / "here")), "w"
+    leave_running(scratch, server, monkeypatch, "--model", "a", "--max-cost", 100)
+    if way == "merge":
+        # Each machine made the same freeze, at its own time.
+        (here.root / "waves/w/frozen.json").unlink()
+        here.run("freeze", "w")
+        here.run("merge", "w", scratch.root)
+    else:
+        scratch.run("export", "w", tmp_path / "export")
+        here.run("import", name := "renamed", tmp_path / "export")
+    assert "a (4): a batch is running" in here.fails("collect", name, "--model", "a")
+    assert "the cap is $100.00" in here.run("collect", name, "--batch").stdout
+    assert len(server.calls) == len(here.attempts(name)) == 8
+    scratch.run("merge", "w", here.root / "waves" / name)
+    assert_paid_once(scratch, server)
+
+
+def costing(dollars):
+    return lambda call: Raw(completion(sheet(call), usage={"cost": dollars}))
+
+
+def test_a_small_first_batch_shows_that_reasoning_escapes_max_tokens(scratch, server):
+    scratch.panel(server, "a", price={"input": 0, "output": 200})
+    scratch.wave("long", **TINY, runs=40)
+    # All 40 fit under the cap at their listed $0.10.
+    server.answer = costing(1)
+    assert "cap of $4.00" in scratch.fails("run", "long", "--batch", "--max-cost", 4)
+    assert len(server.calls) == 4
+
+
+def test_a_batch_that_passes_the_cap_is_reported(scratch, server):
+    server.answer = lambda call: costing(0.01 if len(server.calls) < 5 else 5)(call)
+    said = scratch.fails("collect", "w", "--batch", "--max-cost", 4)
+    assert "The cost cap was passed" in said and "more than the cap of $4.00" in said
+
+
+def test_a_starved_model_is_sent_only_its_first_batch(scratch, server):
+    scratch.panel(server, "a")
+    scratch.wave("long", **TINY, runs=12)
+    server.answer = lambda call: (
+        sheet(call) if call.body["max_tokens"] > 500 else Raw(completion(None, "length"))
+    )
+    assert "Add max_tokens = 8192" in scratch.fails("run", "long", "--batch")
+    assert len(server.calls) == 4
+    scratch.panel(server, {"id": "a", "max_tokens": 8192})
+    scratch.run("freeze", "long", "--amend")
+    assert "12 new replies" in scratch.run("collect", "long", "--batch").stdout
+
+
+def test_a_limit_that_a_batch_reveals_is_met_in_the_same_sitting(scratch, server):
+    error = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+    server.answer = lambda call: (
+        Raw({"error": {"message": error}}, 400) if "max_tokens" in call.body else sheet(call)
+    )
+    assert "8 new replies" in scratch.run("collect", "w", "--batch").stdout
+
+
+@pytest.mark.parametrize("refused_at_once", [False, True])
+def test_batches_shrink_to_the_accounts_queue(scratch, server, refused_at_once):
+    server.queue, server.refuses_at_once = 0, refused_at_once
+    assert "no room for one request" in scratch.fails("collect", "w", "--batch", "--model", "a")
+    server.queue = 3
+    assert "will hold 2 at most" in scratch.run("collect", "w", "--batch").stderr
+    assert_paid_once(scratch, server)
 
 
 def test_a_kill_while_results_are_read_stores_each_once(scratch, server, tmp_path_factory):

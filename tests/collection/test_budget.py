@@ -1,3 +1,6 @@
+import shlex
+import threading
+
 import pytest
 
 from support.server import Raw, completion
@@ -32,6 +35,52 @@ def test_the_cap_counts_requests_in_flight_and_holds_across_resumes(scratch, ser
         assert (len(server.calls), spent(scratch)) == (4, 2.0)
     scratch.run("collect", "w", "--max-cost", 10)
     assert (len(server.calls), spent(scratch)) == (20, 10.0)
+
+
+def test_the_cap_belongs_to_the_wave_and_the_resume_command_is_whole(scratch, serve):
+    server = serve(costing(0.5))
+    prepare(scratch, server, "my models/a", "b", price=PRICE)
+    said = scratch.fails("run", "w", "--max-cost", 1.25, "--model", "my models/*", "--retries", 2)
+    resume = "barometer run w --max-cost 1.25 --model 'my models/*' --retries 2"
+    assert f"`{resume}` resumes" in said
+    scratch.fails(*shlex.split(resume)[1:])
+    assert "`barometer collect w --max-cost 1.25` resumes" in scratch.fails("collect", "w")
+    assert len(server.calls) == 2
+    for damage in ('{"format": "barometer-cap/1", "max_cost": NaN}', "{"):
+        scratch.write("waves/w/cap.json", damage)
+        assert "cap.json" in scratch.fails("collect", "w")
+    scratch.run("collect", "w", "--max-cost", "none", "--model", "b")
+    assert scratch.json("status", "w")["meta"]["max_cost"] is None
+
+
+def test_the_first_request_shows_the_real_cost_before_others_go(scratch, serve):
+    # Each reply costs ten times its ceiling, and at their ceilings 16 would fit at once.
+    server = serve(costing(5))
+    prepare(scratch, server, "a", "b", "c", price=PRICE)
+    scratch.fails("collect", "w", "--max-cost", 12, "--concurrency", 16)
+    assert spent(scratch) == 15
+    assert server.most_in_flight == 1
+
+
+def test_a_generous_cap_holds_back_only_each_models_first_request(scratch, serve):
+    first, rest = threading.Barrier(2, timeout=30), threading.Barrier(38, timeout=30)
+
+    def answer(call):
+        (first if call.seed == 20260830 else rest).wait()
+        return sheet(call)
+
+    prepare(scratch, serve(answer), "a", "b", price=PRICE)
+    scratch.run("collect", "w", "--max-cost", 1000, "--concurrency", 40, "--retries", 0)
+
+
+def test_a_passed_cap_is_reported_even_when_the_wave_is_complete(scratch, serve):
+    server = serve(lambda call: costing(9 if len(server.calls) == 20 else 0.01)(call))
+    prepare(scratch, server, price=PRICE)
+    passed = "$9.19 was spent, which is $7.19 more than the cap of $2.00"
+    assert passed in scratch.run("collect", "w", "--max-cost", 2, code=1).output
+    assert passed in scratch.run("collect", "w").output
+    status = scratch.json("status", "w")
+    assert status["meta"]["cap_passed"] and passed in status["summary"][1]
 
 
 def test_what_a_cheap_reply_did_not_use_is_released(scratch, serve):

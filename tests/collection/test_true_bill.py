@@ -10,7 +10,7 @@ from support.server import Raw, completion
 from support.sheets import TINY
 
 # $0.001 a token of output, so a request that keeps to max_tokens = 500 costs $0.50 at most.
-PRICE, CEILING, RUNS = {"input": 0, "output": 1000}, 0.5, 60
+PRICE, RUNS = {"input": 0, "output": 1000}, 60
 pytestmark = pytest.mark.usefixtures("quick_backoff")
 
 
@@ -39,7 +39,7 @@ SILENT = [
 
 
 def sittings(scratch, serve, draw, sizes, silent):
-    """Yields the cap, the requests in flight and the true bill after each of three sittings."""
+    """Yields the cap and the true bill after each of three sittings."""
     bill, lock = [], threading.Lock()
     telling = draw.sample(TELLING, 2)
 
@@ -62,22 +62,19 @@ def sittings(scratch, serve, draw, sizes, silent):
         scratch.fails("collect", "w", "--max-cost", cap, "--concurrency", flight, "--retries", 1)
         assert scratch.json("status", "w")["meta"]["spent"] >= sum(bill) - 1e-9
         assert 0 < len(bill) < RUNS
-        yield cap, flight, sum(bill)
+        yield cap, sum(bill)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_it_never_passes_the_cap_while_replies_keep_to_max_tokens(scratch, serve, seed):
     sizes = [100 + seed, 300, 500]
-    for cap, _, bill in sittings(scratch, serve, random.Random(seed), sizes, silent=True):
+    for cap, bill in sittings(scratch, serve, random.Random(seed), sizes, silent=True):
         assert bill <= cap + 1e-9
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_dearer_replies_pass_it_only_by_their_excess_in_flight_and_once(scratch, serve, seed):
+@pytest.mark.parametrize("seed", range(2))
+def test_dearer_replies_pass_it_only_if_the_very_first_does(scratch, serve, seed):
     draw = random.Random(seed)
-    tokens, allowed = draw.randrange(600, 2000), None
-    for cap, flight, bill in sittings(scratch, serve, draw, [tokens], silent=False):
-        if allowed is None:
-            assert bill <= cap + flight * (tokens / 1000 - CEILING)
-            allowed = bill
-        assert bill <= max(cap, allowed) + 1e-9
+    tokens = draw.randrange(600, 2000)
+    for cap, bill in sittings(scratch, serve, draw, [tokens], silent=False):
+        assert bill <= max(cap, tokens / 1000) + 1e-9

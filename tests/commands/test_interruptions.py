@@ -27,7 +27,6 @@ COMMANDS = {
     "override": (("override", "published", "KEY", "refused", *REASON), ["published"]),
     "init": (("init", "elsewhere", "--workflow"), []),
     "chart": (("chart", "published", "--out", "charts"), ["published"]),
-    "batch write": (("batch", "write", "frozen", "batches"), ["frozen"]),
 }
 # These add to a folder that holds other files, where no one rename can decide.
 AMONG_OTHERS = {
@@ -135,8 +134,7 @@ def test_ctrl_c_at_any_rename(take, original, command):
         assert shown(here.root) == (nothing if result.exit_code else whole)
         if next(renames) <= stop:
             break
-    # A batch of two models is two files, so two renames.
-    assert stop > (1 if command == "batch write here" else 3)
+    assert stop > 3
 
 
 def test_a_kill_while_a_wave_is_collected_and_finished(take, tmp_path):

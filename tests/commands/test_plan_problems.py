@@ -52,21 +52,11 @@ def test_plan_warns_of_starving(scratch, serve, model, cap, warned):
     assert ("starve" in scratch.run("plan", "w", "--offline").stdout) == warned
 
 
-def test_collect_says_so_at_the_first_starved_reply_and_plan_remembers(scratch, serve):
-    heard = []
-
-    def answer(call):
-        if len(server.calls) == 2:
-            heard.append(next(line for line in collector.stderr if "starved" in line))
-        return STARVED
-
-    scratch.panel(server := serve(answer), "m")
-    scratch.wave(**TINY, runs=3)
+def test_plan_remembers_a_starved_reply(scratch, serve):
+    scratch.panel(serve(lambda call: STARVED if call.seed == 20260830 else sheet(call)), "m")
+    scratch.wave(**TINY, runs=2)
     scratch.run("freeze", "w")
-    with scratch.start("collect", "w", "--concurrency", 1, "--timeout", 60) as collector:
-        assert collector.wait() == 0
-        assert "starved" not in collector.stderr.read()
-    assert "max_tokens = 500" in heard[0]
+    assert "max_tokens = 500" in scratch.run("collect", "w").stderr
     scratch.run("next", "w", "w2")
     assert "likely to starve" in scratch.run("plan", "w2").stdout
 

@@ -49,6 +49,8 @@ class BatchServer(ModelServer):
         # Called before and after each step takes effect. A `Raw` that it returns is the response.
         self.meddle = lambda step, done: None
         self.running, self.invalid = False, None
+        # The most lines that the account may queue for one model, and how it says so.
+        self.queue, self.refuses_at_once = 10**6, False
 
     def respond(self, call):
         route = urlsplit(call.path).path.split("/")[2:]
@@ -64,6 +66,8 @@ class BatchServer(ModelServer):
         if raw := self.meddle(step, False):
             return raw
         body = getattr(self, f"_{step}")(call, *route[1:2])
+        if isinstance(body, Raw):
+            return body
         return self.meddle(step, True) or Raw(body, headers={"Content-Type": "application/json"})
 
     def _keep(self, content):
@@ -92,10 +96,16 @@ class BatchServer(ModelServer):
         assert {(line["method"], line["url"]) for line in lines} == {
             ("POST", call.body["endpoint"])
         }
+        error = {"message": self.invalid} if self.invalid else None
+        if len(lines) > self.queue:
+            said = "Enqueued token limit reached. Limit: 90,000 enqueued tokens."
+            error = {"code": "token_limit_exceeded", "message": said}
+            if self.refuses_at_once:
+                return Raw({"error": error}, 400)
         state = {"id": name, "object": "batch", "created_at": int(time.time())}
         self.batches[name] = call.body | state | {"status": "validating"}
-        failed = {"status": "failed", "errors": {"data": [{"message": self.invalid}]}}
-        self._ends[name] = failed if self.invalid else self._run(name, lines)
+        failed = {"status": "failed", "errors": {"data": [error]}}
+        self._ends[name] = failed if error else self._run(name, lines)
         return checked(Batch, self.batches[name])
 
     def _run(self, name, lines):

@@ -1,5 +1,6 @@
 """Commands that ask the models."""
 
+import math
 import textwrap
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,9 +14,16 @@ from barometer.errors import BarometerError, NothingToAsk
 from barometer.wording import count
 
 if TYPE_CHECKING:
+    from barometer.commands.collected import Collected
     from barometer.wave.workspace import Wave
 
 _INTERRUPTED = 130
+
+
+class _Cap(Amount):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return math.inf if str(value).lower() == "none" else super().convert(value, param, ctx)
+
 
 concurrency_option = click.option(
     "--concurrency",
@@ -26,7 +34,10 @@ concurrency_option = click.option(
     help="Requests in flight, over all models.",
 )
 _cap_option = click.option(
-    "--max-cost", type=Amount(0), metavar="USD", help="Cap the wave's spend, across resumes."
+    "--max-cost",
+    type=_Cap(0),
+    metavar="USD",
+    help="Cap the wave's spend. The wave keeps it until you give another, or none.",
 )
 _model_option = click.option(
     "--model", "models", multiple=True, metavar="GLOB", help="Ask only these models."
@@ -105,7 +116,9 @@ def collect(wave: "Wave", **limits: Any) -> None:
 
     Exits 0 only when nothing is missing for the models asked.
     """
-    say(_collect(wave, limits))
+    result = _collect(wave, limits, "collect")
+    say(result.summary)
+    _fail_if_overspent(result)
 
 
 @click.group()
@@ -126,8 +139,8 @@ def write_batch(wave: "Wave", folder: Path, **options: Any) -> None:
     for path, requests in files.items():
         say(f"{path}: {count(requests, 'request')}")
     note(
-        f"Run each file once, then `barometer batch read {wave.name} FILE...`. Until then its "
-        "requests count as missing, and `collect` or another `batch write` would ask them again."
+        f"Run each file once, then `barometer batch read {wave.name} FILE...`. Until then "
+        "nothing else asks its requests."
         if files
         else "There is nothing to write."
     )
@@ -146,6 +159,20 @@ def read_batch(wave: "Wave", files: tuple[Path, ...]) -> None:
     say(result.summary)
     if result.missing:
         note(f"{count(result.missing, 'request')} still missing; `batch write` or `collect` asks.")
+    _fail_if_overspent(result)
+
+
+@batch.command("forget")
+@wave_argument()
+@click.option("--model", "models", multiple=True, metavar="GLOB", help="Only these models' files.")
+def forget_batch(wave: "Wave", models: tuple[str, ...]) -> None:
+    """Stop waiting for written files, so that their requests can be asked again."""
+    from barometer.commands.batch import forget
+
+    if requests := forget(wave, models):
+        say(f"{count(requests, 'request')} can be asked again. Do not run the old files.")
+    else:
+        say("No written file is waiting for results.")
 
 
 @click.command()
@@ -162,10 +189,16 @@ def status(wave: "Wave", as_json: bool) -> None:
 @wave_argument()
 @_collection_options
 @click.option("--local", is_flag=True, help="Serve the local panel's models, as `demo` does.")
+@click.option(
+    "--unattended", is_flag=True, help="Publish without a model that is gone or keeps failing."
+)
 @json_option
-def run(wave: "Wave", local: bool, as_json: bool, **limits: Any) -> None:
-    """Freeze, collect, report and build."""
-    run_wave(wave, limits, local=local, as_json=as_json)
+def run(wave: "Wave", local: bool, unattended: bool, as_json: bool, **limits: Any) -> None:
+    """Freeze, collect, report and build.
+
+    With --unattended, a bad key, no credit, the cost cap or an outage still leaves the wave open.
+    """
+    run_wave(wave, limits, local=local, unattended=unattended, as_json=as_json)
 
 
 def run_wave(
@@ -173,6 +206,7 @@ def run_wave(
     limits: dict[str, Any],
     *,
     local: bool,
+    unattended: bool = False,
     as_json: bool = False,
     in_brief: bool = False,
 ) -> None:
@@ -181,10 +215,11 @@ def run_wave(
     from barometer.wave.sealing import is_closed, is_sealed
 
     wave.workspace.site_settings()  # a mistake in it should show before any money is spent
+    result = None
     try:
         # A closed wave's panel has usually moved on, and nothing more will be asked of it.
         if not is_closed(wave.folder):
-            _freeze_and_collect(wave, limits, local=local and not is_sealed(wave))
+            result = _freeze_and_collect(wave, limits, local and not is_sealed(wave), unattended)
     except NothingToAsk as nothing:
         note(str(nothing))
         return
@@ -201,16 +236,24 @@ def run_wave(
         else:
             show(report, as_json)
     (note if as_json else say)(f"\nPage: {built.waves[wave.name].resolve()}")
+    # A schedule must go on to deploy what was published. The summary has reported the cap.
+    if result and not unattended:
+        _fail_if_overspent(result)
 
 
-def _freeze_and_collect(wave: "Wave", limits: dict[str, Any], *, local: bool) -> None:
+def _freeze_and_collect(
+    wave: "Wave", limits: dict[str, Any], local: bool, unattended: bool
+) -> "Collected":
     with ExitStack() as servers:
         if local:
             from barometer.commands.demo import serving_local_models
 
             servers.enter_context(serving_local_models(wave, note))
-        note(_freeze(wave, need_keys=not limits.get("models")))
-        note(_collect(wave, limits))
+        if not (unattended and wave.is_frozen):
+            note(_freeze(wave, need_keys=not limits.get("models"), unattended=unattended))
+        result = _collect(wave, limits, "run", local=local, unattended=unattended)
+    note(result.summary)
+    return result
 
 
 def _freeze(wave: "Wave", **options: bool) -> str:
@@ -223,14 +266,29 @@ def _freeze(wave: "Wave", **options: bool) -> str:
     return f"{state} {wave.frozen_file} (hash {result.frozen.hash[:12]})."
 
 
-def _collect(wave: "Wave", limits: dict[str, Any]) -> str:
-    from barometer.commands import collect as collecting
+def _collect(wave: "Wave", given: dict[str, Any], verb: str, **switches: bool) -> "Collected":
+    """Returns only if nothing is missing. `verb` and `switches` are those of the command."""
+    from barometer.commands.collect import Limits, collect, command
+    from barometer.commands.unattended import collect_unattended
 
-    result = collecting.collect(wave, collecting.Limits(**limits))
+    limits = Limits(**given)
+    if switches.get("unattended"):
+        result, reason = collect_unattended(wave, limits)
+        if reason:
+            note("\n".join([*result.problems, reason]))
+    else:
+        result = collect(wave, limits)
     if not result.missing:
-        return result.summary
+        return result
     note(result.summary)
+    flags = [f"--{name}" for name, on in switches.items() if on]
+    resume = command(verb, wave.name, *flags, *limits.flags(result.cap))
     if result.interrupted:
-        note(f"Stopped. Every reply so far is kept; `{result.resume}` resumes.")
+        note(f"Stopped. Every reply so far is kept; `{resume}` resumes.")
         raise click.exceptions.Exit(_INTERRUPTED)
-    raise BarometerError(result.shortfall)
+    raise BarometerError(result.shortfall(resume))
+
+
+def _fail_if_overspent(result: "Collected") -> None:
+    if result.overspent:
+        raise BarometerError(result.overspent)

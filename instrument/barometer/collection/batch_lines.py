@@ -1,7 +1,8 @@
 """Requests as the lines of an OpenAI batch, and the lines that come back as attempts."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from barometer.collection.starving import Starvation
 from barometer.hashing import digest
 from barometer.protocol import Frozen, Request
 from barometer.store import Attempt, Ledger
+from barometer.store.open_batches import OpenBatch
 from barometer.study import get_study
 from barometer.times import now
 
@@ -42,24 +44,22 @@ class BatchLines:
     budget: Budget
     redactor: Redactor
     starvation: Starvation
+    # The batches that were open when this command began.
+    earlier: Sequence[OpenBatch]
     # Why each model's latest failed line failed.
     faults: dict[str, Fault] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        for name, channel in self.channels.items():
-            channel.heed(self.ledger.spend[name].last_error or "")
 
     def planned(self) -> dict[str, Request]:
         """Every request that can be worded now, by key."""
         requests = get_study(self.frozen.study).requests(self.frozen, self.ledger.replies)
-        return {request.key: request for request in requests}
+        return {request.key: request for request in self.frozen.as_sent(requests)}
 
     def affordable(self, requests: Iterable[Request]) -> Iterator[list[InputLine]]:
         """Hold the money for what fits under the cap, and yield it as batches of one model."""
         by_model: dict[str, list[InputLine]] = {}
         freeze = self.frozen.hash[:12]
-        for request in requests:
-            if self.budget.allows(ceiling := self.budget.ceiling(request)):
+        for request in _in_turns(requests):
+            if self.budget.allows(request.model, ceiling := self.budget.ceiling(request)):
                 self.budget.hold(request.model, ceiling)
                 body = self.channels[request.model].body(request)
                 name = f"{freeze}-{request.key}-{self._seal(body)}"
@@ -71,30 +71,47 @@ class BatchLines:
         for lines in by_model.values():
             yield from _within_limits(lines)
 
-    def _seal(self, body: Mapping[str, Any]) -> str:
-        """A wave that repeats another has the same hash and keys, but not its name and date."""
-        return digest([self.frozen.wave, self.frozen.frozen_at, body])[:16]
+    def is_refitted(self, request: Request, custom_id: str) -> bool:
+        """Whether a request would now be sent otherwise, because its server stated a limit."""
+        return not custom_id.endswith(self._seal(self.channels[request.model].body(request)))
 
-    def attempt(self, line: Any, asked: Mapping[str, Request]) -> Attempt | None:
-        """Count a result. None if it was counted before: its id follows from its content."""
+    def _seal(self, body: Mapping[str, Any], origin: tuple[str, str] | None = None) -> str:
+        """A wave that repeats another has the same hash and keys, but not its name and date."""
+        return digest([*(origin or (self.frozen.wave, self.frozen.frozen_at)), body])[:16]
+
+    def attempts(self, line: Any, asked: Mapping[str, Request]) -> list[Attempt]:
+        """Count a result, and return what there is to store. Call `conclude` after the last."""
         fields = as_dict(line)
+        # Its id follows from its content, so that it counts once however often it is read.
+        if (identity := digest(fields)[:32]) in self.ledger.ids:
+            return []
         request, body = self._asked(fields, asked)
         if not (fields.get("response") or fields.get("error")):
             raise ForeignLine("has no response. Give the batch's results, not its input")
-        if (identity := digest(fields)[:32]) in self.ledger.ids:
-            return None
         response = self._response(fields)
         outcome = self.channels[request.model].outcome(request, response)
         return self._counted(request, body, outcome, response, identity)
 
     def unanswered(
         self, custom_id: str, asked: Mapping[str, Request], batch: str, fault: Fault
-    ) -> Attempt | None:
+    ) -> list[Attempt]:
         """Count a line that a finished batch said nothing about."""
         request, body = self._asked({"custom_id": custom_id}, asked)
         if (identity := digest([batch, custom_id])[:32]) in self.ledger.ids:
-            return None
+            return []
         return self._counted(request, body, Outcome(fault), None, identity)
+
+    def conclude(self, asked: Mapping[str, Request]) -> list[Attempt]:
+        """The starved results that `attempts` kept back."""
+
+        def unfinished(apart_from: set[str]) -> set[str]:
+            keys = asked.keys() - self.ledger.replies.keys() - apart_from
+            return {asked[key].model for key in keys}
+
+        decided = self._entered(self.starvation.conclude(unfinished))
+        for model in {each.model for each in decided if each.outcome == "failure"}:
+            self.faults[model] = self.starvation.fault(model)
+        return decided
 
     def _asked(
         self, fields: dict[str, Any], asked: Mapping[str, Request]
@@ -103,9 +120,10 @@ class BatchLines:
             raise ForeignLine("has no custom_id, so it is no line of a batch's results")
         # The hash is not compared: an amendment changes it, and leaves most requests as they were.
         key, _, seal = name.partition("-")[2].partition("-")
+        origins = {None, *(batch.origin for batch in self.earlier)}
         if (request := asked.get(key)) and (channel := self.channels.get(request.model)):
             for body in channel.bodies(request):
-                if self._seal(body) == seal:
+                if any(self._seal(body, origin) == seal for origin in origins):
                     return request, body
         raise ForeignLine(
             f"answers no request of '{self.frozen.wave}' as it is frozen now. It was written for "
@@ -129,7 +147,7 @@ class BatchLines:
         outcome: Outcome,
         response: Response | None,
         identity: str,
-    ) -> Attempt:
+    ) -> list[Attempt]:
         outcome.details["batch"] = True
         attempt = ended_attempt(
             opened_attempt(self.channels[request.model], request, body),
@@ -139,11 +157,15 @@ class BatchLines:
             started_at=self._time(request, response),
             charged=self.budget.settle(request, outcome),
         )
-        self.ledger.add(attempt)
-        self.starvation.notice(request, outcome)
+        self.ledger.ids.add(identity)
         if outcome.fault:
             self.faults[request.model] = outcome.fault
-        return attempt
+        return self._entered(self.starvation.admit(request, attempt))
+
+    def _entered(self, attempts: list[Attempt]) -> list[Attempt]:
+        for attempt in attempts:
+            self.ledger.add(attempt)
+        return attempts
 
     def _time(self, request: Request, response: Response | None) -> str:
         """When the service answered; but a late result never displaces a reply that we hold."""
@@ -153,6 +175,17 @@ class BatchLines:
             if stated > self.frozen.frozen_at and request.key not in self.ledger.replies:
                 return stated
         return now()
+
+
+def _in_turns(requests: Iterable[Request]) -> list[Request]:
+    """Every model's first request, then every model's second, so that all share a tight cap."""
+    seen: Counter[str] = Counter()
+
+    def turn(request: Request) -> int:
+        seen[request.model] += 1
+        return seen[request.model]
+
+    return sorted(requests, key=turn)
 
 
 def _within_limits(lines: list[InputLine]) -> Iterator[list[InputLine]]:

@@ -5,14 +5,15 @@ import signal
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from barometer.channels import Channel
-from barometer.channels.outcome import Action
+from barometer.channels.outcome import Action, Fault
 from barometer.collection.dispatcher import Dispatcher
 from barometer.collection.lane import Job, Lane
 from barometer.collection.progress import Progress
 from barometer.collection.sending import Sender
+from barometer.grouping import group_by
 from barometer.protocol import Request
 from barometer.records import Replies
 from barometer.wording import count, dollars
@@ -28,6 +29,8 @@ class Ending:
     # Why a model still has requests missing, by model id.
     reasons: dict[str, str]
     interrupted: bool
+    # The faults behind those reasons. A model that only waits for money or a batch has none.
+    faults: dict[str, Fault] = field(default_factory=dict)
 
 
 class Collector:
@@ -63,20 +66,24 @@ class Collector:
                 self._queue(missing) or self._revive(missing)
             ):
                 await self._dispatcher.run()
+                self._sender.keep(self._sender.starvation.conclude(self._unfinished))
                 missing = self._missing()
         waiting = {request.model for request in missing}
-        reasons = {
-            model: self._reason(lane) for model, lane in self._lanes.items() if model in waiting
-        }
-        return Ending(reasons, self._dispatcher.interrupted)
+        faults = {model: fault for model in waiting if (fault := self._fault(model))}
+        interrupted, budget = self._dispatcher.interrupted, self._sender.budget
+        otherwise = "interrupted." if interrupted or budget.cap is None else budget.advice
+        reasons = {model: str(faults.get(model, otherwise)) for model in waiting}
+        return Ending(reasons, interrupted, faults)
+
+    def _unfinished(self, apart_from: set[str]) -> set[str]:
+        return {request.model for request in self._missing() if request.key not in apart_from}
 
     def _missing(self) -> list[Request]:
         replies = self._ledger.replies
-        return [
-            request
-            for request in self._planner(replies)
-            if request.key not in replies and request.model in self._lanes
-        ]
+        planned = group_by(self._planner(replies), lambda request: request.model)
+        for model, lane in self._lanes.items():
+            lane.channel.expect(planned[model])
+        return [each for model in self._lanes for each in planned[model] if each.key not in replies]
 
     def _queue(self, missing: list[Request]) -> bool:
         new = [request for request in missing if request.key not in self._queued]
@@ -102,13 +109,9 @@ class Collector:
         self._queued -= {request.key for request in missing if request.model in rested}
         return self._queue(missing)
 
-    def _reason(self, lane: Lane) -> str:
-        if lane.stopped or (lane.fault and not lane.has_work):
-            return str(lane.fault)
-        budget = self._sender.budget
-        return (
-            "interrupted." if self._dispatcher.interrupted or budget.cap is None else budget.advice
-        )
+    def _fault(self, model: str) -> Fault | None:
+        lane = self._lanes[model]
+        return self._sender.starvation.faults.get(model) or (None if lane.has_work else lane.fault)
 
     def _show_progress(self) -> None:
         for model, lane in self._lanes.items():

@@ -8,6 +8,7 @@ from typing import Any
 from barometer.channels.outcome import Action
 from barometer.collection.lane import Job, Lane
 from barometer.collection.sending import Sender
+from barometer.protocol import Request
 
 # How long Ctrl-C waits for replies that cost nothing to ask again.
 FREE_GRACE = 5.0
@@ -102,16 +103,23 @@ class Dispatcher:
         while len(self._tasks) < self._slots:
             # The model with the fewest in flight goes first, so a slow one cannot gather slots.
             for lane in sorted(lanes, key=lambda lane: (lane.in_flight, lane.last_started)):
-                job = lane.next_job(now)
-                if job and budget.allows(ceiling := budget.ceiling(job.request)):
+                if (job := lane.next_job(now)) and self._may_ask(job.request, lane.in_flight):
                     break
             else:
                 return
             self._turn += 1
             lane.last_started = self._turn
             lane.take(job)
-            budget.hold(job.request.model, ceiling)
+            budget.hold(job.request.model, ceiling := budget.ceiling(job.request))
             self._spawn(self._ask(lane, job, ceiling), ceiling)
+
+    def _may_ask(self, request: Request, in_flight: int) -> bool:
+        budget, model = self._sender.budget, request.model
+        return (
+            not (in_flight and budget.awaits_first_cost(model))
+            and self._sender.starvation.allows(model, in_flight)
+            and budget.allows(model, budget.ceiling(request))
+        )
 
     def _open_lanes(self) -> Iterator[Lane]:
         """The lanes that may be asked now: on a server that holds one model, only that one."""
@@ -131,8 +139,8 @@ class Dispatcher:
                     self._spawn(self._unload(lane), 0.0)
 
     def _can_go_on(self, lane: Lane) -> bool:
-        """A model that the budget has stopped must give its server up."""
-        if not lane.has_work:
+        """A model that is starved, or that the budget has stopped, must give its server up."""
+        if not (lane.has_work and self._sender.starvation.allows(lane.channel.model.id)):
             return False
         return self._sender.budget.may_yet_allow((lane.backing_off or lane.fresh)[0].request)
 

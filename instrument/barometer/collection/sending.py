@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 import uuid
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -71,8 +72,7 @@ class Sender:
             self.journal.append(opened.signed())
         started, response = time.monotonic(), None
         try:
-            url = channel.url(channel.chat_path)
-            response = await self.http.send(url, channel.headers(), opened.request, self.deadline)
+            response = await channel.send(self.http, request, opened.request or "", self.deadline)
             outcome = channel.outcome(request, response)
         except Fault as fault:
             outcome = Outcome(fault)
@@ -83,9 +83,14 @@ class Sender:
         self.budget.release(request.model, ceiling)
         charged = self.budget.settle(request, outcome)
         attempt = ended_attempt(opened, outcome, response, seconds=seconds, charged=charged)
-        self.journal.append(attempt)
-        self.ledger.add(attempt)
-        self.starvation.notice(request, outcome)
-        if outcome.fault and response:
-            outcome.fault.retry_after = response.retry_after
+        if decided := self.starvation.admit(request, attempt):
+            self.keep(decided)
+        else:
+            # Its cost and its text stay on record, if we are killed before it is decided.
+            self.journal.append(replace(attempt, outcome="lost").signed())
         return outcome.fault
+
+    def keep(self, attempts: Iterable[Attempt]) -> None:
+        for attempt in attempts:
+            self.journal.append(attempt)
+            self.ledger.add(attempt)

@@ -30,12 +30,18 @@ def close(wave: Wave, reason: str, *, force: bool = False) -> str:
         if not (missing := missing_requests(frozen, ledger.replies)):
             seal_if_complete(wave, ledger)
             return f"{wave.name} lacks nothing, and is now finished."
-        if open_batches(wave.folder) and not force:
+        if (batches := open_batches(wave.folder)) and not force:
+            fetch = (
+                f"batch read {wave.name} FILE...`"
+                if batches[0].file
+                else f"collect {wave.name} --batch`"
+            )
             raise BarometerError(
-                f"'{wave.name}' has a batch that is paid for: `barometer collect {wave.name} "
-                "--batch` fetches it. To close the wave without it, add --force."
+                f"'{wave.name}' has a batch that is paid for, or may be: `barometer {fetch} "
+                "brings in its results. To close the wave without it, add --force."
             )
         failed = {request.model for request in missing if ledger.failures[request.key]}
+        failed |= set(frozen.notes.get("unavailable", ()))
         if (untried := {request.model for request in missing} - failed) and not force:
             raise BarometerError(
                 f"Closing '{wave.name}' would leave {shortfall(missing)}, and cannot be undone. "

@@ -1,30 +1,37 @@
 """`collect`: ask for what is missing, within the budget, and keep every attempt."""
 
 import asyncio
+import shlex
 from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from barometer.channels.http import Http
 from barometer.channels.openai import OpenAICompatible
+from barometer.channels.outcome import Action, Fault
 from barometer.collection.batch_collector import BatchCollector
 from barometer.collection.batch_lines import BatchLines
+from barometer.collection.budget import Budget
 from barometer.collection.collector import Collector, Ending
 from barometer.collection.progress import Progress
 from barometer.collection.sending import Sender
 from barometer.collection.starving import Starvation
 from barometer.commands.budgeting import open_budget
-from barometer.commands.connecting import Channels, grouped, open_channels, redactor
+from barometer.commands.collected import Collected
+from barometer.commands.connecting import Channels, grouped, open_channels, recall_limits, redactor
 from barometer.errors import BarometerError, suggest
-from barometer.protocol import Frozen
+from barometer.protocol import Frozen, Request
+from barometer.records import Replies
 from barometer.store import Ledger, Store
-from barometer.store.open_batches import open_batches
+from barometer.store.cap import chosen_cap, write_cap
+from barometer.store.open_batches import OpenBatch, open_batches
 from barometer.study import get_study
-from barometer.wave.drafting import checked_draft
+from barometer.wave.drafting import Draft, checked_draft
 from barometer.wave.sealing import is_sealed, missing_requests, seal_if_complete
 from barometer.wave.workspace import Wave
-from barometer.wording import count, dollars
+from barometer.wording import listing
 
 # Seconds after which a sitting's first requests have gone out.
 _UNDER_WAY = 1.0
@@ -34,6 +41,7 @@ UNBATCHED = "only the openai channel takes batches. `collect` without --batch as
 @dataclass(frozen=True)
 class Limits:
     concurrency: int = 8
+    # US dollars. None keeps the cap that the wave has, and `NO_CAP` lifts it.
     max_cost: float | None = None
     # Globs; none means every model.
     models: tuple[str, ...] = ()
@@ -41,82 +49,83 @@ class Limits:
     timeout: float = 900.0
     batch: bool = False
 
-
-@dataclass(frozen=True)
-class Collected:
-    wave: str
-    new_replies: int
-    ledger: Ledger
-    # Requests of the chosen models that have no reply, and why.
-    missing: int = 0
-    problems: list[str] = field(default_factory=list)
-    interrupted: bool = False
-    # Whether the whole wave is now finished, chosen models or not.
-    sealed: bool = False
-    # Whether any missing request has been tried in vain.
-    failing: bool = False
-    # The command that goes on from here.
-    resume: str = ""
-
-    @property
-    def summary(self) -> str:
-        ledger = self.ledger
-        new = count(self.new_replies, "new reply", "new replies")
-        parts = [f"{self.wave}: {new}, {len(ledger.replies):,} in all"]
-        if failures := ledger.failures.total():
-            parts.append(count(failures, "failed attempt"))
-        if ledger.charged:
-            parts.append(f"{dollars(ledger.charged)} spent")
-        if ledger.unpriced:
-            parts.append(f"the cost of {count(ledger.unpriced, 'attempt')} is unknown")
-        if not self.sealed and not self.missing:
-            parts.append("other models are still to be asked")
-        return "; ".join(parts) + "."
-
-    @property
-    def shortfall(self) -> str:
-        lines = "".join(f"\n  {problem}" for problem in self.problems)
-        gone = f" If a model is gone for good: `barometer close {self.wave} --reason TEXT`."
-        return (
-            f"{count(self.missing, 'request')} of '{self.wave}' still missing:{lines}\n"
-            f"Every reply so far is kept. `{self.resume}` resumes."
-            f"{gone if self.failing else ''}"
-        )
+    def flags(self, cap: float | None) -> list[str]:
+        """The command line that sets these limits, under the wave's cap."""
+        words = ["--batch"] if self.batch else []
+        if cap is not None:
+            words += ["--max-cost", f"{cap:.15g}"]
+        for glob in self.models:
+            words += ["--model", glob]
+        for name in ("concurrency", "retries", "timeout"):
+            if (value := getattr(self, name)) != getattr(Limits, name):
+                words += [f"--{name}", f"{value:.15g}"]
+        return words
 
 
 def collect(wave: Wave, limits: Limits) -> Collected:
-    current = checked_draft(wave)
+    """Collect a frozen wave under its cap. What could not be had is in the result, not raised."""
+    return collect_draft(wave, checked_draft(wave), limits, {})
+
+
+def collect_draft(
+    wave: Wave, current: Draft, limits: Limits, absent: Mapping[str, Fault]
+) -> Collected:
+    """`absent` holds the models that are known not to answer, which are not asked."""
     frozen, store = current.frozen, Store(wave.folder)
     everyone = open_channels(current)
     chosen = choose(everyone, limits.models)
+    absent = {**unavailable_at_freeze(frozen), **absent}
+    present = {name: each for name, each in everyone.items() if name not in absent}
     with store.exclusive():
         store.fold()
-        ledger = store.ledger()
-        before = len(ledger.replies)
+        ledger, cap = store.ledger(), chosen_cap(wave.folder, limits.max_cost)
         if is_sealed(wave):
-            return Collected(wave.name, 0, ledger, sealed=True)
-        ending = _ask(frozen, store, ledger, everyone, chosen, limits)
+            spent = ledger.charged
+            return Collected(
+                wave=wave.name, ledger=ledger, cap=cap, spent_before=spent, spent=spent, sealed=True
+            )
+        before, running = len(ledger.replies), open_batches(wave.folder)
+        able = batching(chosen) if limits.batch else chosen
+        asking = {name: each for name, each in able.items() if name in present}
+        _prepare(frozen, store, ledger, asking)
+        budget = open_budget(frozen, ledger, running, present, asking, cap, batch=limits.batch)
+        write_cap(wave.folder, cap)
+        spent_before = max(budget.spent, ledger.charged)
+        ending = _ask(frozen, store, ledger, everyone, asking, budget, running, limits)
         store.fold()
         if limits.batch:
             # A Ctrl-C can come between counting a batch's results and storing them.
             ledger = store.ledger()
         sealed = seal_if_complete(wave, ledger)
     lacking = [] if sealed else missing_requests(frozen, ledger.replies)
-    missing = [request for request in lacking if request.model in chosen]
-    left = Counter(request.model for request in missing)
-    # Each way of asking leaves some requests to the other.
-    why = UNBATCHED if limits.batch else "a batch is running. `collect --batch` fetches it."
+    left = Counter(request.model for request in lacking if request.model in chosen)
+    faults = {name: f for name, f in {**ending.faults, **absent}.items() if name in left}
+    reasons = ending.reasons | {name: str(fault) for name, fault in faults.items()}
     return Collected(
-        wave.name,
-        len(ledger.replies) - before,
-        ledger,
-        left.total(),
-        grouped((f"{name} ({left[name]:,})", ending.reasons.get(name, why)) for name in left),
-        ending.interrupted,
-        sealed,
-        failing=any(ledger.failures[request.key] for request in missing),
-        resume=f"barometer collect {wave.name}{' --batch' * limits.batch}",
+        wave=wave.name,
+        new_replies=len(ledger.replies) - before,
+        ledger=ledger,
+        cap=cap,
+        spent_before=spent_before,
+        spent=max(budget.spent, ledger.charged),
+        missing=left.total(),
+        problems=grouped(
+            (f"{name} ({left[name]:,})", reasons.get(name) or _held_by(wave, name, running))
+            for name in left
+        ),
+        faults=faults,
+        interrupted=ending.interrupted,
+        sealed=sealed,
     )
+
+
+def unavailable_at_freeze(frozen: Frozen) -> dict[str, Fault]:
+    """An unattended freeze could not pin these models, so they must not be asked."""
+    advice = f"If it is back, `{command('freeze', frozen.wave, '--amend')}` lets it be asked."
+    return {
+        name: Fault(f"it {why} at the freeze", Action.STOP_MODEL, advice=advice)
+        for name, why in frozen.notes.get("unavailable", {}).items()
+    }
 
 
 def choose(channels: Channels, globs: tuple[str, ...]) -> Channels:
@@ -131,10 +140,48 @@ def choose(channels: Channels, globs: tuple[str, ...]) -> Channels:
 
 def batching(channels: Channels) -> dict[str, OpenAICompatible]:
     """The channels that take batches, of which there must be one."""
-    able = {name: each for name, each in channels.items() if type(each) is OpenAICompatible}
-    if not able:
+    if not (able := _batchable(channels)):
         raise BarometerError(f"No model here can be batched: {UNBATCHED}")
     return able
+
+
+def command(*words: str) -> str:
+    """A command to print, which a shell reads back as these words."""
+    return shlex.join(["barometer", *words])
+
+
+def starvation_in(wave: str, ledger: Ledger, say: Callable[[str], None]) -> Starvation:
+    return Starvation(ledger, say, f"run `{command('freeze', wave, '--amend')}` and resume")
+
+
+def file_advice(wave: str) -> str:
+    return (
+        f"`{command('batch', 'read', wave)} FILE...` stores the results. If they will never "
+        f"come, `{command('batch', 'forget', wave)}` lets the requests be asked again."
+    )
+
+
+def _batchable(channels: Channels) -> dict[str, OpenAICompatible]:
+    return {name: each for name, each in channels.items() if type(each) is OpenAICompatible}
+
+
+def _held_by(wave: Wave, model: str, running: list[OpenBatch]) -> str:
+    """Why a sitting left a model's requests to another way of asking."""
+    batches = [batch for batch in running if batch.model == model]
+    if files := sorted({batch.file for batch in batches if batch.file}):
+        return f"`batch write` put them in {listing(files)}. {file_advice(wave.name)}"
+    return "a batch is running. `collect --batch` fetches it." if batches else UNBATCHED
+
+
+def _prepare(frozen: Frozen, store: Store, ledger: Ledger, asking: Channels) -> None:
+    expected = Counter(request.model for request in get_study(frozen.study).forecast(frozen))
+    done = Counter(reply.model for reply in ledger.replies.values())
+    unfinished = [channel for name, channel in asking.items() if expected[name] > done[name]]
+    for channel in unfinished:
+        channel.require_key()
+    for channel in unfinished:
+        channel.fetch()
+    recall_limits(asking, store, ledger)
 
 
 def _ask(
@@ -142,24 +189,22 @@ def _ask(
     store: Store,
     ledger: Ledger,
     everyone: Channels,
-    chosen: Channels,
+    asking: Channels,
+    budget: Budget,
+    running: list[OpenBatch],
     limits: Limits,
 ) -> Ending:
-    study, running = get_study(frozen.study), open_batches(store.folder)
-    asking = batching(chosen) if limits.batch else chosen
-    expected = Counter(each.model for each in study.forecast(frozen) if each.model in asking)
-    done = Counter(each.model for each in ledger.replies.values() if each.model in asking)
-    for name in expected - done:
-        asking[name].require_key()
-    budget = open_budget(
-        frozen, ledger, running, everyone, asking, limits.max_cost, batch=limits.batch
-    )
+    study = get_study(frozen.study)
+    expected = sum(request.model in asking for request in study.forecast(frozen))
+    done = sum(reply.model in asking for reply in ledger.replies.values())
     taken = {key for batch in running for key in batch.lines}
-    with (
-        closing(Progress(frozen.wave, done.total(), expected.total())) as progress,
-        ExitStack() as stack,
-    ):
-        starvation = Starvation(progress.say)
+
+    def planner(replies: Replies) -> Iterator[Request]:
+        planned = frozen.as_sent(study.requests(frozen, replies))
+        return (request for request in planned if request.key not in taken)
+
+    with closing(Progress(frozen.wave, done, expected)) as progress, ExitStack() as stack:
+        starvation = starvation_in(frozen.wave, ledger, progress.say)
 
         async def one_by_one() -> Ending:
             # Done while replies are awaited, it delays neither the sitting's start nor its end.
@@ -168,10 +213,8 @@ def _ask(
             journal = stack.enter_context(store.appending())
             async with Http(redactor(everyone)) as http:
                 return await Collector(
-                    lambda replies: (
-                        r for r in study.requests(frozen, replies) if r.key not in taken
-                    ),
-                    chosen,
+                    planner,
+                    asking,
                     Sender(http, journal, ledger, budget, starvation, limits.timeout),
                     progress,
                     concurrency=limits.concurrency,
@@ -180,7 +223,7 @@ def _ask(
 
         if limits.batch:
             lines = BatchLines(
-                frozen, batching(chosen), ledger, budget, redactor(everyone), starvation
+                frozen, _batchable(asking), ledger, budget, redactor(everyone), starvation, running
             )
             return BatchCollector(lines, store, progress, limits.retries, limits.timeout).run()
         return asyncio.run(one_by_one())

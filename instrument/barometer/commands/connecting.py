@@ -14,6 +14,8 @@ from barometer.channels.secrets import Redactor
 from barometer.grouping import group_by
 from barometer.protocol import Frozen, Request
 from barometer.protocol.panel import Price, one_model
+from barometer.store import Ledger, Store
+from barometer.store.ledger import LEDGER_COLUMNS
 from barometer.study import get_study
 from barometer.wave.drafting import Draft
 from barometer.wording import listing
@@ -33,7 +35,18 @@ def open_channels(draft: Draft) -> dict[str, Channel]:
 
 
 def redactor(channels: Channels) -> Redactor:
-    return Redactor(channel.key for channel in channels.values())
+    return Redactor(secret for channel in channels.values() for secret in channel.secrets)
+
+
+def recall_limits(channels: Channels, store: Store, ledger: Ledger) -> None:
+    """Tell each channel the limits that its server stated in earlier errors, oldest first."""
+    if not ledger.failures:
+        return
+    failed = (each for each in store.attempts(LEDGER_COLUMNS) if each.error)
+    in_order = sorted(failed, key=lambda each: each.started_at)
+    for model, error in dict.fromkeys((each.model, each.error or "") for each in in_order):
+        if model in channels:
+            channels[model].heed(error)
 
 
 def find_prices(channels: Channels, *, offline: bool) -> dict[str, Price | None]:
@@ -48,7 +61,7 @@ def find_prices(channels: Channels, *, offline: bool) -> dict[str, Price | None]
 
 
 def needs_of(frozen: Frozen) -> dict[str, Needs]:
-    return needs_for(get_study(frozen.study).forecast(frozen))
+    return needs_for(frozen.as_sent(get_study(frozen.study).forecast(frozen)))
 
 
 def needs_for(requests: Iterable[Request]) -> dict[str, Needs]:
@@ -70,7 +83,14 @@ def identify(
     channels: Channels, needs: Mapping[str, Needs]
 ) -> tuple[dict[str, Identity], list[Problem]]:
     """What the servers say of each model, and why the others cannot be asked."""
+    found = look_up(channels, needs)
+    return (
+        {name: each for name, each in found.items() if isinstance(each, Identity)},
+        [(name, str(each)) for name, each in found.items() if isinstance(each, Fault)],
+    )
 
+
+def look_up(channels: Channels, needs: Mapping[str, Needs]) -> dict[str, Identity | Fault]:
     async def one(http: Http, loading: asyncio.Lock, name: str) -> Identity | Fault:
         try:
             async with loading if channels[name].one_model_at_a_time else asyncio.Lock():
@@ -83,11 +103,7 @@ def identify(
             loading = asyncio.Lock()
             return await asyncio.gather(*(one(http, loading, name) for name in channels))
 
-    found = dict(zip(channels, asyncio.run(everyone()), strict=True))
-    return (
-        {name: each for name, each in found.items() if isinstance(each, Identity)},
-        [(name, str(each)) for name, each in found.items() if isinstance(each, Fault)],
-    )
+    return dict(zip(channels, asyncio.run(everyone()), strict=True))
 
 
 def warnings_about(frozen: Frozen, found: Mapping[str, Identity]) -> Iterator[Problem]:

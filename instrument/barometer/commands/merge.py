@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from barometer.commands.export import EXPORT, EXPORT_FORMAT
@@ -14,13 +14,15 @@ from barometer.protocol import Frozen
 from barometer.protocol.frozen import differences
 from barometer.results import Statement
 from barometer.store import Attempt, Ledger, Store
+from barometer.store.cap import read_cap, write_cap
 from barometer.store.interchange import read_attempts
 from barometer.store.ledger import LEDGER_COLUMNS
+from barometer.store.open_batches import OpenBatch, open_batches, release_lines
+from barometer.store.withholding import records_hash
 from barometer.study import get_study
 from barometer.tables import Report
 from barometer.wave.closure import CLOSURE
 from barometer.wave.overrides import OVERRIDES, add_overrides, read_overrides
-from barometer.wave.publishing import records_hash
 from barometer.wave.revisions import stored_revisions
 from barometer.wave.sealing import (
     CHECKSUMS,
@@ -41,9 +43,12 @@ _PUBLISHED = ("revisions/", CLOSURE, OVERRIDES)
 @dataclass(frozen=True)
 class _Source:
     folder: Path
+    name: str
     frozen: Frozen
     attempts: list[Attempt]
     finished: bool
+    batches: list[OpenBatch]
+    cap: float | None
 
 
 def merge(wave: Wave, paths: Sequence[Path]) -> int:
@@ -109,10 +114,25 @@ def _merge(wave: Wave, sources: list[_Source]) -> int:
     added = store.add(new) if new else 0
     add_overrides(wave.folder, overrides)
     if not is_sealed(wave):
+        _adopt_commitments(wave, sources)
         _seal_if_finished(wave, store, sources)
     elif added:
         seal(wave)
     return added
+
+
+def _adopt_commitments(wave: Wave, sources: list[_Source]) -> None:
+    """The other copies' open batches hold their requests here too, and a cap is not lost."""
+    caps = [source.cap for source in sources if source.cap is not None]
+    if caps and read_cap(wave.folder) is None:
+        write_cap(wave.folder, min(caps))
+    for source in sources:
+        for batch in source.batches:
+            if not batch.path(wave.folder).exists():
+                origin = batch.origin or (source.name, source.frozen.frozen_at)
+                replace(batch, origin=origin).save(wave.folder)
+    if open_batches(wave.folder):
+        release_lines(wave.folder, Store(wave.folder).ledger().replies)
 
 
 def _require_one_history(wave: Wave, frozen: Frozen, copies: list[list[Attempt]]) -> None:
@@ -191,6 +211,8 @@ def _read_source(path: Path, name: str) -> _Source:
             "it has no frozen.json."
         )
     frozen, expected = Frozen.load(folder / "frozen.json"), None
+    # A collector at work there stores a batch's results before it removes the batch's note.
+    batches, own_name = open_batches(folder), folder.resolve().name
     checked = [name for name in read_checksums(folder) if name.startswith(_PUBLISHED)]
     if (folder / EXPORT).exists():
         about = read_versioned(folder / EXPORT, EXPORT_FORMAT)
@@ -199,7 +221,7 @@ def _read_source(path: Path, name: str) -> _Source:
                 f"{folder}: is not a whole export: {CHECKSUMS} is missing or cut short. Export it "
                 "again, or copy the whole folder."
             )
-        expected = about.get("records_hash")
+        expected, own_name = about.get("records_hash"), str(about.get("wave"))
         finished = bool(about.get("complete")) or is_closed(folder)
         attempts = list(read_attempts(folder / Path(str(about.get("attempts_file"))).name))
     else:
@@ -213,4 +235,4 @@ def _read_source(path: Path, name: str) -> _Source:
     if expected not in (None, records_hash(attempts)):
         raise BarometerError(f"{folder}: records were added or removed after the export.")
     require_intact(folder, [folder / name for name in checked])
-    return _Source(folder, frozen, attempts, finished)
+    return _Source(folder, own_name, frozen, attempts, finished, batches, read_cap(folder))

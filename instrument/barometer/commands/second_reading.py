@@ -8,7 +8,7 @@ from pathlib import Path
 
 from barometer.channels import Channel, open_channel
 from barometer.channels.http import Http
-from barometer.collection.budget import Budget
+from barometer.collection.budget import Budget, cap_warning
 from barometer.collection.collector import Collector
 from barometer.collection.progress import Progress
 from barometer.collection.sending import Sender
@@ -76,7 +76,8 @@ class SecondReading:
             case.request(self._reader, {"case": digest([one.prompt, one.schema])[:16]})
             for case, one in zip(cases, asked, strict=True)
         ]
-        distinct = {request.key: request for request in asked}
+        own = Frozen(STAGE, STAGE, {}, {}, [], [self.model])
+        distinct = {request.key: request for request in own.as_sent(asked)}
         self._store.folder.mkdir(parents=True, exist_ok=True)
         with self._store.exclusive():
             ledger = self._store.ledger()
@@ -121,7 +122,7 @@ class SecondReading:
 
             async def run() -> dict[str, str]:
                 async with Http(redactor(channels)) as http:
-                    starvation = Starvation(progress.say)
+                    starvation = Starvation(ledger, progress.say, "run the same command")
                     sender = Sender(http, journal, ledger, budget, starvation, _TIMEOUT)
                     limits = {"concurrency": _CONCURRENCY, "retries": _RETRIES}
                     collector = Collector(lambda _: missing, channels, sender, progress, **limits)
@@ -129,11 +130,15 @@ class SecondReading:
 
             reasons = asyncio.run(run())
         self._store.fold()
+        if passed := cap_warning(budget.spent, self._cap):
+            self._notes.append(passed)
         if left := [request for request in missing if request.key not in ledger.replies]:
             most = sum(budget.ceiling(request) or 0.0 for request in left)
             raise BarometerError(
+                f"{passed or ''}{' ' if passed else ''}"
                 f"The second reader has {count(len(left), 'reply', 'replies')} left"
-                + f", which can cost up to {dollars(most)}" * bool(most)
+                + f", which can cost up to {dollars(most)}"
+                * bool(most)
                 + f": {reasons[self.model.id]}\nIts verdicts so far are kept, and the same "
                 "command resumes."
             )

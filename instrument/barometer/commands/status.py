@@ -1,11 +1,14 @@
 """`status` and `replies`: what has come back so far."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from fnmatch import fnmatchcase
 
-from barometer.store import Store
-from barometer.store.open_batches import open_batches
+from barometer.collection.budget import cap_warning
+from barometer.store import Ledger, Store
+from barometer.store.cap import read_cap
+from barometer.store.open_batches import OpenBatch, open_batches
 from barometer.study import get_study
 from barometer.tables import Column, Report, Table
 from barometer.wave.closure import closure_sentence
@@ -47,7 +50,8 @@ def status(wave: Wave) -> Report:
     closure, requests = unanswered(wave, frozen, ledger.replies)
     missing = Counter(request.model for request in requests)
     done = Counter(reply.model for reply in ledger.replies.values())
-    running = {key for batch in open_batches(wave.folder) for key in batch.lines}
+    batches, cap = [] if closure else open_batches(wave.folder), read_cap(wave.folder)
+    running = {key for batch in batches for key in batch.lines}
     batched = Counter(request.model for request in requests if request.key in running)
     rows = [
         {
@@ -73,16 +77,6 @@ def status(wave: Wave) -> Report:
         published = "published" if stored_revisions(wave.folder) else "not yet published"
         state = f"Complete, with {count(done.total(), 'reply', 'replies')}; {published}."
     unpriced = ledger.unpriced
-    spent = f"Spent: {dollars(ledger.charged)}."
-    if unpriced:
-        spent = (
-            spent * bool(ledger.charged) + f" The cost of {count(unpriced, 'attempt')} is unknown."
-        )
-    if batched:
-        spent += (
-            f" {count(batched.total(), 'request')} in running batches are not counted yet; "
-            f"`barometer collect {wave.name} --batch` fetches them."
-        )
     note = (
         "Spend is what providers reported. Where one did not, it is tokens at the listed price, "
         "or the most that the request could have cost."
@@ -96,9 +90,33 @@ def status(wave: Wave) -> Report:
         "failures": ledger.failures.total(),
         "spent": None if unpriced and not ledger.charged else ledger.charged,
         "unpriced": unpriced,
+        "max_cost": cap,
+        "cap_passed": bool(cap_warning(ledger.charged, cap)),
     }
     table = Table("progress", "By model", _PROGRESS, rows, [note])
-    return Report(frozen.study, f"Status of {wave.name}", [state, spent.strip()], [table], meta)
+    spent = " ".join(_spending(wave, ledger, cap, batches))
+    return Report(frozen.study, f"Status of {wave.name}", [state, spent], [table], meta)
+
+
+def _spending(
+    wave: Wave, ledger: Ledger, cap: float | None, batches: list[OpenBatch]
+) -> Iterator[str]:
+    if ledger.charged or not ledger.unpriced:
+        yield f"Spent: {dollars(ledger.charged)}."
+    if ledger.unpriced:
+        yield f"The cost of {count(ledger.unpriced, 'attempt')} is unknown."
+    if cap is not None:
+        yield cap_warning(ledger.charged, cap) or f"The cap is {dollars(cap)}."
+    if submitted := sum(len(batch.lines) for batch in batches if not batch.file):
+        yield (
+            f"Not counted yet: {count(submitted, 'request')} in running batches, which "
+            f"`barometer collect {wave.name} --batch` fetches."
+        )
+    if written := sum(len(batch.lines) for batch in batches if batch.file):
+        yield (
+            f"Not counted yet: {count(written, 'request')} in written files, whose results "
+            f"`barometer batch read {wave.name} FILE...` stores."
+        )
 
 
 def replies(wave: Wave, model: str, reply_class: str | None) -> Report:
