@@ -12,6 +12,7 @@ from barometer.reading import OPTIONS
 from barometer.reanalysis.codes import code, find_files
 from barometer.reanalysis.settings import Recipe
 from barometer.reanalysis.stored import stored_reanalyses
+from barometer.wave.sealing import file_hash
 from support.samples import simulated
 from support.sites import words_of
 from support.stopping import files, states_left_by_a_kill
@@ -93,23 +94,21 @@ def test_a_borrowed_floor_must_say_where_it_is_from(source):
 
 def test_altered_codes_are_caught_even_with_a_matching_checksum(source):
     invoke("reanalyse", "--source", source)
-    [stored] = stored_reanalyses(Path())
-    old = stored._checksum("codes.csv")
+    old = file_hash(FOLDER / "codes.csv")
     edit(FOLDER / "codes.csv", ",0,valid", ",3,valid")
     assert "was changed or removed" in invoke("verify", code=1)
     assert "Give --source" in invoke("reanalyse", code=1)
-    edit(FOLDER / "record.json", old, stored._checksum("codes.csv"))
+    edit(FOLDER / "record.json", old, file_hash(FOLDER / "codes.csv"))
     assert "does not follow from the codes" in invoke("verify", code=1)
 
 
 def test_altered_words_are_never_called_unaltered(source):
     invoke("reanalyse", "--source", source)
     assert "Nothing was altered." in invoke("verify")
-    [stored] = stored_reanalyses(Path())
-    old = stored._checksum("report.json")
+    old = file_hash(FOLDER / "report.json")
     edit(FOLDER / "report.json", "No floor can be measured", "A floor was measured")
-    edit(FOLDER / "record.json", old, stored._checksum("report.json"))
-    assert "'mine' otherwise in 2 places, which only checksums cover" in invoke("verify")
+    edit(FOLDER / "record.json", old, file_hash(FOLDER / "report.json"))
+    assert "does not follow from the codes" in invoke("verify", code=1)
     edit(FOLDER / "record.json", '"answer": "', '"answer": "Yes. ')
     assert "its last answer is not the report's" in invoke("verify", code=1)
 

@@ -25,7 +25,7 @@ limits = ["It is simulated."]
 credit = "A simulation"
 licence = "CC0"
 files = ["answers.csv"]
-keys_by = "The key is simulated."
+keys_by = "simulated"
 topics = { early = ["q0*"], late = ["q1*", "q20"] }
 conditions = { commit = "when told to take a side" }
 [[comparison]]
@@ -144,7 +144,7 @@ def test_a_caution_goes_with_its_own_models_results(analyse):
         ("q03 = {", 'q03 = "Tax" # {', "'q03' must be a table"),
         ("2026-03-04", '"2026-13"', "'date' must be a year, month or day"),
         ("2026-03-04", '"March"', "Leave it out if it is unknown"),
-        ('keys_by = "The key is simulated."', "", "'keys_by' is required"),
+        ('keys_by = "simulated"', "", "'keys_by' is required"),
     ],
 )
 def test_a_mistake_in_the_settings_is_named(analyse, old, new, message):

@@ -82,9 +82,11 @@ class Codebook:
             {name: _respondent(name, each) for name, each in _entries(file, "models").items()},
             {name: _one(conditions, name).text("value") for name in conditions.written},
             [_caution(each) for each in file.tables("caution")],
-            file.text("keys_by", None if keyed else ""),
-            file.text("topics_by", ""),
-            file.text("labels_by", ""),
+            _credit(
+                "Which answer counts for which side", file.text("keys_by", None if keyed else "")
+            ),
+            _credit("Topics", file.text("topics_by", "")),
+            _credit("Short names of the issues", file.text("labels_by", "")),
         )
 
     def respondent(self, model: str) -> Respondent:
@@ -155,6 +157,10 @@ class Codebook:
         return BarometerError(
             f"{self.place}: {key}: no {kind}'s id is '{name}'. {suggest(name, known)}"
         )
+
+
+def _credit(what: str, whose: str) -> str:
+    return f"{what}: {whose.removesuffix('.')}." if whose else ""
 
 
 def _conditions(dataset: Dataset) -> list[str]:
