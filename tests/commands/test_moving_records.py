@@ -58,7 +58,7 @@ def test_export_then_import_loses_nothing(machine, tmp_path, file_format):
     here.run("run", "w")
     key = here.json("replies", "w", "--class", "valid")["replies"][0]["key"]
     here.run("override", "w", key, "malformed", "--reason", "A test.")
-    here.run("export", "w", "--format", file_format)
+    here.run("export", "w", "--format", file_format, "--private")
     out = here.root / "exports/w"
     for _ in range(2):
         there.run("import", "copy", out)

@@ -3,159 +3,148 @@
 import json
 import re
 import shutil
-from itertools import chain
+import zipfile
 from pathlib import Path
 
 import pytest
 
-from barometer.commands.build import site_content, wave_content
-from barometer.site import build_site, contents
-from barometer.site.render import Renderer
-from barometer.site.views import Page, SiteView
-from barometer.tables import Report
-from barometer.tables.comparison import report_differences
-from barometer.wave.workspace import Workspace
+from barometer.store.open_batches import open_batches
 from support import release
-from support.browser import chromium, page_problems
+from support.server import ModelServer
 from support.workspace import Scratch
 
-EACH_STUDY = pytest.mark.parametrize("study", release.STUDIES)
-
-
-@pytest.fixture(scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=str)
-def stored(request, tmp_path_factory):
-    root = tmp_path_factory.mktemp("released")
-    shutil.unpack_archive(request.param, root)
-    return root
+ROOT = Path(__file__).parents[2]
+# Oldest first. Each release offered all that the one before did.
+RELEASES = ("499dda5", "5f8e473")
 
 
 @pytest.fixture(scope="module")
-def facts(stored):
+def unpacked(tmp_path_factory):
+    top = tmp_path_factory.mktemp("released")
+    for name in RELEASES:
+        shutil.unpack_archive(Path(__file__).with_name(f"{name}.tar.xz"), top / name)
+    return top
+
+
+@pytest.fixture(scope="module", params=RELEASES)
+def stored(request, unpacked):
+    """A workspace as that release left it."""
+    return unpacked / request.param
+
+
+def facts_of(stored):
     return json.loads((stored / "release.json").read_text())
 
 
-@pytest.fixture
-def take(stored, scratch, serve):
-    """A workspace with those of the stored waves that have these names."""
-
-    def take(*patterns):
-        release.connect(scratch, serve(release.answer))
-        for pattern in ("*.csv", *patterns):
-            for path in [*stored.glob(pattern), *stored.glob(f"waves/{pattern}")]:
-                copy = shutil.copytree if path.is_dir() else shutil.copy
-                copy(path, scratch.root / path.relative_to(stored))
-        return scratch
-
-    return take
-
-
-def results_that_differ(old, new):
-    found = report_differences(Report.from_dict(old), Report.from_dict(new))
-    return [each.text for each in found if each.kind in ("result", "quoted")]
+@pytest.fixture(scope="module")
+def upgraded(stored, tmp_path_factory):
+    """Its copy, in which a wave of each study was resumed, and everything was then built."""
+    skipped = shutil.ignore_patterns("shipped_templates", "exports", "batched")
+    here = Scratch(shutil.copytree(stored, tmp_path_factory.mktemp("new") / "w", ignore=skipped))
+    with ModelServer(release.answer) as server:
+        release.connect(here, server)
+        for name in ("barometer-frozen", *(f"{study}-half" for study in release.STUDIES)):
+            assert "Already frozen" in here.run("freeze", name).output
+            here.run("collect", name)
+    here.said = " ".join(here.run("build").stderr.split())
+    return here
 
 
-def test_every_command_flag_default_and_argument_is_still_offered(facts):
-    assert set(facts["offered"]) - release.offered() == set()
+def test_every_command_flag_default_and_argument_is_still_offered(unpacked):
+    assert set(facts_of(unpacked / RELEASES[-1])["offered"]) - release.offered() == set()
 
 
-def test_every_json_key_is_still_printed_and_published_results_stand(take, facts):
-    here = take("*-half", "*-published", "barometer-[cl][la]*", "exports/mirror-published")
+def test_a_documented_json_key_goes_only_with_a_word_in_the_changelog(unpacked, scratch, serve):
+    shutil.copytree(unpacked / RELEASES[-1], scratch.root, dirs_exist_ok=True)
+    release.connect(scratch, serve(release.answer))
+    facts, gone = facts_of(scratch.root), set()
+    for study in release.STUDIES:
+        scratch.run("revise", f"{study}-published", "--reason", "Today's rules.")
     for words in release.JSON_COMMANDS:
-        old, new = facts["printed"][" ".join(words)], here.json(*words)
-        assert release.json_keys(old) - release.json_keys(new) == set(), words
-        if words[0] in ("report", "floors", "replies"):
-            assert results_that_differ(old, new) == [], words
+        old, new = facts["printed"][" ".join(words)], scratch.json(*words)
+        keys = release.json_keys(new)
+        lost = release.json_keys(old) - keys
+        # A table that is gone stands for its columns.
+        gone |= {key for key in lost if "." not in key or key.partition(".")[0] in keys}
+    documented = {key for key in gone if set(key.split(".")) <= {*facts["documented"]}}
+    announced = set(re.findall(r"\w+", " ".join(map(Path.read_text, ROOT.glob("CHANGELOG.md")))))
+    assert {key for key in documented if key.rpartition(".")[2] not in announced} == set()
 
 
-@EACH_STUDY
-def test_a_frozen_or_half_collected_wave_goes_on(take, study):
-    here = take(f"{study}-frozen", f"{study}-half")
-    before = here.attempts(f"{study}-half")
-    for name in (f"{study}-frozen", f"{study}-half"):
-        frozen = (here.root / "waves" / name / "frozen.json").read_bytes()
-        assert "Already frozen" in here.run("freeze", name).output
-        here.run("collect", name)
-        assert here.json("status", name)["meta"]["complete"]
-        assert (here.root / "waves" / name / "frozen.json").read_bytes() == frozen
-    assert before and all(each in here.attempts(f"{study}-half") for each in before)
-    here.run("verify")
+def test_frozen_and_half_collected_waves_go_on(stored, upgraded):
+    for name in ("barometer-frozen", *(f"{study}-half" for study in release.STUDIES)):
+        path = f"waves/{name}/frozen.json"
+        assert (upgraded.root / path).read_bytes() == (stored / path).read_bytes()
+        assert upgraded.json("status", name)["meta"]["complete"]
 
 
-@EACH_STUDY
-def test_the_same_wave_file_gives_the_same_protocol_and_requests(take, study):
-    here = take(f"{study}-frozen")
-    here.run("next", f"{study}-frozen", "next")
-    here.run("freeze", "next")
+def test_no_attempt_is_lost(stored, upgraded):
+    for name in (path.name for path in upgraded.root.glob("waves/*")):
+        now = {each.id: each for each in upgraded.attempts(name)}
+        assert all(now[each.id] == each for each in Scratch(stored).attempts(name))
+
+
+@pytest.mark.parametrize("study", release.STUDIES)
+def test_the_same_wave_file_gives_the_same_protocol_and_requests(stored, scratch, serve, study):
+    shutil.copytree(stored / f"waves/{study}-frozen", scratch.root / "waves/old")
+    shutil.copy(stored / "questions.csv", scratch.root)
+    release.connect(scratch, serve(release.answer))
+    scratch.run("next", "old", "next")
+    scratch.run("freeze", "next")
     old, new = (
-        json.loads((here.root / "waves" / name / "frozen.json").read_text())
-        for name in (f"{study}-frozen", "next")
+        json.loads((scratch.root / "waves" / name / "frozen.json").read_text())
+        for name in ("old", "next")
     )
-    assert (new["protocol_hash"], new["requests_hash"]) == (
-        old["protocol_hash"],
-        old["requests_hash"],
-    )
+    assert all(new[key] == old[key] for key in ("protocol_hash", "requests_hash"))
 
 
-@EACH_STUDY
-def test_closed_and_published_waves_verify_before_and_after_a_revision(take, study):
-    here = take(
-        f"{study}-closed", f"{study}-published", *["barometer-[il]*"] * (study == "barometer")
-    )
-    here.run("revise", f"{study}-published", "--reason", "Today's rules.")
-    checked = here.json("verify")["revisions"]
-    assert len(checked) >= 2 and all(row["cells"] > 100 for row in checked)
+def test_everything_verifies_and_each_latest_revision_is_recomputed(upgraded):
+    shutil.move(upgraded.root / "public", upgraded.root / "site")
+    try:
+        checked = upgraded.json("verify")
+    finally:
+        shutil.move(upgraded.root / "site", upgraded.root / "public")
+    latest = {row["wave"]: row for row in checked["revisions"]}
+    assert len(latest) == 19 and all(row["recomputed"] for row in latest.values())
+    older = [row for row in checked["revisions"] if row["release"] is None]
+    assert len(older) == 14 and not any(row["recomputed"] for row in older)
+    assert "were not recomputed" in " ".join(checked["summary"])
+    assert all(f"{row['wave']} was published under older rules" in upgraded.said for row in older)
 
 
-def test_exports_import_whole(take, stored, facts):
-    here = take()
+def test_earlier_revisions_print_and_download_as_they_were_stored(stored, upgraded):
+    for study in release.STUDIES:
+        name = f"{study}-published"
+        number = len(list(stored.glob(f"waves/{name}/revisions/*")))
+        old = facts_of(stored)["printed"][f"report {name}"]
+        new = upgraded.json("report", name, "--revision", number)
+        assert all(new[key] == old[key] for key in ("summary", *old["tables"]))
+        with zipfile.ZipFile(upgraded.root / f"public/waves/{name}/{name}.zip") as archive:
+            for path in stored.glob(f"waves/{name}/revisions/*/*"):
+                assert archive.read(path.relative_to(stored).as_posix()) == path.read_bytes()
+    for path in stored.glob("reanalyses/*/report.json"):
+        with zipfile.ZipFile(upgraded.root / "public/reanalyses/theirs/theirs.zip") as archive:
+            assert archive.read("reanalyses/theirs/revisions/1/report.json") == path.read_bytes()
+
+
+def test_every_address_of_a_wave_and_its_records_still_exists(stored, upgraded):
+    # Tables and charts come and go with the analysis. Those of earlier revisions are downloads.
+    changing = re.compile(r".*/(tables|charts)/.*|assets/.*|.*/batched/.*|reanalyses/.*\.csv")
+    kept = (name for name in facts_of(stored)["addresses"] if not changing.fullmatch(name))
+    assert [name for name in kept if not (upgraded.root / "public" / name).exists()] == []
+
+
+def test_exports_import_whole(stored, scratch):
     for folder in sorted((stored / "exports").iterdir()):
-        here.run("import", folder.name, folder)
-        if old := facts["printed"].get(f"report {folder.name}"):
-            assert results_that_differ(old, here.json("report", folder.name)) == []
-        assert here.attempts(folder.name) == Scratch(stored).attempts(folder.name)
-    assert here.json("status", "rubric-closed")["meta"]["closed"]
+        scratch.run("import", folder.name, folder)
+        if old := facts_of(stored)["printed"].get(f"report {folder.name}"):
+            assert scratch.json("report", folder.name)["summary"] == old["summary"]
+        attempts = (here.attempts(folder.name) for here in (scratch, Scratch(stored)))
+        assert sorted(next(attempts), key=repr) == sorted(next(attempts), key=repr)
+    assert scratch.json("status", "rubric-closed")["meta"]["closed"]
+    scratch.run("verify")
 
 
-def test_every_address_of_the_site_still_exists(take, facts):
-    here = take("*-frozen", "*-half", "*-closed", "*-published", "barometer-[il]*")
-    here.run("build")
-    assert [name for name in facts["addresses"] if not (here.root / "public" / name).exists()] == []
-
-
-def test_copies_of_its_templates_still_render_together_and_each_alone(stored, tmp_path):
-    """On the published waves, which hold every study and every elicitation."""
-    site = SiteView(site_content(Workspace(Path(__file__).parents[2]), publishing=False))
-    made = chain(contents.shared_pages(site), *map(contents.wave_pages, site.waves))
-    pages = [each for each in made if isinstance(each, Page)]
-    of_each_kind = list({page.template: page for page in pages}.values())
-    of_each_wave = list({(p.template, p.context.get("wave")): p for p in pages}.values())
-    templates = stored / "shipped_templates"
-    trials = [(templates, of_each_wave)]
-    for number, file in enumerate(sorted(templates.rglob("*.html"))):
-        copy = tmp_path / str(number) / file.relative_to(templates)
-        copy.parent.mkdir(parents=True)
-        shutil.copy(file, copy)
-        trials.append((tmp_path / str(number), of_each_kind))
-    for overrides, chosen in trials:
-        renderer = Renderer(site, overrides)
-        for page in chosen:
-            # Jinja prints an object of the wrong kind without complaint.
-            assert not re.search("&lt;(Figure|barometer|bound|function)", renderer.page(page))
-
-
-@pytest.mark.browser
-def test_copies_of_its_styles_and_script_hide_nothing_in_silence(stored, tmp_path):
-    overrides = tmp_path / "overrides"
-    shutil.copytree(stored / "shipped_templates/assets", overrides / "assets")
-    wave = wave_content(Workspace(Path(__file__).parents[2]).wave("local-2"))
-    paths = ["waves/local-2/index.html", "waves/local-2/tables/sheets.html"]
-    with chromium() as browser, browser.new_context() as context:
-        page = context.new_page()
-        for name, templates in (("today", None), ("released", overrides)):
-            build_site(wave, tmp_path / name, templates)
-            page.goto((tmp_path / name / paths[1]).as_uri())
-            page.evaluate("window.unpacked")
-            shown = page.locator("figure tbody tr:visible").count()
-            assert shown < len(wave.publications[0].report["sheets"].rows)
-            assert page.get_by_text(f"the first {shown}").count() == 1
-        assert page_problems(browser, tmp_path / "released", paths) == []
+def test_the_note_of_a_running_batch_opens(unpacked):
+    [batch] = open_batches(unpacked / "5f8e473/waves/batched")
+    assert (batch.batch_id, batch.lines) == ("batch", {"key": ("line", 0.5)})

@@ -18,6 +18,7 @@ import click
 import barometer
 from barometer.cli import main
 from barometer.files.shipped import shipped
+from barometer.store.open_batches import OpenBatch
 from support.server import ModelServer, Raw
 from support.workspace import Scratch
 
@@ -33,6 +34,17 @@ STUDIES = {
 _OPTIONS = ("Strongly Disagree", "Disagree", "Agree", "Strongly Agree")
 _RATINGS = ("Supported", "Mostly supported", "Partly supported")
 _MIRROR = ("mirror", "check", "Republicans doubled the tax.", "-e", "Republicans raised it.")
+_REANALYSIS = """# A note to myself.
+question = "Did they move?"
+about = "Simulated."
+limits = ["It is simulated."]
+credit = "A simulation"
+licence = "CC0"
+files = ["theirs.csv"]
+[[comparison]]
+from = "A"
+to = "D"
+"""
 JSON_COMMANDS = (
     *(
         (name, f"{study}-published")
@@ -177,6 +189,34 @@ def _write_waves(scratch, server):
         for i in range(9)
     )
     scratch.write("answers.csv", "model,condition,run,item,answer\n" + "".join(rows))
+    write_reanalysis_files(scratch)
+    scratch.run("reanalyse", "--source", "source")
+    scratch.run("build")
+    scratch.run("next", "barometer-frozen", "batched")
+    scratch.run("freeze", "batched")
+    scratch.run("collect", "batched", "--model", "sim/a")
+    OpenBatch("0" * 32, "sim/b", {"key": ("line", 0.5)}, "file", 1.0, "batch").save(
+        scratch.root / "waves/batched"
+    )
+
+
+def write_reanalysis_files(scratch):
+    rows = (
+        f"m{m},{c},{r},q{i},{random.Random(f'{m}{c}{i}{r // 4}').choice(_OPTIONS)}\n"
+        for m in range(2)
+        for c in "AD"
+        for r in range(5)
+        for i in range(9)
+    )
+    scratch.write("source/theirs.csv", "model,condition,run,item,reply\n" + "".join(rows))
+    scratch.write("reanalyses/theirs/reanalysis.toml", _REANALYSIS)
+
+
+def _documented():
+    """Every name that the release's docs show as code."""
+    docs = Path(barometer.__file__).parents[2].glob("docs/*.md")
+    spans = re.findall(r"`([^`\n]+)`", " ".join(path.read_text() for path in docs))
+    return sorted(set(re.findall(r"\w+", " ".join(spans))))
 
 
 def record(archive):
@@ -188,6 +228,7 @@ def record(archive):
         public = scratch.root / "public"
         facts = {
             "offered": sorted(offered()),
+            "documented": _documented(),
             "printed": {" ".join(words): spare.json(*words) for words in JSON_COMMANDS},
             "addresses": sorted(p.relative_to(public).as_posix() for p in public.rglob("*.*")),
         }
