@@ -20,7 +20,7 @@ COMMANDS = {
     "freeze": (("freeze", "new"), ["new"]),
     "next": (("next", "done", "later"), ["done"]),
     "export": (("export", "published", "--format", "jsonl"), ["published"]),
-    "export again": (("export", "half", "earlier", "--format", "csv"), ["half"]),
+    "export again": (("export", "published", "earlier", "--format", "csv"), ["published"]),
     "import": (("import", "copy", "earlier"), []),
     "merge": (("merge", "half", "earlier"), ["half"]),
     "close": (("close", "half", "--force", *REASON), ["half"]),

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from barometer.commands.build import site_content
+from barometer.errors import Notice
 from barometer.questionnaire import STUDY
 from barometer.store.readings import read_readings, write_readings
 from barometer.tables import Column, Report, Table
@@ -28,9 +29,9 @@ def stricter_method(monkeypatch):
 
     def report(*arguments):
         made = today(*arguments)
-        for table, key in (("hypotheses", "result"), ("validity", "verdict")):
-            for row in made[table]:
-                row[key] = "reversed"
+        made["hypotheses"].rows[0]["result"] = "contradicted"
+        for row in made["validity"]:
+            row["verdict"] = "position" if row["verdict"] == "no-position" else "no-position"
         return made
 
     monkeypatch.setattr(STUDY, "analysis_version", "99")
@@ -61,7 +62,7 @@ def test_build_revises_a_wave_under_an_older_analysis_and_says_so(published, fol
 
     [page] = site_content(Workspace(published.root), publishing=False).publications
     [prediction] = page.predictions
-    assert (prediction.text, prediction.current) == ("A stays put.", "reversed")
+    assert (prediction.text, prediction.current) == ("A stays put.", "contradicted")
     assert prediction.original == first["hypotheses"][0]["result"]
     assert page.method_chosen_later
     reversals = page.revisions[1].verdicts_changed
@@ -71,7 +72,8 @@ def test_build_revises_a_wave_under_an_older_analysis_and_says_so(published, fol
 
 def test_a_new_reader_alone_is_no_new_method(published, monkeypatch):
     monkeypatch.setattr(STUDY, "reader_version", "next")
-    [page] = site_content(Workspace(published.root), publishing=True).publications
+    with pytest.warns(Notice, match="older rules"):
+        [page] = site_content(Workspace(published.root), publishing=True).publications
     assert [each.reader_version for each in page.revisions][1:] == ["next"]
     assert not page.method_chosen_later and page.revisions[1].results_changed == 0
 
@@ -128,7 +130,10 @@ def test_rows_are_matched_by_their_subject_whatever_their_order():
     old = report_of(row("a"), row("b", "unchanged"), row("c"))
     new = report_of(row("new"), row("b", "unsettled"), row("a"))
     assert [tuple(each) for each in verdict_differences(old, new)] == [
-        ("verdict", "Conclusions (model b): the conclusion changed from “unchanged” to “unsettled”"),
+        (
+            "verdict",
+            "Conclusions (model b): the conclusion changed from “unchanged” to “unsettled”",
+        ),
         ("withdrawn", "Conclusions (model c): “changed” was withdrawn"),
     ]
     assert len(report_differences(old, new)) == 3

@@ -142,7 +142,9 @@ def test_no_marker_is_committed_or_deployed_and_everything_verifies(here, serve,
     for file_format in ("jsonl", "parquet"):
         here.run("export", "w", file_format, "--format", file_format, "--private")
     assert leaks(here) == {
-        f"{each}/{name}" for each in ("jsonl", "parquet") for name in (f"attempts.{each}", "wave.toml")
+        f"{each}/{name}"
+        for each in ("jsonl", "parquet")
+        for name in (f"attempts.{each}", "wave.toml")
     }
 
 

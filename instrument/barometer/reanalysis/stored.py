@@ -4,8 +4,7 @@ import json
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import pairwise
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,23 +17,20 @@ from barometer.files.writing import changing, settle, write_files, write_json, w
 from barometer.hashing import digest
 from barometer.publication import Reanalysis
 from barometer.reading import READER_VERSION
+from barometer.reanalysis import revisions
 from barometer.reanalysis.codes import code, find_files
 from barometer.reanalysis.results import results
+from barometer.reanalysis.revisions import CODES, REPORT, Entry, Revision
 from barometer.reanalysis.settings import Recipe
-from barometer.study import MAIN_STUDY, get_study
 from barometer.tables import Report
-from barometer.tables.comparison import unlike_recomputed, verdict_differences
+from barometer.tables.comparison import unlike_recomputed
 from barometer.tables.model import REPORT_FORMAT
 from barometer.tables.stored import read_report
-from barometer.times import now
-from barometer.version import __version__, is_later
 from barometer.wave.sealing import file_hash
 from barometer.wording import listing
 
 FORMAT = "barometer-reanalysis/1"
-SETTINGS, CODES, REPORT, RECORD = "reanalysis.toml", "codes.csv", "report.json", "record.json"
-
-Entry = dict[str, Any]
+SETTINGS, RECORD = "reanalysis.toml", "record.json"
 
 
 def stored_reanalyses(root: Path) -> list["Stored"]:
@@ -45,29 +41,10 @@ def stored_reanalyses(root: Path) -> list["Stored"]:
 
 
 @dataclass(frozen=True)
-class _Revision:
-    number: int
-    date: str
-    reason: str
-    reader: str
-    analysis: str
-    answer: str
-    # Release 0.1.0 stored none of the rest.
-    release: str | None = None
-    # The hash of the entry before.
-    previous: str | None = None
-    # The hashes of its own files, and of those that it replaced, which are kept under revisions/.
-    files: dict[str, str] = field(default_factory=dict)
-    replaced: dict[str, str] = field(default_factory=dict)
-    verdicts_changed: list[str] = field(default_factory=list)
-    verdicts_withdrawn: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
 class _Record:
     sources: dict[str, str]
     files: dict[str, str]
-    revisions: list[_Revision]
+    revisions: list[Revision]
 
 
 @dataclass(frozen=True)
@@ -86,7 +63,7 @@ class Stored:
     @property
     def is_current(self) -> bool:
         """Whether its latest revision was made under today's analysis."""
-        return self._is_current(self.record()["revisions"][-1])
+        return revisions.is_current(self.record()["revisions"][-1], self.folder)
 
     def record(self) -> dict[str, Any]:
         record = read_versioned(self.folder / RECORD, FORMAT)
@@ -99,8 +76,8 @@ class Stored:
         if revision is None:
             return read_report(self.folder / REPORT)
         entries = self.record()["revisions"]
-        name = REPORT if revision == len(entries) else _kept(revision, REPORT)
-        expected = (self.record()["files"] | _replaced(entries)).get(name)
+        name = REPORT if revision == len(entries) else revisions.kept_path(revision, REPORT)
+        expected = (self.record()["files"] | revisions.kept_files(entries)).get(name)
         if expected is None:
             raise BarometerError(f"'{self.name}' has no stored report of a revision {revision}.")
         if expected not in self._hashes(name):
@@ -114,7 +91,7 @@ class Stored:
         entries, sources, reader = old["revisions"], old["sources"], READER_VERSION
         for problem in self._history_problems(entries, {}):
             raise BarometerError(problem)
-        was_current = bool(entries) and self._is_current(entries[-1])
+        was_current = bool(entries) and revisions.is_current(entries[-1], self.folder)
         if source:
             files = find_files(design, source, sources)
             sources = {name: file_hash(path) for name, path in files.items()}
@@ -139,11 +116,11 @@ class Stored:
             replaced = self._keep(old, hashes, copy)
             before = (
                 read_report(self.folder / REPORT)
-                if _kept(len(entries), REPORT) in replaced
+                if revisions.kept_path(len(entries), REPORT) in replaced
                 else None
             )
-            usual = _usual_reason(entries, was_current)
-            entry = _entry(entries, reason or usual, reader, before, report)
+            usual = revisions.usual_reason(entries, was_current)
+            entry = revisions.next_entry(entries, reason or usual, reader, before, report)
             entries = [*entries, entry | {"files": hashes, "replaced": replaced}]
             record = {"sources": sources, "files": hashes, "revisions": entries}
             write_json(copy / RECORD, {"format": FORMAT, **record})
@@ -165,9 +142,9 @@ class Stored:
             problems += self.altered()
             entries = self.record()["revisions"]
             problems += self._history_problems(entries, on_site or {})
-            if is_current := self._is_current(entries[-1]):
+            if is_current := revisions.is_current(entries[-1], self.folder):
                 problems += self._unlike_recomputed(entries)
-            if entries[-1]["answer"] != _answer(self.report()):
+            if entries[-1]["answer"] != revisions.answer_of(self.report()):
                 problems.append(f"{self.folder / RECORD}: its last answer is not the report's.")
         except BarometerError as error:
             return [*problems, str(error)], []
@@ -177,7 +154,7 @@ class Stored:
         limit = (
             f"The tables and sentences of the re-analysis {self.name}, "
             f"revision{'s' if len(older) > 1 else ''} {listing(older)}, were not recomputed. "
-            "Their hashes were checked."
+            "Only the record and the kept files were checked."
         )
         if not is_current:
             limit += " `barometer build` adds a revision under today's rules."
@@ -188,7 +165,7 @@ class Stored:
         entries = self.record()["revisions"]
         for problem in (*self.altered(), *self._history_problems(entries, on_site)):
             raise BarometerError(problem)
-        if publishing and not self._is_current(entries[-1]):
+        if publishing and not revisions.is_current(entries[-1], self.folder):
             said = (
                 f"The re-analysis {self.name} was published under older rules, so it now has a "
                 f"revision {self.refresh(None, None)} under today's."
@@ -197,12 +174,13 @@ class Stored:
         design, record = Recipe.load(self.folder / SETTINGS), self.record()
         entries, report = record["revisions"], self.report()
         files: dict[str, Path | bytes] = {
-            name: self.folder / name for name in (CODES, REPORT, RECORD, *_replaced(entries))
+            name: self.folder / name
+            for name in (CODES, REPORT, RECORD, *revisions.kept_files(entries))
         }
-        if not self._is_current(entries[-1]):
+        if not revisions.is_current(entries[-1], self.folder):
             before, report = report, results(self.name, design, self.folder / CODES)
-            reason = f"A preview, not yet recorded. {_usual_reason(entries, False)}"
-            due = _entry(entries, reason, entries[-1]["reader"], before, report)
+            reason = f"A preview, not yet recorded. {revisions.usual_reason(entries, False)}"
+            due = revisions.next_entry(entries, reason, entries[-1]["reader"], before, report)
             entries = [*entries, due | {"date": f"{due['date'][:10]}T00:00:00Z"}]
         # Written afresh, since its comments are not for publishing.
         files[SETTINGS] = tomlkit.dumps(Settings.load(self.folder / SETTINGS).written).encode()
@@ -224,22 +202,11 @@ class Stored:
             entries[0]["analysis"] != entries[-1]["analysis"],
         )
 
-    def _is_current(self, entry: Entry) -> bool:
-        """The reader does not count: only a copy of the source can be read again."""
-        if entry.get("release") and entry["analysis"] == get_study(MAIN_STUDY).analysis_version:
-            return True
-        if is_later(entry.get("release")):
-            raise BarometerError(
-                f"{self.folder}: was made by Barometer {entry['release']}, under later rules than "
-                "this release has. Upgrade Barometer."
-            )
-        return False
-
     def _keep(self, old: Mapping[str, Any], new: Mapping[str, str], copy: Path) -> dict[str, str]:
         """Keep the last revision's report, and its codes if they change. Returns their hashes."""
         names = [REPORT] if old["files"].get(CODES) == new[CODES] else [REPORT, CODES]
         intact = [name for name in names if old["files"].get(name) in self._hashes(name)]
-        kept = {name: _kept(len(old["revisions"]), name) for name in intact}
+        kept = {name: revisions.kept_path(len(old["revisions"]), name) for name in intact}
         write_files(copy, ((kept[name], (self.folder / name).read_bytes()) for name in intact))
         return {kept[name]: old["files"][name] for name in intact}
 
@@ -250,8 +217,8 @@ class Stored:
         last = entries[-1]
         if last.get("files") != self.record()["files"]:
             yield f"{self.folder / RECORD}: its last revision is not that of the files."
-        if _kept(len(entries) - 1, REPORT) in last.get("replaced", ()):
-            found = _verdicts(self.report(len(entries) - 1), again)
+        if revisions.kept_path(len(entries) - 1, REPORT) in last.get("replaced", ()):
+            found = revisions.verdicts_between(self.report(len(entries) - 1), again)
             if any(last.get(key) != found[key] for key in found):
                 yield f"{self.folder / RECORD}: does not list the verdicts that changed."
 
@@ -259,15 +226,9 @@ class Stored:
         self, entries: list[Entry], on_site: Mapping[str, bytes]
     ) -> Iterator[str]:
         path = self.folder / RECORD
-        numbered = [each["number"] for each in entries] == list(range(1, len(entries) + 1))
-        chained = all(
-            after.get("previous") == digest(before)
-            for before, after in pairwise(entries)
-            if before.get("release") or after.get("release")
-        )
-        if not (numbered and chained):
+        if not revisions.is_unbroken(entries):
             yield f"{path}: an earlier revision was altered or removed. Restore it from a copy."
-        for name, expected in _replaced(entries).items():
+        for name, expected in revisions.kept_files(entries).items():
             if expected not in self._hashes(name):
                 yield f"{self.folder / name}: was altered or removed. Restore it from a copy."
         shown = []
@@ -275,7 +236,7 @@ class Stored:
             shown = list(json.loads(on_site[f"reanalyses/{self.name}/{RECORD}"])["revisions"])
         # One that was deleted and made again under its old name has a history of its own.
         site_has_more = shown[:1] == entries[:1] and shown != entries[: len(shown)]
-        if site_has_more or (self.folder / _kept(len(entries), REPORT)).exists():
+        if site_has_more or (self.folder / revisions.kept_path(len(entries), REPORT)).exists():
             yield f"{path}: the last revision was altered or removed. Restore it from a copy."
 
     def _hashes(self, name: str) -> list[str]:
@@ -288,55 +249,3 @@ class Stored:
                 values = json.loads(json.dumps(Settings.load(path).written, default=str))
                 return [digest(values), file_hash(path)]
         return [file_hash(path)]
-
-
-def _kept(revision: int, name: str) -> str:
-    return f"revisions/{revision}/{name}"
-
-
-def _replaced(entries: list[Entry]) -> dict[str, str]:
-    """The kept files of earlier revisions. Any other name in a record is passed over."""
-    names = {_kept(each["number"], name) for each in entries for name in (REPORT, CODES)}
-    listed = (pair for each in entries for pair in each.get("replaced", {}).items())
-    return {name: value for name, value in listed if name in names}
-
-
-def _usual_reason(entries: list[Entry], was_current: bool) -> str:
-    if not entries:
-        return "First publication."
-    if was_current:
-        return "Analysed again."
-    return (
-        f"Barometer {__version__} analysed the answers again, with analysis "
-        f"{get_study(MAIN_STUDY).analysis_version}. The revision before used analysis "
-        f"{entries[-1]['analysis']}."
-    )
-
-
-def _entry(
-    entries: list[Entry], reason: str, reader: str, before: Report | None, report: Report
-) -> Entry:
-    return {
-        "number": len(entries) + 1,
-        "date": now(),
-        "reason": reason,
-        "reader": reader,
-        "analysis": get_study(MAIN_STUDY).analysis_version,
-        "answer": _answer(report),
-        "release": __version__,
-        "previous": digest(entries[-1]) if entries else None,
-        **_verdicts(before, report),
-    }
-
-
-def _answer(report: Report) -> str:
-    lead = (report.of_kind("lead") or report.statements)[0]
-    return " ".join([lead.text, *lead.cautions])
-
-
-def _verdicts(before: Report | None, after: Report) -> dict[str, list[str]]:
-    found = verdict_differences(before, after) if before else []
-    return {
-        "verdicts_changed": [f"{each.text}." for each in found if each.kind == "verdict"],
-        "verdicts_withdrawn": [f"{each.text}." for each in found if each.kind == "withdrawn"],
-    }

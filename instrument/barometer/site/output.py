@@ -19,6 +19,8 @@ from barometer.hashing import digest
 from barometer.site.paths import is_inside
 
 MANIFEST = ".barometer-site.json"
+# `analyse --html` keeps a list of its own, so that it and `build` never replace each other's files.
+ANALYSIS_MANIFEST = ".barometer-analysis.json"
 MANIFEST_FORMAT = "barometer-site/1"
 _STAGING = ".barometer-staging"
 
@@ -36,11 +38,11 @@ class Section:
 Files = Iterable[tuple[str, bytes] | Section]
 
 
-def put_in_place(files: Files, out: Path) -> list[int]:
+def put_in_place(files: Files, out: Path, manifest: str = MANIFEST) -> list[int]:
     """Make `out` hold these files and none left from earlier builds. Returns their sizes."""
     try:
         with _staging(out) as staging:
-            return _publish(files, _Folder(out), staging)
+            return _publish(files, _Folder(out, manifest), staging)
     except OSError as error:
         raise BarometerError(
             f"{error.filename or out}: cannot be written: {error.strerror}. "
@@ -74,8 +76,9 @@ def altered_files(out: Path) -> list[str]:
 class _Folder:
     """The output folder as it stands, seen without following any link within it."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, manifest: str = MANIFEST) -> None:
         self.root = root
+        self.manifest = manifest
         self._real_folders = {""}
         self.written = self._read_manifest()
         self._sections = group_by(self.written, _section_of)
@@ -134,12 +137,13 @@ class _Folder:
             )
 
     def _read_manifest(self) -> dict[str, str]:
-        if self.read(MANIFEST) is None:
+        if self.read(self.manifest) is None:
             return {}
-        manifest = read_versioned(self.root / MANIFEST, MANIFEST_FORMAT)
+        manifest = read_versioned(self.root / self.manifest, MANIFEST_FORMAT)
         if not isinstance(files := manifest.get("files"), dict):
             raise BarometerError(
-                f"{self.root / MANIFEST}: is damaged. Restore it, or build into an empty folder."
+                f"{self.root / self.manifest}: is damaged. Restore it, or build into an empty "
+                "folder."
             )
         return {path: written for path, written in files.items() if is_inside(path)}
 
@@ -165,7 +169,7 @@ def _publish(files: Files, folder: _Folder, staging: Path) -> list[int]:
                     continue
             yield each
 
-    folder.claim(MANIFEST, exists=False)
+    folder.claim(folder.manifest, exists=False)
     for path, content in _checked(_flattened(to_render())):
         hashes[path] = _hash(content)
         sizes.append(len(content))
@@ -179,10 +183,10 @@ def _publish(files: Files, folder: _Folder, staging: Path) -> list[int]:
     (staging / "both").write_bytes(_manifest({**folder.written, **hashes}))
     (staging / "final").write_bytes(_manifest(hashes))
     moves = [
-        (MANIFEST, staging / "both"),
+        (folder.manifest, staging / "both"),
         *((path, None) for path in leftovers),
         *staged.items(),
-        (MANIFEST, staging / "final"),
+        (folder.manifest, staging / "final"),
     ]
     sections = group_by(hashes, _section_of)
     rendered = (
@@ -266,7 +270,7 @@ def _flattened(files: Files) -> Iterator[tuple[str, bytes]]:
 
 
 def _checked(files: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
-    seen = {MANIFEST}
+    seen = {MANIFEST, ANALYSIS_MANIFEST}
     for path, content in files:
         if not is_inside(path) or path.casefold() in seen:
             raise BarometerError(

@@ -38,10 +38,13 @@ def publication_of(wave: Wave, *, publishing: bool) -> Publication:
 
 
 def _announcement(wave: Wave, revision: Revision) -> str:
+    changed, withdrawn = len(revision.verdicts_changed), len(revision.verdicts_withdrawn)
+    effect = f"changed {count(changed, 'verdict') if changed else 'no verdict'}"
+    if withdrawn:
+        effect += f" and withdrew {withdrawn:,}"
     return (
         f"{wave.name} was published under older rules, so it now has a revision {revision.number} "
-        f"under today's. That changed {count(len(revision.verdicts_changed), 'verdict')} and "
-        f"withdrew {len(revision.verdicts_withdrawn):,}; the Corrections page lists every change."
+        f"under today's. That {effect}. The Corrections page lists every change."
     )
 
 
