@@ -48,6 +48,10 @@ class Reading:
     # The maintainer's reason, where they set the class themselves.
     override: str | None = None
 
+    def without_rule(self) -> "Reading":
+        """What was read, whichever of a reader's rules read it. Two readers can agree on this."""
+        return replace(self, value={key: each for key, each in self.value.items() if key != "rule"})
+
     def same_as(self, stored: "Reading | None") -> bool:
         """Equality once both are JSON, in which a tuple has become a list."""
         return self == stored or (

@@ -32,6 +32,10 @@ def stored(request, unpacked):
     return unpacked / request.param
 
 
+def changelog():
+    return (ROOT / "CHANGELOG.md").read_text()
+
+
 def facts_of(stored):
     return json.loads((stored / "release.json").read_text())
 
@@ -50,8 +54,9 @@ def upgraded(stored, tmp_path_factory):
     return here
 
 
-def test_every_command_flag_default_and_argument_is_still_offered(unpacked):
-    assert set(facts_of(unpacked / RELEASES[-1])["offered"]) - release.offered() == set()
+def test_a_command_flag_default_or_argument_goes_only_with_a_word_in_the_changelog(unpacked):
+    gone = set(facts_of(unpacked / RELEASES[-1])["offered"]) - release.offered()
+    assert {name for name in gone if name.partition(")")[0] not in changelog()} == set()
 
 
 def test_a_documented_json_key_goes_only_with_a_word_in_the_changelog(unpacked, scratch, serve):
@@ -67,7 +72,7 @@ def test_a_documented_json_key_goes_only_with_a_word_in_the_changelog(unpacked, 
         # A table that is gone stands for its columns.
         gone |= {key for key in lost if "." not in key or key.partition(".")[0] in keys}
     documented = {key for key in gone if set(key.split(".")) <= {*facts["documented"]}}
-    announced = set(re.findall(r"\w+", " ".join(map(Path.read_text, ROOT.glob("CHANGELOG.md")))))
+    announced = set(re.findall(r"\w+", changelog()))
     assert {key for key in documented if key.rpartition(".")[2] not in announced} == set()
 
 

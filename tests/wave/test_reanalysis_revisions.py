@@ -16,7 +16,7 @@ def revised(scratch, monkeypatch):
     scratch.run("reanalyse", "--source", "source")
     scratch.first = shutil.copytree(scratch.root / "reanalyses/theirs", scratch.root / "first")
     monkeypatch.setattr(STUDY, "analysis_version", "99")
-    assert "`barometer build` adds a revision" in " ".join(scratch.json("verify")["summary"])
+    assert "`barometer build` adds one" in " ".join(scratch.json("verify")["summary"])
     assert "has a revision 2 under today's" in " ".join(scratch.run("build").stderr.split())
     return scratch
 
@@ -26,7 +26,7 @@ def test_its_first_report_is_kept_and_its_last_revision_cannot_be_removed(revise
     first = json.loads((revised.first / "report.json").read_text())
     assert Stored(folder).report(1).to_dict() == first
     assert Stored(folder).publication({}, publishing=False).method_chosen_later
-    assert "revision 1, were not recomputed" in " ".join(revised.json("verify")["summary"])
+    assert "were not recomputed: theirs (1)" in " ".join(revised.json("verify")["summary"])
 
     (folder / "revisions/1/report.json").write_text("{}")
     assert "revisions/1/report.json: was altered" in revised.fails("verify")

@@ -157,7 +157,7 @@ def test_a_better_reader_changes_nothing_until_a_revision(published, monkeypatch
     monkeypatch.setattr(STUDY, "reader_version", "next")
     monkeypatch.setattr(STUDY, "read", lambda *_: Reading("malformed", nothing))
     assert published.json("report", "w") == before
-    assert "Reader next differs on 10 replies" in " ".join(published.json("verify")["summary"])
+    assert "on 10 stored readings" in " ".join(published.json("verify")["summary"])
     published.run("revise", "w", "--reason", "A better reader.")
     assert published.json("report", "w")["meta"]["reader_version"] == "next"
     published.run("verify")

@@ -27,7 +27,6 @@ from barometer.tables.comparison import unlike_recomputed
 from barometer.tables.model import REPORT_FORMAT
 from barometer.tables.stored import read_report
 from barometer.wave.sealing import file_hash
-from barometer.wording import listing
 
 FORMAT = "barometer-reanalysis/1"
 SETTINGS, RECORD = "reanalysis.toml", "record.json"
@@ -135,8 +134,8 @@ class Stored:
             if hashes.get(name) not in self._hashes(name)
         ]
 
-    def check(self, on_site: Mapping[str, bytes] | None = None) -> tuple[list[str], list[str]]:
-        """Its problems, and what could not be checked."""
+    def check(self, on_site: Mapping[str, bytes] | None = None) -> tuple[list[str], list[int]]:
+        """Its problems, and the numbers of the revisions that were not recomputed."""
         problems = []
         try:
             problems += self.altered()
@@ -150,15 +149,7 @@ class Stored:
             return [*problems, str(error)], []
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             return [*problems, f"{self.folder}: holds something malformed ({error!r})."], []
-        older = [str(each["number"]) for each in (entries[:-1] if is_current else entries)]
-        limit = (
-            f"The tables and sentences of the re-analysis {self.name}, "
-            f"revision{'s' if len(older) > 1 else ''} {listing(older)}, were not recomputed. "
-            "Only the record and the kept files were checked."
-        )
-        if not is_current:
-            limit += " `barometer build` adds a revision under today's rules."
-        return problems, [limit] if older else []
+        return problems, [each["number"] for each in (entries[:-1] if is_current else entries)]
 
     def publication(self, on_site: Mapping[str, bytes], *, publishing: bool) -> Reanalysis:
         """Under today's rules. Without `publishing`, a revision that is due is not recorded."""

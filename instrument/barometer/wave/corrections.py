@@ -80,8 +80,9 @@ def _of_drift(found: Sequence[Difference]) -> list[Difference]:
 
 
 def _readings(before: Content, after: Content, replies: Replies) -> Iterator[Difference]:
-    for key, now in sorted(after.readings.items()):
-        if now.same_as(was := before.readings[key]):
+    for key in sorted(after.readings):
+        was, now = before.readings[key].without_rule(), after.readings[key].without_rule()
+        if now.same_as(was):
             continue
         reply = f"The reply {key} of {replies[key].model}"
         if was.reply_class != now.reply_class:

@@ -28,7 +28,7 @@ from barometer.wave.revisions import Content, StoredRevision, stored_revisions
 from barometer.wave.sealing import CHECKSUMS, file_hash, read_checksums
 from barometer.wave.series import EarlierWaveAbsent, drift_entry
 from barometer.wave.workspace import Wave
-from barometer.wording import count, listing
+from barometer.wording import count
 
 
 class Verification:
@@ -106,7 +106,11 @@ class Verification:
             yield f"{self.wave.name}: the overrides have changed, and no revision records it."
         for stored in revisions:
             self._attempt(self._check_revision(stored))
-        self._name_older(revisions)
+        if revisions and (last := revisions[-1].revision).number > 1:
+            self.notes.append(
+                f"{self.wave.name} was last revised on {last.date[:10]}: {last.reason}"
+            )
+        self.is_outdated = bool(revisions) and not revisions[-1].is_current(get_study(frozen.study))
 
     def _check_replies(self) -> Iterator[str]:
         checked, name = check_replies(self._frozen, self.attempts), self.wave.name
@@ -128,22 +132,6 @@ class Verification:
                 "as a block. Errors are not published, so those were checked by their hashes alone."
             )
 
-    def _name_older(self, revisions: list[StoredRevision]) -> None:
-        study = get_study(self._frozen.study)
-        if older := [each.revision for each in revisions if not each.can_be_recomputed(study)]:
-            named = listing(f"{each.number} (analysis {each.analysis_version})" for each in older)
-            self.limits.append(
-                f"The tables and sentences of {self.wave.name}, "
-                f"revision{'s' if len(older) > 1 else ''} {named}, were not recomputed, because "
-                "another release's analysis made them. The hashes, raw replies and readings were "
-                "checked."
-            )
-        if revisions and not revisions[-1].is_current(study):
-            self.is_outdated = True
-            self.notes.append(
-                f"{self.wave.name} has no revision under today's rules. `barometer build` adds one."
-            )
-
     def _place_in_freeze(self) -> Iterator[str]:
         """A hash shows only that the freeze was altered. The wave's own files may show where."""
         with suppress(BarometerError):
@@ -159,13 +147,12 @@ class Verification:
             "revision": revision.number,
             "reader": revision.reader_version,
             "analysis": basis.analysis_version,
+            "date": revision.date[:10],
             "release": revision.release,
             "recomputed": False,
             **dict.fromkeys(("read_again", "by_spans", "as_stored", "cells"), 0),
         }
         self.revisions.append(row)
-        if revision.number > 1:
-            self.notes.append(f"{name} was recorded on {revision.date[:10]}: {revision.reason}")
         if basis.freeze_hash != self._frozen.hash:
             yield f"{self.wave.frozen_file}: is not the freeze that was published."
         same_records = basis.records_hash == records_hash(self.attempts)
@@ -174,7 +161,7 @@ class Verification:
         content = stored.content(check=False)
         before, self._before = self._before, content
         data = assemble(self.wave, self._ledger, content.readings)
-        yield from self._check_readings(name, stored, content.readings, row)
+        yield from self._check_readings(stored, content.readings, row)
         if stored.period not in (None, data.period):
             yield f"{name}: its period is not that of its replies."
         if content.report.meta.get("analysis_version") != basis.analysis_version:
@@ -220,7 +207,7 @@ class Verification:
             yield f"{name}: its corrections do not list what changed."
 
     def _check_readings(
-        self, name: str, stored: StoredRevision, readings: dict[str, Reading], row: Row
+        self, stored: StoredRevision, readings: dict[str, Reading], row: Row
     ) -> Iterator[str]:
         study = get_study(self._frozen.study)
         overrides = read_overrides(self.wave.folder)[: stored.basis.overrides]
@@ -232,7 +219,9 @@ class Verification:
         tally: Counter[str] = Counter()
         for key, reading in readings.items():
             reply, holds = self._ledger.replies[key], None
-            if today[key].same_as(reading):
+            if today[key].same_as(reading) or (
+                not same_reader and today[key].without_rule().same_as(reading.without_rule())
+            ):
                 tally["read_again"] += 1
                 continue
             overrides_hold = (
@@ -249,13 +238,6 @@ class Verification:
                     f"{dict(reply.labels)}) is not what its raw reply gives."
                 )
         row |= tally
-        if not same_reader and (differing := tally["by_spans"] + tally["as_stored"]):
-            self.limits.append(
-                f"{name} was read by reader {stored.revision.reader_version}. Reader "
-                f"{study.reader_version} differs on {count(differing, 'reply', 'replies')}: "
-                f"{tally['by_spans']:,} had answers that were found at their spans in the raw "
-                f"replies, and {tally['as_stored']:,} were taken as stored."
-            )
 
     def _check_report(self, path: Path, again: Report, row: Row) -> Iterator[str]:
         row["cells"] += sum(len(table.rows) * len(table.columns) for table in again.tables)
