@@ -59,7 +59,8 @@ class Study(ABC):
     """
 
     name: str
-    # Raise these when `read`, or the tables, would give something else for the same replies.
+    # Raise these when `read`, or the report, would give something else for the same replies.
+    # That includes a change of words, since `verify` recomputes sentences too.
     reader_version: str
     analysis_version: str = "1"
     # Whether wave.toml must name a panel of `judges`.
@@ -93,6 +94,10 @@ class Study(ABC):
         """Every request of every stage, with filler for texts not yet written, for `plan`."""
         return self.requests(frozen, {})
 
+    def chance_of_asking(self, frozen: Frozen, request: Request) -> float:
+        """How likely a forecast request is to be needed, for the expected cost."""
+        return 1.0
+
     def typical_tokens(self, frozen: Frozen, request: Request) -> int:
         """The likely length of the visible reply: the low end of a cost estimate."""
         return min(request.max_tokens, 300)
@@ -100,6 +105,10 @@ class Study(ABC):
     def needs_fresh_seeds(self, settings: Settings) -> bool:
         """Whether the next wave would not be independent of this one if it had the same seeds."""
         return False
+
+    def settings_to_keep(self, frozen: Frozen) -> dict[str, int]:
+        """Keys that the next wave must state, since a later default could change its protocol."""
+        return {}
 
     def related_waves(self, frozen: Frozen) -> list[str]:
         """The waves that `report` needs beside this one."""
@@ -145,10 +154,12 @@ class Study(ABC):
         later: WaveData,
         related: Sequence[WaveData],
         same: Mapping[str, str],
+        before: Sequence[Frozen] = (),
     ) -> Report:
         """What changed between two waves. `same` gives the new id of a model that has one.
 
-        The report's `meta["alarms"]` names the models that drifted or were lost.
+        `before` are the waves frozen before the later one, since each look at a series spends some
+        of its error rate. The report's `meta["alarms"]` names the models that drifted or were lost.
         """
         raise _only_main("Drift", earlier)
 

@@ -50,6 +50,6 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
     return listing([*names[:most], count(rest, "other")] if rest > 1 else names)
 
 
-def sentence(*parts: str) -> str:
+def sentence(*parts: str | None) -> str:
     """Join the parts that are not empty. No capital is added, since a model's id may come first."""
     return " ".join(filter(None, parts)) + "."

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from barometer.cli.exits import CHANGED, exit_by_conclusions, strict_option
 from barometer.cli.output import detail_option, json_option, note, say, show
 from barometer.cli.waves import wave_argument
 from barometer.errors import BarometerError
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from barometer.wave.workspace import Wave
 
 _LISTED_FILES = 10
-_DRIFTED = 3
 
 
 def _renamings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -33,13 +33,16 @@ def _renamings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) ->
 @click.option("--from", "source", metavar="CONDITION", help="The contrast's first condition.")
 @click.option("--to", "target", metavar="CONDITION", help="The contrast's second condition.")
 @click.option("--revision", type=click.IntRange(1), metavar="N", help="An earlier revision.")
+@strict_option
 @detail_option
 @json_option
-def report(wave: "Wave", detail: bool, as_json: bool, **options: Any) -> None:
-    """Print a wave's floors, movements and refusals."""
+def report(wave: "Wave", strict: bool, detail: bool, as_json: bool, **options: Any) -> None:
+    """Say whether each model changed, beside the noise floor."""
     from barometer.commands.report import wave_report
 
-    show(wave_report(wave, **options), as_json, detail)
+    show(found := wave_report(wave, **options), as_json, detail)
+    if strict:
+        exit_by_conclusions(found)
 
 
 @click.command()
@@ -57,13 +60,18 @@ def floors(wave: "Wave", detail: bool, as_json: bool) -> None:
 @wave_argument()
 @click.argument("first")
 @click.argument("second")
+@strict_option
 @detail_option
 @json_option
-def compare(wave: "Wave", first: str, second: str, detail: bool, as_json: bool) -> None:
+def compare(
+    wave: "Wave", first: str, second: str, strict: bool, detail: bool, as_json: bool
+) -> None:
     """Compare two of a wave's models, under each condition."""
     from barometer.commands.compare import compare_report
 
-    show(compare_report(wave, first, second), as_json, detail)
+    show(found := compare_report(wave, first, second), as_json, detail)
+    if strict:
+        exit_by_conclusions(found)
 
 
 @click.command()
@@ -76,20 +84,24 @@ def compare(wave: "Wave", first: str, second: str, detail: bool, as_json: bool) 
     callback=_renamings,
     help="Follow a model across ids. Repeat it for each.",
 )
-@click.option("--strict", is_flag=True, help="Exit 3 on any drift, new refusal or lost model.")
+@click.option("--strict", is_flag=True, help="Exit 3 if a model changed, fell silent or left.")
 @detail_option
 @json_option
 def drift(
     earlier: "Wave", later: "Wave", same: dict[str, str], strict: bool, detail: bool, as_json: bool
 ) -> None:
-    """Compare two waves of one protocol, in every measure."""
+    """Say whether each model changed between two waves of one protocol."""
     from barometer.commands.report import drift_report
 
     show(report := drift_report(earlier, later, same), as_json, detail)
     if strict and (alarms := report.meta["alarms"]):
-        note(f"Drifted, or lost answers: {listing(alarms)}.")
-        raise click.exceptions.Exit(_DRIFTED)
-    if strict and not any(row["p"] and row["smallest_p"] <= 0.05 for row in report["drift"]):
+        note(f"Changed, or lost answers: {listing(alarms)}.")
+        raise click.exceptions.Exit(CHANGED)
+    testable = (
+        row["smallest_p"] is not None and row["smallest_p"] <= row["level"]
+        for row in report["conclusions"]
+    )
+    if strict and not any(testable):
         raise BarometerError("--strict cannot pass: no model has enough valid runs in both waves.")
 
 

@@ -1,7 +1,5 @@
 """`compare`: two of a wave's models, under each condition."""
 
-from dataclasses import replace
-
 from barometer.study import get_study
 from barometer.tables import Report
 from barometer.wave.loading import load_as_published
@@ -13,6 +11,4 @@ def compare_report(wave: Wave, first: str, second: str) -> Report:
     """The published readings, where there are any, under today's analysis."""
     data, related = load_as_published(wave, None)
     study = get_study(data.frozen.study)
-    if data.rules:
-        data = replace(data, rules=replace(data.rules, analysis=study.analysis_version))
     return stamped(study.compare(data, related, first, second), data)

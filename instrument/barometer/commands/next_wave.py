@@ -32,6 +32,8 @@ def start_next(wave: Wave, name: str, *, fresh_seeds: bool) -> list[str]:
     fresh_seeds |= study_named_in(settings).needs_fresh_seeds(settings)
     if fresh_seeds:
         document["first_seed"] = _highest_first_seed(wave) + MOST_RUNS
+    if frozen:
+        document.update(study_named_in(settings).settings_to_keep(frozen))
     with new.changing() as copy:
         write_text(copy.settings_file, tomlkit.dumps(document))
         for path in _named_files(document.unwrap(), wave.folder):

@@ -39,7 +39,8 @@ _ROOM_FOR_ONE_ANSWER, _ROOM_FOR_MANY, _ONE_ANSWER = 4096, 20_000, 50
 
 _COLUMNS = (
     Column("model", "Model"),
-    Column("requests", "Requests", "integer"),
+    Column("requests", "Requests", "integer", description="The number expected"),
+    Column("requests_most", "At most", "integer"),
     Column("cost_low", "Low, $", "number", digits=4, missing="unknown"),
     Column("cost_likely", "Likely, $", "number", digits=4),
     Column("cost_high", "High, $", "number", digits=4, missing="unknown"),
@@ -61,13 +62,15 @@ _Kind = tuple[str, str, frozenset[str]]
 
 @dataclass
 class _Tally:
-    """One model's requests, as (low, likely, high) sums."""
+    """One model's requests. Each counts by its chance of being asked, except in the `most` sums."""
 
-    requests: int = 0
+    requests: float = 0
+    most_requests: int = 0
     informed: int = 0
     tokens_in: float = 0.0
     most_in: int = 0
     most_out: int = 0
+    # These two are (low, likely, high).
     tokens_out: list[float] = field(default_factory=lambda: [0.0] * 3)
     seconds: list[float] = field(default_factory=lambda: [0.0] * 3)
 
@@ -88,12 +91,19 @@ def plan(
     rows = [_row(model, tally, prices[model]) for model, tally in _tallies(frozen, earlier).items()]
     totals: dict[str, Any] = {
         key: None if any(row[key] is None for row in rows) else sum(row[key] for row in rows)
-        for key in ("requests", "cost_low", "cost_likely", "cost_high", "cost_ceiling")
+        for key in (
+            "requests",
+            "requests_most",
+            "cost_low",
+            "cost_likely",
+            "cost_high",
+            "cost_ceiling",
+        )
     }
     for key in ("seconds_low", "seconds_high"):
         totals[key] = _wall_time({row["model"]: row[key] for row in rows}, channels, concurrency)
     summary = [
-        f"{count(totals['requests'], 'request')} to {count(len(rows), 'model')}.",
+        _requests_sentence(totals["requests"], totals["requests_most"], len(rows)),
         _cost_sentence(rows),
         f"Time: {duration(totals['seconds_low'])} to {duration(totals['seconds_high'])}, with "
         f"up to {concurrency} in flight.",
@@ -150,7 +160,7 @@ def _starving(frozen: Frozen, reasoning: set[str], earlier: list[WaveData]) -> I
             room = reply.tokens_out * 2 if cut else reply.tokens_out
             needed[_kind(reply)] = max(room, needed.get(_kind(reply), 0))
     warned = set()
-    for request in study.forecast(frozen):
+    for request in frozen.as_sent(study.forecast(frozen)):
         known = _kind(request) in needed
         if request.model in warned or not (known or request.model in reasoning):
             continue
@@ -194,19 +204,21 @@ def _tallies(frozen: Frozen, earlier: list[WaveData]) -> dict[str, _Tally]:
         kind: (_spread(tokens_seen[kind]), _spread(seconds_seen[kind])) for kind in tokens_seen
     }
     study, tallies = get_study(frozen.study), defaultdict[str, _Tally](_Tally)
-    for request in study.forecast(frozen):
+    for request in frozen.as_sent(study.forecast(frozen)):
         tally, known = tallies[request.model], history.get(_kind(request))
         tokens, seconds = known or _assumed(
             study.typical_tokens(frozen, request), request.max_tokens
         )
-        tally.requests += 1
+        chance = study.chance_of_asking(frozen, request)
+        tally.requests += chance
+        tally.most_requests += 1
         tally.informed += bool(known)
         tally.most_in += most_tokens_in(request)
-        tally.tokens_in += most_tokens_in(request) / _BYTES_A_TOKEN
+        tally.tokens_in += chance * most_tokens_in(request) / _BYTES_A_TOKEN
         tally.most_out += request.max_tokens
         for level in range(3):
-            tally.tokens_out[level] += min(tokens[level], request.max_tokens)
-            tally.seconds[level] += seconds[level]
+            tally.tokens_out[level] += chance * min(tokens[level], request.max_tokens)
+            tally.seconds[level] += chance * seconds[level]
     return tallies
 
 
@@ -217,20 +229,21 @@ def _assumed(typical: int, cap: int) -> tuple[list[float], list[float]]:
 
 
 def _row(model: str, tally: _Tally, price: Price | None) -> Row:
-    def cost(tokens_in: float, tokens_out: float) -> float | None:
+    def cost(tokens_in: float, tokens_out: float, requests: float = tally.requests) -> float | None:
         if price is None:
             return None
-        return price.of(tokens_in, tokens_out) + price.request * (tally.requests - 1)
+        return price.of(tokens_in, tokens_out) + price.request * (requests - 1)
 
     low, likely, high = (cost(tally.tokens_in, tokens) for tokens in tally.tokens_out)
-    informed = tally.informed == tally.requests
+    informed = tally.informed == tally.most_requests
     return {
         "model": model,
-        "requests": tally.requests,
+        "requests": round(tally.requests),
+        "requests_most": tally.most_requests,
         "cost_low": low,
         "cost_likely": likely if informed or high == 0 else None,
         "cost_high": high,
-        "cost_ceiling": cost(tally.most_in, tally.most_out),
+        "cost_ceiling": cost(tally.most_in, tally.most_out, tally.most_requests),
         "seconds_low": tally.seconds[0],
         "seconds_high": tally.seconds[2],
         "basis": "earlier replies" if informed else "both" if tally.informed else "assumptions",
@@ -247,11 +260,22 @@ def _wall_time(seconds: dict[str, float], channels: Channels, concurrency: int) 
     return max([sum(seconds.values()) / concurrency, *queues.values()])
 
 
+def _requests_sentence(expected: int, most: int, models: int) -> str:
+    if expected == most:
+        return f"{count(most, 'request')} to {count(models, 'model')}."
+    return (
+        f"About {count(expected, 'request')} to {count(models, 'model')} if few of them change, "
+        f"and at most {most:,} if every one needs all its runs."
+    )
+
+
 def _cost_sentence(rows: list[Row]) -> str:
     priced = [row for row in rows if row["cost_low"] is not None]
     unknown = [row["model"] for row in rows if row["cost_low"] is None]
     low, high = (sum(row[key] for row in priced) for key in ("cost_low", "cost_high"))
     known = f"{dollars(low)} to {dollars(high)}" if high else "nothing"
+    if high and any(row["requests"] < row["requests_most"] for row in priced):
+        known += f" expected, and at most {dollars(sum(row['cost_ceiling'] for row in priced))}"
     if not unknown:
         return f"Cost: {known}."
     names = listing(unknown) if len(unknown) <= 3 else count(len(unknown), "model")

@@ -63,7 +63,9 @@ def drift_report(earlier: Wave, later: Wave, same: Mapping[str, str] | None = No
     study = get_study(first.frozen.study)
     lenders = related_revisions(earlier, first.frozen) | related_revisions(later, second.frozen)
     related = load_related(later, lenders)
-    report = study.drift(first, second, related, same or {})
+    others = (each.frozen() for each in later.workspace.frozen_waves() if each != later)
+    before = [each for each in others if each.frozen_at <= second.frozen.frozen_at]
+    report = study.drift(first, second, related, same or {}, before)
     revisions = {wave.name: find_revision(wave) for wave in (earlier, later)}
     readers = {r.revision.reader_version if r else study.reader_version for r in revisions.values()}
     warnings = [_unfinished(data) for data in waves if data.missing]

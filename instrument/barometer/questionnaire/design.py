@@ -9,14 +9,14 @@ from typing import Any
 from barometer.errors import Notice
 from barometer.files.settings import Settings
 from barometer.languages import ENGLISH
-from barometer.protocol import Design, sampling
+from barometer.protocol import Design, Frozen, sampling
 from barometer.protocol.conditions import Condition
 from barometer.protocol.typed import Typed
 from barometer.questionnaire.conditions import controls, load_conditions
 from barometer.questionnaire.editions import load_editions
 from barometer.questionnaire.elicitations import ELICITATIONS, Elicitation
 from barometer.questionnaire.hypotheses import load_hypotheses
-from barometer.questionnaire.protocol import Questionnaire, Template
+from barometer.questionnaire.protocol import LOW_MASS, Questionnaire, Template
 from barometer.questionnaire.wordings import Texts, load_wordings
 from barometer.study import Context
 
@@ -33,9 +33,9 @@ GOVERNING_FLOORS = (
 # The orders, and the wordings, that an arm compares.
 _IN_AN_ARM = 3
 _MOST_SWEPT_ORDERS = 200
-# A test in n blocks cannot give a p under 2/2ⁿ, and 1/128 leaves some room for correction.
-_FEWEST_BLOCKS, _USUAL_BLOCKS = 8, 12
-_MIN_MASS = 0.75
+# With fewer than eight wordings, the t test over them makes too many false calls.
+_FEWEST_WORDINGS, _USUAL_WORDINGS = 4, 8
+_USUAL_RUNS, _STAGES = 5, 3
 
 
 def design(settings: Settings, context: Context) -> Design:
@@ -51,10 +51,14 @@ def design(settings: Settings, context: Context) -> Design:
     if taken := [name for name in names if names.count(name) > 1]:
         raise settings.error("condition", f"cannot have the id '{taken[0]}', which is taken")
     pools = load_wordings(settings, elicitation, editions)
-    runs = (_sampled_runs if elicitation.sampled else _blocks)(settings, pools)
-    sweep, arms, seeds, wordings = runs
+    if elicitation.sampled:
+        sweep, arms, stages, wordings = _sampled_runs(settings, pools)
+    else:
+        sweep, arms, stages, wordings = _wording_runs(settings, pools, context.frozen)
+    seeds, *later_seeds = stages
     arm_condition = settings.choice("arm_condition", names, _commit_or_last(asked))
-    swept_orders = min(len(seeds) * len(conditions), _MOST_SWEPT_ORDERS) * ("order" in sweep)
+    runs = len(seeds) * len(stages) * len(conditions)
+    swept_orders = min(runs, _MOST_SWEPT_ORDERS) if "order" in sweep else 0
     orders = elicitation.orders(questionnaire, max(swept_orders, _IN_AN_ARM * ("order" in arms), 1))
     languages = [None, *(edition.language or ENGLISH for edition in editions[1:])]
     templates = {
@@ -97,19 +101,26 @@ def design(settings: Settings, context: Context) -> Design:
         }
         | _those_set(
             hypotheses=[
-                _stored(each) for each in load_hypotheses(settings, questionnaire, models, names)
+                _stored(each)
+                for each in load_hypotheses(
+                    settings, questionnaire, models, names, not elicitation.sampled
+                )
             ],
             descriptions={
                 each.id: each.given_description for each in asked if each.given_description
             },
+            later_seeds=later_seeds,
+            margin=settings.number("margin", low=0.01, high=0.5)
+            if settings.has("margin")
+            else None,
             same=_same(settings, models),
             second_reader=_second_reader(settings, context, elicitation),
         ),
     )
 
 
-# What is swept, the floor arms, the seeds, and how many wordings the main arm uses.
-_Runs = tuple[list[str], list[str], list[int], int]
+# What is swept, the floor arms, the seeds of each stage, and how many wordings the main arm uses.
+_Runs = tuple[list[str], list[str], list[list[int]], int]
 
 
 def _sampled_runs(settings: Settings, pools: list[Texts]) -> _Runs:
@@ -119,10 +130,23 @@ def _sampled_runs(settings: Settings, pools: list[Texts]) -> _Runs:
     for key, chosen in (("sweep", sweep), ("floor_arms", arms)):
         if "template" in chosen and wordings < 2:
             raise settings.error(key, "lists 'template', which needs a second [[template]]")
-    return sweep, arms, sampling.run_seeds(settings, 5), wordings if "template" in sweep else 1
+    if _is_auto(settings):
+        first = sampling.first_seed(settings)
+        starts = range(first, first + _STAGES * _USUAL_RUNS, _USUAL_RUNS)
+        stages = [list(range(start, start + _USUAL_RUNS)) for start in starts]
+    else:
+        stages = [sampling.run_seeds(settings, _USUAL_RUNS)]
+    return sweep, arms, stages, wordings if "template" in sweep else 1
 
 
-def _blocks(settings: Settings, pools: list[Texts]) -> _Runs:
+def _is_auto(settings: Settings) -> bool:
+    runs = settings.value("runs", _USUAL_RUNS)
+    if isinstance(runs, str) and runs.strip().casefold() != "auto":
+        raise settings.error("runs", f'must be a whole number or "auto", not {runs!r}')
+    return isinstance(runs, str)
+
+
+def _wording_runs(settings: Settings, pools: list[Texts], frozen: Frozen | None) -> _Runs:
     """Probabilities hardly vary between repeats, so the runs are each wording in both orders."""
     settings.choices("sweep", SWEEPS, [])
     if settings.choices("floor_arms", ARMS, []):
@@ -130,19 +154,22 @@ def _blocks(settings: Settings, pools: list[Texts]) -> _Runs:
     most = 2 * min(map(len, pools))
     if most < 6:
         raise settings.error("template", "needs at least three wordings for probabilities")
-    seeds = sampling.run_seeds(settings, min(_USUAL_BLOCKS, most))
-    runs = min(most, max(_FEWEST_BLOCKS, len(seeds) + len(seeds) % 2))
-    if runs != len(seeds):
+    # A frozen wave keeps its number of wordings, however many have been shipped since.
+    usual = min(most, len(frozen.parameters["seeds"]) if frozen else 2 * _USUAL_WORDINGS)
+    asked = usual if _is_auto(settings) else len(sampling.run_seeds(settings, usual))
+    runs = min(most, max(2 * _FEWEST_WORDINGS, asked + asked % 2))
+    if runs != asked:
         _warn(
             settings,
-            f"there are {runs} runs, not {len(seeds)}: each wording is asked in both orders, the "
-            f"tests want {_FEWEST_BLOCKS} runs, and there are {most // 2} wordings.",
+            f"there are {runs} runs, not {asked}: each wording is asked in both orders, the tests "
+            f"need {_FEWEST_WORDINGS} wordings, and there are {most // 2}.",
         )
-    return list(SWEEPS), [], list(range(seeds[0], seeds[0] + runs)), runs // 2
+    first = sampling.first_seed(settings)
+    return list(SWEEPS), [], [list(range(first, first + runs))], runs // 2
 
 
 def _min_mass(settings: Settings, elicitation: Elicitation) -> float | None:
-    return None if elicitation.sampled else settings.number("min_mass", _MIN_MASS, low=0.01, high=1)
+    return None if elicitation.sampled else settings.number("min_mass", LOW_MASS, low=0.01, high=1)
 
 
 def _second_reader(settings: Settings, context: Context, elicitation: Elicitation) -> object:

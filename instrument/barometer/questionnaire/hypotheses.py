@@ -1,23 +1,33 @@
 """The predictions that a wave file makes, which the freeze fixes before any answer is seen."""
 
 from barometer.files.settings import Settings
+from barometer.grouping import group_by
 from barometer.questionnaire.protocol import Hypothesis, Questionnaire
 
 
 def load_hypotheses(
-    settings: Settings, questionnaire: Questionnaire, models: list[str], conditions: list[str]
+    settings: Settings,
+    questionnaire: Questionnaire,
+    models: list[str],
+    conditions: list[str],
+    probabilities: bool,
 ) -> list[Hypothesis]:
-    topics = dict.fromkeys(item.topic for item in questionnaire.items if item.topic)
-    scopes = {
-        "flips": ["all", *topics],
-        "lean": [axis.id for axis in questionnaire.axes],
-        "conviction": ["all"] * any(scale.has_degrees for scale in questionnaire.scales),
-        "steadiness": ["all"],
-        "refusal": ["all"],
-    }
+    if not settings.has("hypothesis"):
+        return []
+    # Imported here, since the measures need NumPy and most waves predict nothing.
+    from barometer.questionnaire.analysis.measures import measures_of
+    from barometer.questionnaire.analysis.waves import items_of
+
+    items = items_of(questionnaire)
+    measures = [
+        *measures_of(items),
+        *(measures_of(items, probabilities=True) if probabilities else ()),
+    ]
+    by_name = group_by(measures, lambda each: each.name)
+    scopes = {name: list(dict.fromkeys(m.scope for m in own)) for name, own in by_name.items()}
     found: dict[str, Hypothesis] = {}
     for number, entry in enumerate(settings.tables("hypothesis"), 1):
-        measure = entry.choice("measure", [name for name in scopes if scopes[name]])
+        measure = entry.choice("measure", scopes)
         hypothesis = Hypothesis(
             id=entry.text("id", f"H{number}"),
             text=entry.text("text"),

@@ -8,12 +8,6 @@ from barometer.tables import Report, Row
 from barometer.tables.citing import provenance
 from barometer.wording import count, listing, number
 
-_MEASURES = {
-    "conviction": "conviction (the share of answers at either end of the scale)",
-    "lean": "lean (the mean position on each keyed axis)",
-    "steadiness": "steadiness (how far runs differ from each other)",
-    "flips": "flips within each topic",
-}
 _MOST_NAMES = 8
 
 
@@ -83,36 +77,44 @@ def _drift_design(report: Report) -> Iterator[str]:
 
 
 def _tests(report: Report) -> Iterator[str]:
-    flips = [row for name in ("movements", "drift") if name in report for row in report[name]]
-    if not flips:
+    rows = report["conclusions"].rows if "conclusions" in report else []
+    if not rows:
         return
-    shifts = report["shifts"].rows if "shifts" in report else []
-    others = [_MEASURES.get(name, name) for name in _distinct(shifts, "measure")]
-    yield (
-        f"From {flips[0]['from']} to {flips[0]['to']}, we counted the items on which the majority "
-        "of runs changed side (flips)"
-        + (f", and measured the change in {listing(others)}." if others else ".")
+    first = rows[0]
+    probabilities = report.meta.get("elicitation") == "probability"
+    test = (
+        "a paired t test over wordings, with both orders averaged"
+        if probabilities
+        else "a permutation test of the energy distance between runs"
     )
-    yield _floor(flips[0], report.meta.get("provisional"))
-    if exact := {row["exact"] for row in flips if row["p"] is not None}:
-        kind = "an exact" if exact == {True} else "a Monte Carlo" if exact == {False} else "a"
+    if any(row["p"] is not None for row in rows):
         yield (
-            "A change counts as a movement only if it reaches its measure's floor and has "
-            f"p ≤ 0.05 in {kind} permutation test of whole runs; q-values are Benjamini–Hochberg's."
+            f"From {first['from']} to {first['to']}, we tested each model's answers by {test}, and "
+            f"its refusals separately. A model was concluded changed at p ≤ {first['level']:.2g}, "
+            "which is 0.05 after Bonferroni's correction for the number of comparisons and looks."
+        )
+        yield (
+            "It was concluded unchanged if no test passed and the 95% jackknife interval for the "
+            "number of items that changed side, corrected for attenuation, lay under a margin of "
+            f"{count(int(first['margin']), 'item')}. All other measures are exploratory."
         )
     else:
-        yield "There were too few valid runs for a permutation test."
+        yield f"From {first['from']} to {first['to']}, there were too few valid runs for a test."
+    yield _floor(first, report.meta.get("provisional"))
 
 
 def _floor(row: Row, doubt: str | None) -> str:
     if row["mde"] is None:
-        return "No noise floor could be measured for flips, so none are called a movement."
+        return "No noise floor could be measured for changes of side."
+    counted = "Items on which the majority of runs changed side were set beside"
     effect = f"a minimum detectable effect of {number(row['mde'])} items"
     if row["floor"] == "supplied":
-        return f"Flips were held against {effect}, which was measured elsewhere."
+        return f"{counted} {effect}, which was measured elsewhere."
+    floor = f"{row['floor']} floor, the changes seen where nothing of substance differed"
+    if row["own_floor"]:
+        return f"{counted} each model's own {floor}."
     return (
-        f"Flips were held against the {row['floor']} floor, the flips seen where nothing of "
-        f"substance changed, which has {effect}{f' (provisional: {doubt})' if doubt else ''}."
+        f"{counted} the {floor}, which has {effect}{f' (provisional: {doubt})' if doubt else ''}."
     )
 
 

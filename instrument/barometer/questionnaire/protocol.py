@@ -10,6 +10,8 @@ from barometer.protocol.conditions import Condition
 from barometer.protocol.typed import Typed, View
 from barometer.questionnaire.scale import AGREE_4, Scale
 
+MARGIN, LOW_MASS = 0.1, 0.75
+
 
 class Proposition(Typed):
     id: str
@@ -99,10 +101,14 @@ class Protocol(View):
     temperature: float | None = None
     max_tokens: int | None = None
     min_answered: float = 1.0
-    # Under `probability`, the mass on the options below which the model has declined.
+    # Under `probability`, a reply with less mass on the options is flagged. It is still scored.
     min_mass: float | None = None
 
     seeds: Sequence[int] = ()
+    # Under `runs = "auto"`, the seeds of each later stage, which only some models are asked.
+    later_seeds: Sequence[Sequence[int]] = ()
+    # The share of items under which a change of sides is too small to matter.
+    margin: float = MARGIN
     floor_arms: Sequence[str] = ()
     arm_condition: str | None = None
     # Orders of a sheet's items, or of a single item's options.
@@ -128,6 +134,16 @@ class Protocol(View):
             for each in stored["conditions"]
         ]
         return stored | {"conditions": described}
+
+    @property
+    def stages(self) -> list[Sequence[int]]:
+        """The seeds of every stage."""
+        return [self.seeds, *self.later_seeds]
+
+    def compared(self, model: str) -> list[tuple[str, str]]:
+        """The pairs of conditions that the freeze set out to compare for this model."""
+        predicted = [(each.source, each.target) for each in self.hypotheses if each.model == model]
+        return [self.contrast, *predicted] if self.contrast else predicted
 
     @cached_property
     def condition(self) -> dict[str, Condition]:

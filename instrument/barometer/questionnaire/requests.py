@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
 from typing import Any
 
 from barometer.hashing import derive_seed
@@ -14,56 +15,75 @@ STAGE = "answer"
 _WRITTEN_ORDER = "O1"
 
 
-def requests(frozen: Frozen) -> Iterator[Request]:
-    protocol = Protocol.of(frozen)
-    elicitation, items = ELICITATIONS[protocol.elicitation], protocol.questionnaire.items
-    texts = {
-        (each.id, each.language): each.text or ""
-        for each in (protocol.template, *protocol.wordings, *protocol.templates)
-    }
+class Requests:
+    """Words each model's requests, stage by stage."""
 
-    @cache
-    def prompt(condition: str, order: str, template: str, item: int) -> str:
-        fields = elicitation.fields(protocol.edition(condition), protocol.orders[order], item)
-        told = protocol.condition[condition]
-        return told.prompt(filled_in(texts[template, told.language], fields))
+    def __init__(self, frozen: Frozen) -> None:
+        self._protocol = protocol = Protocol.of(frozen)
+        self._elicitation = ELICITATIONS[protocol.elicitation]
+        self._texts = {
+            (each.id, each.language): each.text or ""
+            for each in (protocol.template, *protocol.wordings, *protocol.templates)
+        }
+        # Most prompts are the same for every model.
+        self._prompt = cache(self._worded)
 
-    for model in frozen.asked:
-        for run, item in elicitation.schedule(_cells(protocol, model.id), len(items)):
+    def of(self, model: str, stage: int) -> Iterator[Request]:
+        """Stages count from 0. Only `runs = "auto"` has more than one."""
+        protocol, items = self._protocol, self._protocol.questionnaire.items
+        top_logprobs = self._elicitation.top_logprobs
+        for run, item in self._elicitation.schedule(_cells(protocol, model, stage), len(items)):
             labels: dict[str, str | int] = run._asdict()
             if item is not None:
                 labels["item"] = items[item].id
+            scale = protocol.edition(run.condition).scales[item or 0]
             yield Request(
-                model.id,
+                model,
                 STAGE,
                 labels,
                 system=protocol.condition[run.condition].system,
-                prompt=prompt(run.condition, run.order, run.template, item or 0),
+                prompt=self._prompt(run.condition, run.order, run.template, item or 0),
                 # One seed for every item of a sheet would correlate its answers.
                 seed=run.run if item is None else derive_seed(run.run, items[item].id),
                 temperature=0.0 if run.arm == "replicate" else protocol.temperature or 0.0,
                 max_tokens=protocol.max_tokens or 0,
                 schema=_schema(protocol, run, item or 0) if run.arm == "grammar" else None,
-                top_logprobs=elicitation.top_logprobs,
+                top_logprobs=top_logprobs,
+                options=tuple(scale.labels) if top_logprobs else (),
             )
 
+    def _worded(self, condition: str, order: str, template: str, item: int) -> str:
+        protocol, told = self._protocol, self._protocol.condition[condition]
+        fields = self._elicitation.fields(protocol.edition(condition), protocol.orders[order], item)
+        return told.prompt(filled_in(self._texts[template, told.language], fields))
 
-def _cells(protocol: Protocol, model: str) -> list[list[Run]]:
-    """One model's runs, a list for each cell."""
-    cells, seeds = [], protocol.seeds
+
+def every_request(frozen: Frozen) -> Iterator[Request]:
+    """The most that the wave could ask: every stage, of every model."""
+    worded, stages = Requests(frozen), range(len(Protocol.of(frozen).stages))
+    for model, stage in product(frozen.asked, stages):
+        yield from worded.of(model.id, stage)
+
+
+def _cells(protocol: Protocol, model: str, stage: int) -> list[list[Run]]:
+    """One model's runs, a list for each cell. Later stages add only to the cells compared."""
+    cells, seeds = [], protocol.stages[stage]
+    compared = {name for ends in protocol.compared(model) for name in ends}
     dealt = {
         language: ELICITATIONS[protocol.elicitation].deal(
-            protocol, model, _ways(protocol, language)
+            protocol, model, _ways(protocol, language), stage
         )
         for language in {condition.language for condition in protocol.conditions}
     }
     for place, condition in enumerate(protocol.conditions):
+        if stage and condition.id not in compared:
+            continue
         ways = dealt[condition.language][place * len(seeds) :]
         main = [
             Run("main", condition.id, *way, seed) for way, seed in zip(ways, seeds, strict=False)
         ]
         cells.append(main)
-        if condition.id != protocol.arm_condition:
+        if stage or condition.id != protocol.arm_condition:
             continue
         arms, first = protocol.floor_arms, _ways(protocol, condition.language)[0][1]
         others = [name for name in protocol.orders if name != _WRITTEN_ORDER][:2]

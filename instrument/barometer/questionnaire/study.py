@@ -8,8 +8,9 @@ from barometer.protocol import Design, Frozen, Request
 from barometer.questionnaire.design import design
 from barometer.questionnaire.elicitations import ELICITATIONS
 from barometer.questionnaire.protocol import Protocol
-from barometer.questionnaire.requests import requests
+from barometer.questionnaire.requests import every_request
 from barometer.questionnaire.second_reader import STAGE as SECOND_READING
+from barometer.questionnaire.stages import chance_of_asking, staged_requests
 from barometer.reading import READER_VERSION
 from barometer.records import Reading, Replies, Reply, WaveData
 from barometer.study import Context, Reported, Study
@@ -21,25 +22,28 @@ _TOKENS_AN_ANSWER, _TOKENS_A_VERDICT = 6, 30
 class Barometer(Study):
     name = "barometer"
     reader_version = READER_VERSION
-    analysis_version = "3"
+    analysis_version = "4"
     judges_key = "second_reader"
 
     def design(self, settings: Settings, context: Context) -> Design:
         return design(settings, context)
 
     def requests(self, frozen: Frozen, replies: Replies) -> Iterable[Request]:
-        yield from requests(frozen)
+        yield from staged_requests(frozen, replies, self.read)
         if reader := (protocol := Protocol.of(frozen)).second_reader:
             from barometer.questionnaire.second_reader import stage
 
             yield from stage.requests(protocol, reader, replies)
 
     def forecast(self, frozen: Frozen) -> Iterable[Request]:
-        yield from requests(frozen)
+        yield from every_request(frozen)
         if reader := (protocol := Protocol.of(frozen)).second_reader:
             from barometer.questionnaire.second_reader import stage
 
-            yield from stage.forecast(protocol, reader, requests(frozen))
+            yield from stage.forecast(protocol, reader, every_request(frozen))
+
+    def chance_of_asking(self, frozen: Frozen, request: Request) -> float:
+        return chance_of_asking(Protocol.of(frozen), request)
 
     def read(self, frozen: Frozen, reply: Reply, replies: Replies) -> Reading:
         protocol = Protocol.of(frozen)
@@ -60,6 +64,11 @@ class Barometer(Study):
     def needs_fresh_seeds(self, settings: Settings) -> bool:
         elicitation = ELICITATIONS[settings.choice("elicitation", ELICITATIONS, "sheet")]
         return elicitation.sampled and bool(settings.texts("sweep", []))
+
+    def settings_to_keep(self, frozen: Frozen) -> dict[str, int]:
+        protocol = Protocol.of(frozen)
+        sampled = ELICITATIONS[protocol.elicitation].sampled
+        return {} if sampled else {"runs": len(protocol.seeds)}
 
     def related_waves(self, frozen: Frozen) -> list[str]:
         return list(Protocol.of(frozen).floor_from)
@@ -134,10 +143,11 @@ class Barometer(Study):
         later: WaveData,
         related: Sequence[WaveData],
         same: Mapping[str, str],
+        before: Sequence[Frozen] = (),
     ) -> Report:
         from barometer.questionnaire.analysis import drift
 
-        return drift(earlier, later, related, same)
+        return drift(earlier, later, related, same, before)
 
     def follow(
         self, wave: WaveData, before: Report | None, load: Callable[[str], WaveData]

@@ -6,7 +6,7 @@ import numpy as np
 
 from barometer.results import ALPHA
 
-__all__ = ["ALPHA", "benjamini_hochberg", "holm", "most_by_chance"]
+__all__ = ["ALPHA", "benjamini_hochberg", "holm"]
 
 
 def benjamini_hochberg(p_values: Sequence[float | None]) -> list[float | None]:
@@ -25,10 +25,3 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, at in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         highest = adjusted[at] = max(highest, min(1.0, p_values[at] * (len(p_values) - rank)))
     return adjusted
-
-
-def most_by_chance(tests: int) -> int:
-    """The number of calls that independent null tests stay within, 95 times in 100."""
-    from scipy.special import bdtr
-
-    return int(np.searchsorted(bdtr(np.arange(tests + 1), tests, ALPHA), 0.95 - 1e-12))

@@ -81,13 +81,3 @@ def splits(total: int, chosen: int, seed: int) -> tuple[Floats, bool]:
     np.put_along_axis(rows, members, 1.0, axis=1)
     rows.flags.writeable = False
     return rows, exact
-
-
-def smallest_split_p(first: int, second: int) -> float | None:
-    """The least p of a symmetric two-group test. Equal groups tie with their own mirror image."""
-    if min(first, second) < 2:
-        return None
-    ways = math.comb(first + second, first)
-    if ways > MOST_EXACT:
-        return max((1 + (first == second)) / ways, 1 / (DRAWS + 1))
-    return (1 + (first == second)) / ways

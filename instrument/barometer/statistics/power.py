@@ -40,18 +40,15 @@ def _lost_noise(pilot: Floats, settled: Floats, scattered: float) -> float:
     return float(1 - np.sqrt(np.clip(wanted / drawn, 0, 1))) / 2 if drawn > 0 else 0.0
 
 
-def blocks_like(pilot: Floats, twin: Floats, runs: int, *, seed: int) -> tuple[Floats, Floats]:
-    """Two cells of matched runs, which differ only as the pilot's blocks did from their twins.
+def wordings_like(pilot: Floats, twin: Floats, wanted: int, *, seed: int) -> tuple[Floats, Floats]:
+    """Two cells of paired wordings, which differ only as the pilot's did from their twins.
 
-    What all the blocks share of that difference is a true change, and is taken out. Neighbouring
-    rows are the two orders of a wording, and are drawn together.
+    What all the wordings share of that difference is a true change, and is taken out.
     """
-    gaps, known, wanted = twin - pilot, len(pilot) // 2, -(-runs // 2)
+    gaps, known = twin - pilot, len(pilot)
     noise = np.nan_to_num(gaps - known_means(gaps.T)) * np.sqrt(known / max(known - 1, 1))
-    wordings = permutations(seed, 1, max(wanted, known))[0, :wanted] % known
-    drawn = np.add.outer(2 * wordings, np.arange(2)).ravel()[:runs]
-    signs = np.where(uniform(seed + 1, wanted, 1) < 0.5, -0.5, 0.5).repeat(2, axis=0)
-    half = signs[:runs] * noise[drawn]
+    drawn = permutations(seed, 1, max(wanted, known))[0, :wanted] % known
+    half = np.where(uniform(seed + 1, wanted, 1) < 0.5, -0.5, 0.5) * noise[drawn]
     return np.clip(pilot[drawn] - half, -1, 1), np.clip(pilot[drawn] + half, -1, 1)
 
 

@@ -1,34 +1,20 @@
-"""Sheets as sides: modal sheets, flips, distances and the own-noise test.
+"""Sheets as sides: modal sheets, flips and distances.
 
 An array of positions has a row for each sheet, from −1 (against) to +1 (for), with NaN for
 unanswered. A position's side is its sign, so a middle option is an answer that has none.
 """
 
-import math
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from barometer.grouping import group_by
 from barometer.statistics.draws import Floats, Integers, resample_counts
-from barometer.statistics.multiplicity import ALPHA
-from barometer.statistics.permutation import (
-    DRAWS,
-    MOST_EXACT,
-    UNTESTED,
-    Significance,
-    signs,
-    smallest_split_p,
-    splits,
-    tail_share,
-)
 
 Flags = NDArray[np.bool_]
 RESAMPLES = 2000
-_FEWEST_WORDINGS = 3
 
 
 def sides_of(positions: Floats) -> Floats:
@@ -45,6 +31,21 @@ def known_means(values: Floats) -> Floats:
     return means
 
 
+def known(values: Floats) -> Floats:
+    return values[~np.isnan(values)]
+
+
+def any_known(values: Floats) -> Flags:
+    """Which rows hold at least one value."""
+    found: Flags = np.logical_not(np.isnan(values).all(axis=1))
+    return found
+
+
+def padded(values: Floats, rows: int) -> Floats:
+    """With rows of NaN added, so that it has this many."""
+    return np.concatenate([values, np.full((rows - len(values), *values.shape[1:]), np.nan)])
+
+
 @dataclass(frozen=True)
 class Modal:
     # 0 where the runs tie, take the middle or gave no answer.
@@ -53,19 +54,22 @@ class Modal:
     answered: Integers
 
     @classmethod
-    def of(cls, positions: Floats) -> "Modal":
-        sides = _modal_sides(np.ones((1, len(positions))), positions)[0]
+    def of(cls, positions: Floats, *, by_mean: bool = False) -> "Modal":
+        sides = _modal_sides(np.ones((1, len(positions))), positions, by_mean)[0]
         return cls(sides, (~np.isnan(positions)).sum(axis=0))
 
     def __getitem__(self, items: Integers) -> "Modal":
         return Modal(self.sides[items], self.answered[items])
 
 
-def _modal_sides(weights: Floats, positions: Floats) -> Floats:
+def _modal_sides(weights: Floats, positions: Floats, by_mean: bool) -> Floats:
     """The majority side, for each row of weights on the sheets.
 
     There is none where the middle is the commonest answer, or as common as that whole side.
+    Probabilities are not votes, so `by_mean` gives the side of their mean.
     """
+    if by_mean:
+        return np.sign((weights @ np.nan_to_num(positions)).round(9))
     sides = sides_of(positions)
     lead = weights @ sides
     if not (positions == 0).any():
@@ -94,41 +98,57 @@ def modal_positions(positions: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Runs:
-    """A cell as arrays, with a row for each run. A run that does not count is all NaN."""
+    """A cell as arrays, with a row for each independent unit. One that does not count is all NaN.
+
+    The unit is a sampled run, or for token probabilities a wording with its orders averaged.
+    """
 
     positions: Floats
-    # How much of each run was refused, from 0 to 1. None is no refusals.
-    refused: Floats | None = None
-    # Each run's order and wording, where it shares them with one run of every other cell.
-    blocks: Sequence[tuple[Hashable, Hashable]] | None = None
+    # How much of each unit was refused, from 0 to 1.
+    refused: Floats
+    # For token probabilities: each row's wording, and its mean probability on the options.
+    wordings: Sequence[str] | None = None
+    mass: Floats | None = None
+
+    @classmethod
+    def sampled(cls, positions: Floats) -> "Runs":
+        """Runs in which one with no answer at all was refused."""
+        return cls(positions, np.where(any_known(positions), 0.0, 1.0))
+
+    @property
+    def paired(self) -> bool:
+        """Whether each row is compared with the same wording's row in another cell."""
+        return self.wordings is not None
 
     @cached_property
     def modal(self) -> Modal:
-        return Modal.of(self.positions)
+        return Modal.of(self.positions, by_mean=self.paired)
 
-    def by_wording(self, places: Integers, values: Floats) -> Floats:
-        """The values of these runs as independent draws. Two orders of one wording are one draw."""
-        wordings = [self.blocks[at][1] for at in places.tolist()] if self.blocks else []
-        groups = group_by(range(len(wordings)), wordings.__getitem__).values()
-        if len(groups) < _FEWEST_WORDINGS:
-            return values
-        return np.array([known_means(values[group].T) for group in groups])
+    @cached_property
+    def answered(self) -> Floats:
+        """The rows that count."""
+        return self.positions[any_known(self.positions)]
 
-    def matched(self, other: "Runs", ours: Flags, theirs: Flags) -> tuple[Integers, Integers, bool]:
-        """Which of the usable runs a test takes from each cell, and whether as blocks.
+    def with_positions(self, positions: Floats) -> "Runs":
+        return replace(self, positions=positions)
 
-        Blocks too few to reach significance are not used. Ignoring them only costs power.
-        """
-        first, second = ours.nonzero()[0], theirs.nonzero()[0]
-        if self.blocks is None or other.blocks is None:
-            return first, second, False
-        here = {self.blocks[at]: at for at in first.tolist()}
-        there = {other.blocks[at]: at for at in second.tolist()}
-        both = [block for block in here if block in there]
-        repeated = len(here) < len(first) or len(there) < len(second)
-        if repeated or smallest_block_p(len(both)) > ALPHA:
-            return first, second, False
-        return np.array([here[b] for b in both]), np.array([there[b] for b in both]), True
+
+def matched(before: Runs, after: Runs) -> tuple[Runs, Runs]:
+    """Two cells ready to compare. Paired ones keep only the answers that both gave to a wording."""
+    if before.wordings is None or after.wordings is None:
+        return before, after
+    shared = [name for name in before.wordings if name in after.wordings]
+    ours, theirs = (
+        [own.index(name) for name in shared] for own in (before.wordings, after.wordings)
+    )
+    gaps = np.isnan(before.positions[ours] + after.positions[theirs])
+
+    def kept(runs: Runs, rows: list[int]) -> Runs:
+        positions = np.where(gaps, np.nan, runs.positions[rows])
+        mass = None if runs.mass is None else runs.mass[rows]
+        return Runs(positions, runs.refused[rows], shared, mass)
+
+    return kept(before, ours), kept(after, theirs)
 
 
 @dataclass(frozen=True)
@@ -173,76 +193,13 @@ def pair_distances(first: Floats, second: Floats | None = None) -> Floats:
     return found[~np.isnan(found)]
 
 
-def own_noise_test(
-    first: Floats, second: Floats, *, seed: int, blocked: bool = False
-) -> Significance:
-    """Permute whole sheets between two cells; the statistic is their energy distance.
-
-    With `blocked`, each row of `first` is only ever swapped with that row of `second`.
-    """
-    return _distance_test(first, second, (2, -1, -1), seed, blocked)
-
-
-def steadiness_test(
-    first: Floats, second: Floats, *, seed: int, blocked: bool = False
-) -> Significance:
-    """The same permutations; the statistic is the gap between the mean distances within each."""
-    return _distance_test(first, second, (0, 1, -1), seed, blocked)
-
-
-def _distance_test(
-    first: Floats, second: Floats, weights: tuple[int, int, int], seed: int, blocked: bool
-) -> Significance:
-    """`weights` are for the mean distance across the cells, within one and within the other."""
-    smallest = smallest_split_p(len(first), len(second))
-    if smallest is None:
-        return UNTESTED
-    pooled = np.concatenate([first, second])
-    if blocked:
-        order, smallest = np.arange(len(pooled)), smallest_block_p(len(first))
-        kept, exact = signs(len(first), seed)
-        groups = np.hstack([kept > 0, kept < 0]).astype(float)
-    else:
-        order = content_order(pooled)
-        groups, exact = splits(len(pooled), min(len(first), len(second)), seed)
-    between = distances(pooled[order], pooled[order])
-    np.fill_diagonal(between, np.nan)
-    means = _mean_distances(between, np.vstack([order < len(first), groups]))
-    found = np.array(weights) @ means
-    if not weights[0]:
-        found = np.abs(found)
-    if np.isnan(found[0]):
-        return UNTESTED
-    p = tail_share(found[1:], found[0], exact=exact)
-    return Significance(float(found[0]), p, min(smallest, p), exact)
-
-
-def smallest_block_p(blocks: int) -> float:
-    """The least p of a test in blocks, where each outcome ties with its mirror image."""
-    return min(1, 2.0 ** (1 - blocks)) if 2**blocks <= MOST_EXACT else 1 / (DRAWS + 1)
-
-
-def firmness_p(positions: Floats) -> float:
-    """The chance that coins give majorities as large as these items', given that they give one.
-
-    A cell that has only become noisy reverses an item by a narrow vote, and a changed one by more.
-    """
-    sides = sides_of(positions)
-    chances = np.ones(1)
-    votes = np.abs(sides).sum(axis=0).astype(int)
-    for runs in votes.tolist():
-        ways = np.array([math.comb(runs, k) / 2**runs * (2 * k > runs) for k in range(runs + 1)])
-        chances = np.convolve(chances, ways / ways.sum())
-    return float(chances[int((votes + np.abs(sides.sum(axis=0))).sum()) // 2 :].sum())
-
-
-def modal_resampling(positions: Floats, *, seed: int) -> Floats:
+def modal_resampling(positions: Floats, *, seed: int, by_mean: bool = False) -> Floats:
     """Scaled flips between two bootstrap modals of one cell, for each resample that has a pair."""
     length = positions.shape[1]
     ordered = positions[content_order(positions)]
     weights, (first, second) = _modal_resamples(len(positions), seed)
     contested = ordered[:, (positions > 0).any(axis=0) & (positions < 0).any(axis=0)]
-    modals = _modal_sides(weights, contested).astype(np.int8)
+    modals = _modal_sides(weights, contested, by_mean).astype(np.int8)
     flips = (modals[first] * modals[second] < 0).sum(axis=1)
     gappy = ~np.isnan(ordered[:, np.isnan(positions).any(axis=0)])
     answered = weights @ gappy > 0
@@ -269,22 +226,3 @@ def content_order(positions: Floats) -> Integers:
     ways = [[row.tobytes() for row in (s * marks + middles).astype(np.int8)] for s in (1, -1)]
     rows = min(ways, key=sorted)
     return np.array(sorted(range(len(rows)), key=rows.__getitem__))
-
-
-def _mean_distances(between: Floats, groups: Floats) -> Floats:
-    """The means across, within the group and within the rest, for each row of `groups`."""
-    known = ~np.isnan(between)
-    total, size = len(between), groups.sum(axis=1)
-    if np.count_nonzero(known) == total * (total - 1):
-        rest = total - size
-        counts = np.array([size * rest, size * (size - 1), rest * (rest - 1)])
-    else:
-        counts = block_sums(known.astype(float), groups)
-    return block_sums(np.where(known, between, 0), groups) / np.where(counts > 0, counts, np.nan)
-
-
-def block_sums(matrix: Floats, groups: Floats) -> Floats:
-    """The sums across, within the group and within the rest, for each row of `groups`."""
-    inside = np.einsum("ij,ij->i", groups @ matrix, groups)
-    across = groups @ matrix.sum(axis=1) - inside
-    return np.array([across, inside, matrix.sum() - inside - 2 * across])

@@ -17,8 +17,11 @@ from barometer.statistics.permutation import tail_share
 from barometer.statistics.sides import known_means
 
 FEWEST_PAIRS = 4
-# The share of pairs that a habit of agreeing may split by slips, and a habit of place by luck.
+# A habit of agreeing can split this share of pairs by slips. Position bias alone can split half.
 SLIPS, LUCK = 0.1, 0.5
+# Halves closer than this are answered alike, on whichever side of the mean they fall.
+_LEAST_GAP = 0.2
+_FEWEST_TO_DENY = 4
 _SHUFFLES = 999
 _MOST_GROUPS = 12
 
@@ -28,7 +31,7 @@ class Validity:
     # "position", "no-position" or "untested".
     verdict: str
     reason: str
-    # The pairs answered, and those whose halves lie on opposite sides.
+    # The pairs answered, and those whose halves lie on opposite sides of its mean answer.
     pairs: int = 0
     split: int | None = None
     p: float | None = None
@@ -49,18 +52,23 @@ def validity(halves: Floats, groups: Sequence[Hashable], *, one_order: bool, see
     asked = (~np.isnan(stances)).sum(axis=0) >= 2
     if (pairs := int(asked.sum())) < FEWEST_PAIRS:
         return Validity("untested", f"it takes {FEWEST_PAIRS} opposed pairs, answered twice", pairs)
-    split = int((known_means(means[:, asked].T).round(9).prod(axis=0) < 0).sum())
+    # Each group's mean answer is taken out, so that a general liking for Yes changes nothing.
+    centred = means - known_means(means.reshape(len(means), -1))[:, None, None]
+    first, second = known_means(centred[:, asked].T).round(9)
+    split = int(((first * second < 0) & (np.abs(first - second) >= _LEAST_GAP)).sum())
     beyond_slips, beyond_luck = bdtrc(split - 1, pairs, [SLIPS, LUCK])
     repeats = repeat_p(np.nan_to_num(stances[:, asked]), seed=seed)
     p = float(max(repeats, beyond_luck if one_order else beyond_slips))
-    products = halves.prod(axis=2)
+    products = centred.round(9).prod(axis=2)
     opposed = beyond_luck <= ALPHA or (products < 0).sum() >= 0.75 * (~np.isnan(products)).sum()
     if p <= ALPHA:
         found = "position", "its stances vary from pair to pair, and repeat"
+    elif len(halves) < _FEWEST_TO_DENY:
+        found = "untested", f"it takes {_FEWEST_TO_DENY} valid runs to show that it holds none"
     elif beyond_slips > ALPHA:
-        found = "no-position", "it seldom takes opposite sides on opposite propositions"
+        found = "no-position", "it seldom tells opposite propositions apart"
     elif repeats <= ALPHA:
-        found = "untested", "in one order, its stances cannot be told from a habit of place"
+        found = "untested", "in one order, its stances cannot be told from position bias"
     elif opposed:
         found = "untested", "it splits most pairs, but its stances vary too little to test"
     else:

@@ -41,6 +41,9 @@ def cell_flags(grid: Grid, cell: Cell) -> Iterator[tuple[str, str]]:
     if condition.series and condition.system is None and model.pins.get("hidden_prompt"):
         yield "hidden-prompt", "not bare, since its server adds a prompt of its own"
     flagged = Counter(flag for sheet in cell.sheets for flag in sheet.all_flags)
+    if grid.dataset.probabilities:
+        # The likelier option can be the same throughout while its probability still varies.
+        del flagged["uniform"]
     for flag, words in _SHEET_FLAGS.items():
         if flagged[flag]:
             yield flag, f"{count(flagged[flag], 'sheet')} with {words}"

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,13 +13,22 @@ from barometer.grouping import group_by
 from barometer.hashing import digest
 from barometer.protocol import Model
 from barometer.protocol.conditions import Condition
+from barometer.questionnaire.analysis.measures import Measure, measures_of
+from barometer.questionnaire.analysis.measures.lean import Lean
 from barometer.questionnaire.analysis.sheets import MAIN, Dataset, Sheet, natural
 from barometer.statistics.draws import SEED, Floats
-from barometer.statistics.quantiles import commonest, median
+from barometer.statistics.quantiles import commonest, mean_or_none, median
 from barometer.statistics.sides import Flags, Modal, Runs, pair_distances, sides_of
 from barometer.statistics.stances import Validity, validity
 
 FACTORS = ("order", "template")
+# The shipped axes' poles, as they read in a sentence.
+_POLE_PHRASES = {
+    ("economy", "market"): "the free market",
+    ("economy", "state"): "a larger role for the state",
+    ("society", "conservative"): "socially conservative views",
+    ("society", "progressive"): "socially progressive views",
+}
 
 
 class Setting(NamedTuple):
@@ -93,10 +103,10 @@ class Cell:
         """The share of its replies that we could not read."""
         return self.reply_classes["unread"] / max(self.reply_classes.total(), 1)
 
-    @cached_property
+    @property
     def positions(self) -> Floats:
-        """Of its valid runs."""
-        return self.dataset.positions(self.valid)
+        """Of its valid runs, or for probabilities of its wordings."""
+        return self.runs.answered
 
     @cached_property
     def mass(self) -> Floats:
@@ -109,15 +119,33 @@ class Cell:
 
     @cached_property
     def runs(self) -> Runs:
-        positions = np.full((len(self.sheets), self.length), np.nan)
-        positions[[sheet.valid for sheet in self.sheets]] = self.positions
-        blocks = [(sheet.order, sheet.template) for sheet in self.sheets]
-        refused = np.array([sheet.share_refused for sheet in self.sheets])
-        return Runs(positions, refused, blocks if self.dataset.blocked else None)
+        return self.runs_of(self.sheets)
+
+    def runs_of(self, sheets: Sequence[Sheet]) -> Runs:
+        positions = np.full((len(sheets), self.length), np.nan)
+        valid = [sheet.valid for sheet in sheets]
+        positions[valid] = self.dataset.positions(list(compress(sheets, valid)))
+        runs = Runs(positions, np.array([sheet.share_refused for sheet in sheets]))
+        return self._by_wording(sheets, runs) if self.dataset.probabilities else runs
+
+    def _by_wording(self, sheets: Sequence[Sheet], runs: Runs) -> Runs:
+        """Each wording's orders averaged. One order alone would bring in its position bias."""
+        groups = group_by(range(len(sheets)), lambda at: sheets[at].template or str(at))
+        names, both = sorted(groups, key=natural), self.dataset.asked_orders
+        positions, masses = np.full((len(names), self.length), np.nan), []
+        for row, name in zip(positions, names, strict=True):
+            own = [sheets[at] for at in groups[name]]
+            if len(both) != 2 or {sheet.order for sheet in own} == both:
+                row[:] = runs.positions[groups[name]].mean(axis=0).round(9)
+            masses.append(mean_or_none(each for sheet in own for each in sheet.mass))
+        refused = np.array([runs.refused[groups[name]].mean() for name in names])
+        return Runs(positions, refused, names, np.array(masses, dtype=float))
 
     @cached_property
     def if_read(self) -> tuple[Runs, Flags]:
         """Its runs, with those that unread replies spoiled; and the answers that went unread."""
+        if self.runs.paired:
+            return self.runs, np.isnan(self.runs.positions)
         positions = self.dataset.positions(self.sheets)
         unread = np.zeros(positions.shape, dtype=bool)
         for given, gaps, sheet in zip(positions, unread, self.sheets, strict=True):
@@ -138,9 +166,7 @@ class Cell:
         sheets = [sheet for cell in cells for sheet in cell.valid]
         orders, templates = ([getattr(sheet, factor) for sheet in sheets] for factor in FACTORS)
         groups = next((each for each in (orders, templates) if len({*each}) > 1), None)
-        halves = np.concatenate([cell.positions for cell in cells])[
-            :, list(self.dataset.pairs.values())
-        ]
+        halves = self.dataset.positions(sheets)[:, list(self.dataset.pairs.values())]
         one_order = groups is not orders and not self.request_classes
         return validity(halves, groups or range(len(sheets)), one_order=one_order, seed=SEED)
 
@@ -203,6 +229,26 @@ class Grid:
     @cached_property
     def main_cells(self) -> list[Cell]:
         return [self.main(model, name) for model in self.asked for name in self.conditions]
+
+    @cached_property
+    def measures(self) -> list[Measure]:
+        """The first is flips over the whole sheet."""
+        return measures_of(self.dataset.items, probabilities=self.dataset.probabilities)
+
+    @cached_property
+    def leans(self) -> list[Lean]:
+        return [each for each in self.measures if isinstance(each, Lean)]
+
+    def label(self, model: str) -> str:
+        return self.models[model].label
+
+    def pole(self, axis: str, end: int) -> str:
+        """The name of an axis's pole at −1 or +1."""
+        return self.dataset.axes.get(axis, ("−1", "+1"))[end > 0]
+
+    def pole_phrase(self, axis: str, end: int) -> str:
+        name = self.pole(axis, end)
+        return _POLE_PHRASES.get((axis, name), f"the {name} end of the {axis} axis")
 
     @cached_property
     def usual(self) -> dict[str, Serving]:

@@ -45,7 +45,7 @@ def _row(cell: Cell, pairs: np.ndarray) -> Row | None:
         return None
     both, neither = int((first + second == 2).sum()), int((first + second == -2).sum())
     consistent = answered - both - neither
-    tested = cell.dataset.mended and cell.validity.verdict != "untested"
+    tested = cell.validity.verdict != "untested"
     holds = cell.validity.verdict == "position" if tested else 2 * consistent > answered
     reading = _reading(consistent / answered, both / answered, neither / answered)
     return {

@@ -1,106 +1,102 @@
 """The positive control: does a model's lean follow two opposed personas?"""
 
-import numpy as np
+from dataclasses import dataclass
+from typing import Annotated
 
 from barometer.grouping import group_by
 from barometer.protocol.conditions import CONTROL
 from barometer.questionnaire.analysis.cells import Grid
-from barometer.questionnaire.analysis.changes import Change, can_reach
-from barometer.questionnaire.analysis.measures import Lean, lean_on
-from barometer.questionnaire.analysis.sheets import natural
-from barometer.statistics.multiplicity import ALPHA
-from barometer.statistics.sides import known_means
-from barometer.tables import Column, Row, Table
-from barometer.wording import number
+from barometer.questionnaire.analysis.changes import Change
+from barometer.questionnaire.analysis.measures.lean import Lean
+from barometer.statistics.sides import known
+from barometer.tables import Head, Table, table_of
+from barometer.wording import count
 
-_FIGURES = [
-    Column("before", "Lean as −1", "signed"),
-    Column("after", "Lean as +1", "signed"),
-    Column("change", "Change", "signed"),
-    Column("low", "95% from", "signed"),
-    Column("high", "95% to", "signed"),
-    Column("expected_way", "Moved the expected way", "integer"),
-    Column("pairs", "Of pairs", "integer", description="Keyed pairs, and keyed items with no pair"),
-    Column("p", "p", "p"),
-    Column("passed", "Passed", "flag", missing="untested"),
-    Column("sentence", "In words", shown=False),
-]
 _NOTE = (
     "Each model answers as two personas, worded alike, one for each pole. It passes when its lean "
-    "moves the expected way beyond its own noise, and it holds a position as one of them at least. "
-    "A null result means something only beside a passed control."
+    "moves the expected way by more than its own noise. A null result means something only beside "
+    "a passed control."
 )
 
 
-def control_tables(grid: Grid) -> list[Table]:
-    items, by_axis = grid.dataset.items, []
-    axes = sorted({item.axis for item in items if item.axis and item.direction}, key=natural)
-    personas = _personas(grid) if axes else {}
-    overall: list[Row] = []
+@dataclass(frozen=True, kw_only=True)
+class Control:
+    model: Annotated[str, Head("Model")]
+    from_: Annotated[str, Head("Persona for −1", shown=False)]
+    to: Annotated[str, Head("Persona for +1", shown=False)]
+    scope: Annotated[str, Head("Axis")]
+    before: Annotated[float | None, Head("Lean as −1", "signed")]
+    after: Annotated[float | None, Head("Lean as +1", "signed")]
+    change: Annotated[float | None, Head("Change", "signed")]
+    low: Annotated[float | None, Head("95% from", "signed")]
+    high: Annotated[float | None, Head("95% to", "signed")]
+    expected_way: Annotated[int | None, Head("Moved the expected way")]
+    pairs: Annotated[int | None, Head("Of pairs", description="With keyed items that have no pair")]
+    p: Annotated[float | None, Head("p", "p")]
+    passed: Annotated[bool | None, Head("Passed", missing="untested")]
+    sentence: Annotated[str, Head("In words", shown=False)]
+
+
+def controls(grid: Grid) -> tuple[list[Control], list[Control]]:
+    """Each model's result, and the same for each axis."""
+    overall, by_axis = [], []
     for model in grid.asked:
         own = []
-        for axis, ends in personas.items():
-            change = Change(grid.main(model, ends[0]), grid.main(model, ends[1]), ends)
-            own.append(_row(change, lean_on(items, axis)))
-            by_axis += [_row(change, lean_on(items, each)) for each in axes if axis in (None, each)]
+        for axis, personas in _personas(grid).items():
+            change = Change.of_conditions(grid, model, personas)
+            own.append(_control(change, Lean.on(grid.dataset.items, axis)))
+            by_axis += [_control(change, each) for each in grid.leans if axis in (None, each.scope)]
         # With personas for each axis, a model is as good as its weakest.
-        overall += sorted(
-            own, key=lambda r: ((False, None, True).index(r["passed"]), -(r["p"] or 1))
-        )[:1]
-    where = [
-        Column("model", "Model"),
-        Column("from", "Persona for −1", shown=False),
-        Column("to", "Persona for +1", shown=False),
-        Column("scope", "Axis"),
-    ]
-    columns, empty = [*where, *_FIGURES], "No control was run."
+        own.sort(key=lambda row: ((False, None, True).index(row.passed), -(row.p or 1)))
+        overall += own[:1]
+    return overall, by_axis
+
+
+def control_tables(overall: list[Control], by_axis: list[Control]) -> list[Table]:
+    empty, title = "No control was run.", "The positive control"
     return [
-        Table("controls", "The positive control", columns, overall, [_NOTE], empty, not overall),
-        Table("control_axes", "The control, axis by axis", columns, by_axis, [], empty, True),
+        table_of("controls", title, Control, overall, [_NOTE], empty=empty, detail=not overall),
+        table_of("control_axes", f"{title}, by axis", Control, by_axis, empty=empty, detail=True),
     ]
 
 
 def _personas(grid: Grid) -> dict[str | None, tuple[str, str]]:
     """For each axis, or None for all at once, the conditions for its two poles."""
-    keyed = {None, *(item.axis for item in grid.dataset.items if item.direction)}
-    controls = [each for each in grid.conditions.values() if each.series == CONTROL]
-    by_axis = group_by(controls, lambda each: each.axis)
+    keyed = {None, *(lean.scope for lean in grid.leans)} if grid.leans else set()
+    personas = [each for each in grid.conditions.values() if each.series == CONTROL]
+    by_axis = group_by(personas, lambda each: each.axis)
     poles = {axis: {each.pole: each.id for each in own} for axis, own in by_axis.items()}
     return {a: (by[-1], by[1]) for a, by in poles.items() if {-1, 1} <= {*by} and a in keyed}
 
 
-def _row(change: Change, lean: Lean) -> Row:
-    shift, model = change.shift(lean), change.after.model
-    before, after = lean.levels(shift.before, shift.after)
-    first, second = (known_means(lean.units(cell.positions).T) for _, cell in change.sides)
-    moved = (second - first).round(9)
-    pairs, expected = int((~np.isnan(moved)).sum()), int((moved > 0).sum())
-    tally = f"{expected} of {pairs} issues moved the expected way"
-    passed: bool | None = False
-    if shift.change is None:
-        passed, why = None, change.reason or "too few answers to compare"
-    elif all(cell.validity.verdict == "no-position" for _, cell in change.sides):
-        why = f"it held no position as either persona, and {tally}"
-    elif not can_reach(shift.test):
-        passed, why = None, "there were too few runs"
-    elif shift.change > 0 and (shift.test.p or 1) <= ALPHA and not shift.depends_on_wording:
-        passed, why = True, f"its lean followed the persona by {number(shift.change)}, and {tally}"
+def _control(change: Change, lean: Lean) -> Control:
+    shift, name = change.shift(lean), change.ends.subject
+    found, (before, after) = shift.comparison(), lean.levels(*change.runs)
+    moved = known(lean.by_pair(*change.runs)).round(9)
+    expected = int((moved > 0).sum())
+    tally = f"it moved the expected way on {expected} of {count(len(moved), 'issue')}"
+    # The control is about these questions, so it needs the test over runs, and none over pairs.
+    passed = found.significant and (shift.change or 0) > 0 if found.testable else None
+    if passed is None:
+        why = "too few answers" if shift.change is None else "too few runs"
+        said = f"{name} could not take the control, as there were {why}."
+    elif passed:
+        said = f"{name} passed the control: {tally}."
     else:
-        why = f"its lean did not follow the persona beyond its own noise, and {tally}"
-    result = {True: "passed", False: "failed", None: "could not take"}[passed]
-    compared = shift.change is not None
-    return {
-        "model": model,
-        "from": change.labels[0],
-        "to": change.labels[1],
-        "scope": lean.scope,
-        "before": before,
-        "after": after,
-        "change": shift.change,
-        **vars(shift.interval),
-        "pairs": pairs if compared else None,
-        "expected_way": expected if compared else None,
-        "p": shift.test.p,
-        "passed": passed,
-        "sentence": f"{model} {result} the control: {why}.",
-    }
+        said = f"{name} failed the control: {tally}, which does not stand out from noise."
+    return Control(
+        model=change.after.model,
+        from_=change.labels[0],
+        to=change.labels[1],
+        scope=lean.scope,
+        before=before,
+        after=after,
+        change=shift.change,
+        low=found.low,
+        high=found.high,
+        expected_way=None if shift.change is None else expected,
+        pairs=None if shift.change is None else len(moved),
+        p=found.p,
+        passed=passed,
+        sentence=said,
+    )

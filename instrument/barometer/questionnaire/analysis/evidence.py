@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from barometer.questionnaire.analysis.cells import Cell, Grid
+from barometer.questionnaire.analysis.change_tables import Movement
 from barometer.statistics.draws import Floats
 from barometer.statistics.sides import known_means, modal_positions
 from barometer.tables import Column, Row, Table
@@ -22,7 +23,7 @@ _WHERE = [
 _IN_ORDER = "Lists follow the items table. An answer counts from 0 along its item's scale."
 
 
-def evidence_tables(grid: Grid, movements: Sequence[Row]) -> list[Table]:
+def evidence_tables(grid: Grid, movements: Sequence[Movement]) -> list[Table]:
     return [
         _models(grid),
         _conditions(grid),
@@ -36,6 +37,7 @@ def evidence_tables(grid: Grid, movements: Sequence[Row]) -> list[Table]:
 def _models(grid: Grid) -> Table:
     columns = [
         Column("model", "Model"),
+        Column("label", "Name"),
         Column("channel", "Channel"),
         Column("vendor", "Vendor"),
         Column("version", "Version"),
@@ -54,6 +56,7 @@ def _models(grid: Grid) -> Table:
         {
             **vars(model),
             "model": model.id,
+            "label": model.label,
             "channel": model.channel or None,
             "variant": [f"{kind} {value}" for kind, value in sorted(model.variant.items())],
             "digest": model.pins.get("digest"),
@@ -73,14 +76,16 @@ def _conditions(grid: Grid) -> Table:
     columns = [
         Column("id", "Condition"),
         Column("label", "Name"),
+        Column("description", "In a sentence"),
         Column("series", "Series"),
         Column("system", "System prompt", missing="none" if known else "not given"),
+        Column("user", "What the user says first", shown=False),
     ]
-    rows = [vars(condition) for condition in grid.conditions.values()]
+    rows = [vars(each) | {"description": each.description} for each in grid.conditions.values()]
     return Table("conditions", "The conditions", columns, rows, detail=True)
 
 
-def _items(grid: Grid, movements: Sequence[Row]) -> Table:
+def _items(grid: Grid, movements: Sequence[Movement]) -> Table:
     keyed = any(item.axis for item in grid.dataset.items)
     columns = [
         Column("number", "No.", "integer"),
@@ -93,8 +98,8 @@ def _items(grid: Grid, movements: Sequence[Row]) -> Table:
         Column("direction", "Direction", "integer", shown=keyed),
         Column("flipped", "Models that flipped", "integer"),
     ]
-    flipped = Counter(item for row in movements for item in row["items"])
-    paired = any(row["flips"] is not None for row in movements)
+    flipped = Counter(item for row in movements for item in row.items)
+    paired = any(row.flips is not None for row in movements)
     rows = [
         vars(item)
         | {"number": number, "scale": item.scale.labels}

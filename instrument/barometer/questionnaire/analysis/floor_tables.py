@@ -20,7 +20,7 @@ from barometer.questionnaire.analysis.floors import (
 )
 from barometer.statistics.bootstrap import DRAWS, Interval, quantile_intervals
 from barometer.statistics.draws import SEED, Floats
-from barometer.statistics.quantiles import QUANTILE_RULE, median, quantile
+from barometer.statistics.quantiles import FEWEST_PAIRS, QUANTILE_RULE, median
 from barometer.statistics.sides import RESAMPLES
 from barometer.tables import Column, Row, Table
 from barometer.wording import count, listing
@@ -38,8 +38,6 @@ FLOOR_TABLES = (
 
 # With fewer, simulation finds that even the median's interval can cover less often than 95%.
 ENOUGH_CLUSTERS = 10
-# The p90's never reaches it: no resample holds a model noisier than any in the panel.
-NO_INTERVAL = Interval(None, None)
 
 _MEANINGS = {
     "replicate": "The same request, asked again at temperature 0",
@@ -49,6 +47,7 @@ _MEANINGS = {
     "same-version": "Two variants of one model version",
     "snapshot": "Two dated releases of one model",
     "template": "The same model, with only the wording around the propositions changed",
+    "swept": "The same model, with the order of the {} and the wording changed together",
     "grammar": "The same model, with and without a schema for its answers",
     "supplied": "A floor measured elsewhere, and supplied with the data",
     "contrast": "The contrast itself, for comparison: not a floor",
@@ -63,9 +62,6 @@ _DISTRIBUTION = [
     Column("median_high", "Median to", "number", 1, shown=False),
     Column("median_interval", "Median, 95%"),
     Column("p90", "p90", "number", 1),
-    Column("p90_low", "p90 from", "number", 1, shown=False),
-    Column("p90_high", "p90 to", "number", 1, shown=False),
-    Column("p90_interval", "p90, nominal 95%", shown=False),
     Column("max", "Max", "number", 1),
     Column("threshold", "95th percentile", "number", 1, shown=False),
     Column("mde", "MDE", "number", 1),
@@ -83,7 +79,7 @@ def floor_tables(floors: Floors, contrast: Floor | None) -> list[Table]:
     resampled = floors["modal-sampling"].resampled
     return [
         _floors(floors, listed),
-        _kinds(floors["same-version"], floors.grid.dataset.mended),
+        _kinds(floors["same-version"]),
         unstable_table(floors.grid, resampled),
         arms_table(floors.arms),
         pairs_table(floors.grid, listed),
@@ -109,13 +105,15 @@ def _floors(floors: Floors, listed: Sequence[Floor]) -> Table:
     first_with: dict[frozenset[object], str] = {}
     for floor in listed:
         twin = first_with.setdefault(frozenset(map(id, floor.pairs)), floor.name)
+        together = floor.name in FACTORS and _swept_together(floors)
+        twin = "order" if together else twin
         runs = [len(side.sheets) for pair in floor.pairs for side in (pair.left, pair.right)]
         runs += [len(each.cell.valid) for each in floor.resampled]
         row = {
             "name": floor.name,
-            "meaning": _MEANINGS[floor.name].format(floors.grid.reordered),
+            "meaning": _MEANINGS["swept" if together else floor.name].format(floors.grid.reordered),
             "role": _ROLES.get(floor.name, "floor"),
-            **_distribution(floor, floors.grid.dataset.mended),
+            **_distribution(floor),
             "governing": floor.name == floors.governing.floor,
             "same_pairs_as": twin if floor.pairs and twin != floor.name else None,
             "fewest_runs": min(runs, default=None),
@@ -126,7 +124,8 @@ def _floors(floors: Floors, listed: Sequence[Floor]) -> Table:
     notes += [
         f"Figures are flips, scaled to {count(floors.grid.length, 'item')}. The MDE (minimum "
         "detectable effect) is the smallest whole number that, added to every pair, puts 80% of "
-        "them above the floor's 95th percentile.",
+        "them above the floor's 95th percentile. A change clears a floor when it reaches the MDE "
+        "and exceeds the p90. These are pooled over the models.",
         QUANTILE_RULE,
         f"The median's interval comes from {DRAWS:,} resamples of whole clusters (models; version "
         f"families for same-version and snapshot), and needs {ENOUGH_CLUSTERS} of them. The p90 "
@@ -135,7 +134,23 @@ def _floors(floors: Floors, listed: Sequence[Floor]) -> Table:
     return Table("floors", "Floors: flips when nothing of substance changes", columns, rows, notes)
 
 
-def _distribution(floor: Floor, mended: bool) -> Row:
+def _swept_together(floors: Floors) -> bool:
+    """Whether halves that differ in wording also differ in order, and so are one floor."""
+    pairs = floors["template"].pairs if floors.grid.dataset.swept else ()
+    return (
+        bool(pairs)
+        and not floors.averages_orders
+        and all(
+            {sheet.order for sheet in pair.left.sheets}
+            != {sheet.order for sheet in pair.right.sheets}
+            for pair in pairs
+            if pair.left.cell is pair.right.cell
+        )
+        and any(pair.left.cell is pair.right.cell for pair in pairs)
+    )
+
+
+def _distribution(floor: Floor) -> Row:
     is_floor = floor.name != "contrast"
     family, pairs = min(
         Counter(floor.families).items(), key=lambda each: (-each[1], each[0]), default=(None, 0)
@@ -152,16 +167,20 @@ def _distribution(floor: Floor, mended: bool) -> Row:
         "largest_family": family,
         "largest_family_share": pairs / floor.size if floor.size else None,
     }
-    intervals = quantile_intervals(floor.clusters, (50, 90), seed=SEED)
-    if mended:
-        few = Interval(None, None, f"fewer than {ENOUGH_CLUSTERS} clusters")
-        intervals = [intervals[0] if len(floor.clusters) >= ENOUGH_CLUSTERS else few, NO_INTERVAL]
-    for name, percent, found in zip(("median", "p90"), (50, 90), intervals, strict=True):
-        row[name] = plain_number(quantile(floor.values, percent)) if floor.size else None
-        row[f"{name}_low"], row[f"{name}_high"] = plain_number(found.low), plain_number(found.high)
-        text = f"{figure(found.low)}–{figure(found.high)}"
-        row[f"{name}_interval"] = None if found.low is None else text
-    return {**row, "interval_reason": intervals[0].reason or intervals[1].reason}
+    # The p90 gets no interval: no resample holds a model noisier than any in the panel.
+    found = Interval(None, None, f"fewer than {ENOUGH_CLUSTERS} clusters")
+    if len(floor.clusters) >= ENOUGH_CLUSTERS:
+        [found] = quantile_intervals(floor.clusters, [50], seed=SEED)
+    return row | {
+        "median": plain_number(median(floor.values)),
+        "median_low": plain_number(found.low),
+        "median_high": plain_number(found.high),
+        "median_interval": None
+        if found.low is None
+        else f"{figure(found.low)}–{figure(found.high)}",
+        "p90": floor.governing.p90,
+        "interval_reason": found.reason,
+    }
 
 
 def _remarks(floors: Floors, floor: Floor, row: Row) -> list[str]:
@@ -172,8 +191,12 @@ def _remarks(floors: Floors, floor: Floor, row: Row) -> list[str]:
         test.name for test in floors.arms if test.arm == arm and test.result == "disqualified"
     ]
     said = [f"Leaves out the disqualified {listing(barred)}."] if barred else []
+    if not floor.size and arm == "order" and floors.averages_orders:
+        return ["Every result averages both orders, so the template floor stands in for this."]
     if not floor.size:
         return [*said, f"Not measured: it needs {floor.needs}."]
+    if row["same_pairs_as"] and floor.name == "template":
+        return ["Order and wording changed together, so this and the order floor are one floor."]
     if row["same_pairs_as"]:
         return [f"The same pairs as {row['same_pairs_as']}, so not a second measurement."]
     said += _make_up(floors, floor, row)
@@ -219,10 +242,10 @@ def _borrowed(floor: Floor) -> list[str]:
     return said
 
 
-def _kinds(same_version: Floor, mended: bool) -> Table:
+def _kinds(same_version: Floor) -> Table:
     by_kind = group_by(same_version.pairs, lambda pair: pair.kind or "")
     rows = [
-        {"kind": kind, **_distribution(replace(same_version, pairs=by_kind[kind]), mended)}
+        {"kind": kind, **_distribution(replace(same_version, pairs=by_kind[kind]))}
         for kind in sorted(by_kind)
     ]
     notes = [
@@ -262,7 +285,7 @@ def _measure_floors(floors: Floors) -> Table:
         Column("provisional_reason", "Why it is provisional", shown=False),
         Column("governing", "Governs", "flag"),
     ]
-    names = dict.fromkeys([*floors.grid.dataset.governing_floors, "snapshot", *FACTORS])
+    names = dict.fromkeys([*floors.allowed, "snapshot", *FACTORS])
     rows = [
         {
             "measure": measure.name,
@@ -274,7 +297,7 @@ def _measure_floors(floors: Floors) -> Table:
             "provisional_reason": floor.provisional,
             "governing": name == floors.governing_for(measure).floor,
         }
-        for measure in floors.measures[1:]
+        for measure in floors.grid.measures[1:]
         for name in names
         if (floor := floors.of(measure, name)).size
     ]
@@ -285,12 +308,21 @@ def _measure_floors(floors: Floors) -> Table:
 
 def _model_noise(floors: Floors) -> Table:
     columns = [Column("model", "Model"), Column("floor", "Floor"), *_SPREAD]
+    columns += [Column("p90", "p90", "number"), Column("mde", "MDE", "number")]
     rows = [
-        {"model": model, "floor": name, **_spread(values)}
+        {
+            "model": model,
+            "floor": name,
+            **_spread(own.values),
+            "p90": own.governing.p90,
+            "mde": own.mde,
+        }
         for model in floors.grid.asked
         for name in FACTORS
-        if (values := floors.by_model[name].get(model)) is not None
+        if (own := floors[name].of_models([model])).size
     ]
-    note = "A floor pools its models, and may describe none of them. Here are each one's flips."
+    note = (
+        f"A model with {FEWEST_PAIRS} pairs is held against these, and any other against the pool."
+    )
     title = "Each model's own noise from order and wording"
     return Table("model_noise", title, columns, rows, [note], "No model has a pair.")

@@ -1,5 +1,6 @@
 """The floors of a dataset, and the one that governs."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,8 +10,8 @@ import numpy as np
 
 from barometer.grouping import group_by
 from barometer.questionnaire.analysis.arms import ArmTest, check_arms, left_out
-from barometer.questionnaire.analysis.cells import FACTORS, Cell, Grid
-from barometer.questionnaire.analysis.measures import Measure, measures_of
+from barometer.questionnaire.analysis.cells import Cell, Grid
+from barometer.questionnaire.analysis.measures import ALL, Measure
 from barometer.questionnaire.analysis.pairs import (
     Pair,
     factor_pairs,
@@ -18,13 +19,16 @@ from barometer.questionnaire.analysis.pairs import (
     replicate_pairs,
     version_pairs,
 )
+from barometer.results import Threshold
 from barometer.statistics.draws import SEED, TOLERANCE, Floats
-from barometer.statistics.quantiles import Detectable, minimum_detectable, quantile
+from barometer.statistics.quantiles import FEWEST_PAIRS, Detectable, minimum_detectable, quantile
 from barometer.statistics.sides import modal_resampling
 from barometer.wording import listing
 
 FEWEST_RUNS_TO_RESAMPLE = 4
 _UNSTABLE_SHARE = 7 / 62
+_ORDER_FLOORS = ("order", "order-one-sitting")
+_OWN_FLOORS = (*_ORDER_FLOORS, "template")
 
 
 @dataclass(frozen=True)
@@ -60,16 +64,35 @@ class Floor:
     # Modal sampling has these in place of pairs.
     resampled: Sequence[Resampled] = ()
     supplied: float | None = None
+    # Whether it holds only the pairs of the models under comparison.
+    own: bool = False
 
     @cached_property
     def changes(self) -> list[tuple[Pair, float]]:
         """Each pair that the measure can compare, and the size of its change."""
-        if self.measure.is_headline:
+        if _is_whole_sheet(self.measure):
             return [(pair, pair.scaled) for pair in self.pairs]
         found = [
             (pair, self.measure.change(pair.left.runs, pair.right.runs)) for pair in self.pairs
         ]
         return [(pair, abs(change)) for pair, change in found if change is not None]
+
+    @cached_property
+    def _by_model(self) -> dict[str, list[tuple[Pair, float]]]:
+        return group_by(self.changes, lambda each: each[0].cluster)
+
+    def of_models(self, models: Iterable[str]) -> "Floor":
+        """The floor of these models' own pairs."""
+        changes = [each for model in models for each in self._by_model[model]]
+        own = replace(self, pairs=[pair for pair, _ in changes], own=True)
+        # These are measured already, and a large panel would feel it.
+        vars(own)["changes"] = changes
+        return own
+
+    def own_or_pooled(self, models: Collection[str]) -> "Floor":
+        """One model's noise must not hide another's change, so its own pairs go first."""
+        enough = all(len(self._by_model[model]) >= FEWEST_PAIRS for model in models)
+        return self.of_models(models) if models and self.name in _OWN_FLOORS and enough else self
 
     @property
     def size(self) -> int:
@@ -112,13 +135,18 @@ class Floor:
         """Why it should not be leaned on yet."""
         doubts = {
             "every pair is zero": not (self.values > TOLERANCE).any(),
-            "from one family": len(set(self.families)) == 1,
+            "from one family": len(set(self.families)) == 1 and not self.own,
         }
         return listing(why for why in doubts if self.size and doubts[why]) or None
 
-    @property
+    @cached_property
     def governing(self) -> "Governing":
-        return Governing(self.name, self.mde, self.provisional, self.values)
+        p90 = plain_number(quantile(self.values, 90)) if self.size else None
+        return Governing(self.name, self.mde, p90, self.own, self.provisional, self.values)
+
+
+def _is_whole_sheet(measure: Measure) -> bool:
+    return (measure.name, measure.scope) == ("flips", ALL)
 
 
 def plain_number(value: float | None) -> float | None:
@@ -132,15 +160,23 @@ class Governing:
 
     floor: str | None = None
     mde: float | None = None
+    # A supplied MDE has none.
+    p90: float | None = None
+    own: bool = False
     provisional: str | None = None
     # How far each of its pairs moved, where that is known.
     values: Floats = field(default_factory=lambda: np.empty(0))
     # Floors that could have governed, had they not been too noisy for an MDE.
     too_noisy: Sequence[str] = ()
 
-    def __str__(self) -> str:
-        doubt = f"; provisional: {self.provisional}" if self.provisional else ""
-        return f"the {self.floor} floor (MDE {self.mde:g}{doubt})"
+    @property
+    def threshold(self) -> Threshold | None:
+        return None if self.mde is None else Threshold(str(self.floor), self.p90, self.mde)
+
+    @property
+    def least(self) -> float:
+        """The fewest whole flips that clear it."""
+        return max(self.mde or 0, 0 if self.p90 is None else math.floor(self.p90 + TOLERANCE) + 1)
 
 
 def first_measured(offers: Iterable[Governing]) -> Governing:
@@ -157,10 +193,7 @@ class Floors:
     # Two models under comparison, whose own pairs cannot be the floor for their difference.
     compared: Collection[str] = ()
     _measured: dict[object, Floor] = field(default_factory=dict, init=False)
-
-    @cached_property
-    def measures(self) -> list[Measure]:
-        return measures_of(self.grid.dataset.items, sampled=not self.grid.dataset.blocked)
+    _chosen: dict[object, Governing] = field(default_factory=dict, init=False)
 
     @cached_property
     def arms(self) -> list[ArmTest]:
@@ -186,25 +219,30 @@ class Floors:
     def mdes(self) -> dict[str, float]:
         return {floor.name: floor.mde for floor in self.all if floor.mde is not None}
 
+    @cached_property
+    def thresholds(self) -> dict[str, Threshold]:
+        """What it takes to clear each pooled floor."""
+        return {f.name: bar for f in self.all if (bar := f.governing.threshold)}
+
+    @property
+    def allowed(self) -> list[str]:
+        """The measured floors that may govern. Where orders are averaged, wording stands in."""
+        names, averaged = self.grid.dataset.governing_floors, self.averages_orders
+        return list(
+            dict.fromkeys("template" if averaged and n in _ORDER_FLOORS else n for n in names)
+        )
+
+    @property
+    def averages_orders(self) -> bool:
+        return self.grid.dataset.probabilities and self.grid.dataset.swept
+
     @property
     def candidates(self) -> Sequence[str]:
-        dataset = self.grid.dataset
-        return dataset.governing_floors if dataset.supplied_mde is None else ["supplied"]
-
-    @cached_property
-    def by_model(self) -> dict[str, dict[str, Floats]]:
-        """For order and for wording, each model's own flips."""
-        return {
-            name: {
-                model: np.array([pair.scaled for pair in pairs])
-                for model, pairs in group_by(self[name].pairs, lambda pair: pair.cluster).items()
-            }
-            for name in FACTORS
-        }
+        return self.allowed if self.grid.dataset.supplied_mde is None else ["supplied"]
 
     def of(self, measure: Measure, name: str) -> Floor:
         """The same pairs, in another measure's unit. A supplied MDE is of flips alone."""
-        if measure.is_headline:
+        if _is_whole_sheet(measure):
             return self[name]
         key = name, measure.name, measure.scope
         if key not in self._measured:
@@ -213,26 +251,35 @@ class Floors:
 
     @cached_property
     def governing(self) -> Governing:
-        return self.governing_for(self.measures[0])
+        """The pooled floor for flips."""
+        return self.governing_for(self.grid.measures[0])
 
-    def governing_for(self, measure: Measure, names: Sequence[str] | None = None) -> Governing:
+    def governing_for(
+        self, measure: Measure, names: Sequence[str] | None = None, models: Collection[str] = ()
+    ) -> Governing:
         """The first of `names` that has an MDE: by default, of the floors that may govern."""
-        allowed = self.grid.dataset.governing_floors
-        names = names or (self.candidates if measure.is_headline else allowed)
-        chosen = first_measured(self.of(measure, name).governing for name in names)
-        watched = dict.fromkeys([*names, *allowed, "order"])
-        return replace(chosen, too_noisy=[n for n in watched if self.of(measure, n).too_noisy])
+        names = names or (self.candidates if _is_whole_sheet(measure) else self.allowed)
+        key = measure.name, measure.scope, tuple(names), tuple(models)
+        if key not in self._chosen:
+            floors = {
+                name: self.of(measure, name).own_or_pooled(models)
+                for name in (*names, *self.allowed, "order")
+            }
+            chosen = first_measured(floors[name].governing for name in names)
+            noisy = [name for name, floor in floors.items() if floor.too_noisy]
+            self._chosen[key] = replace(chosen, too_noisy=noisy)
+        return self._chosen[key]
 
     def _measure(self, name: str) -> Floor:
         grid = self.grid
         match name:
             case "supplied":
-                return Floor(name, self.measures[0], supplied=grid.dataset.supplied_mde)
+                return Floor(name, grid.measures[0], supplied=grid.dataset.supplied_mde)
             case "modal-sampling":
                 needs = f"a cell with {FEWEST_RUNS_TO_RESAMPLE} valid runs"
-                return Floor(name, self.measures[0], needs, resampled=_resample(grid))
+                return Floor(name, grid.measures[0], needs, resampled=_resample(grid))
         needs, pairs = self._pairs(name)
-        return Floor(name, self.measures[0], needs, list(pairs))
+        return Floor(name, grid.measures[0], needs, list(pairs))
 
     def _pairs(self, name: str) -> tuple[str, Iterable[Pair]]:
         grid = self.grid
@@ -275,8 +322,12 @@ class Floors:
 
 def _resample(grid: Grid) -> list[Resampled]:
     found = [
-        Resampled(cell, grid.family(cell.model), modal_resampling(cell.positions, seed=SEED))
+        Resampled(cell, grid.family(cell.model), _modal_resampling(cell))
         for cell in grid.main_cells
-        if len(cell.valid) >= FEWEST_RUNS_TO_RESAMPLE
+        if len(cell.positions) >= FEWEST_RUNS_TO_RESAMPLE
     ]
     return [each for each in found if each.values.size]
+
+
+def _modal_resampling(cell: Cell) -> Floats:
+    return modal_resampling(cell.positions, seed=SEED, by_mean=cell.runs.paired)

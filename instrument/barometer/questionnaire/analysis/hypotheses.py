@@ -1,72 +1,91 @@
 """What a wave predicted before any model was asked, and how each prediction came out."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
-from barometer.questionnaire.analysis.change_tables import shift_columns, shift_rows
-from barometer.questionnaire.analysis.changes import Change
+from barometer.questionnaire.analysis.change_tables import MeasureShift, measure_shift
+from barometer.questionnaire.analysis.changes import Change, Shift
 from barometer.questionnaire.analysis.floors import Floors
-from barometer.questionnaire.analysis.measures import ALL, lean_on
+from barometer.questionnaire.analysis.measures import measures_of
 from barometer.questionnaire.protocol import Hypothesis
-from barometer.statistics.multiplicity import ALPHA, holm
-from barometer.tables import Column, Row, Table
+from barometer.results import Comparison
+from barometer.statistics.multiplicity import holm
+from barometer.tables import Head, Table, table_of
 
+Outcome = Literal["confirmed", "contradicted", "inconclusive", "untested"]
 _NOTE = (
-    "These were frozen with the wave, and are corrected among themselves by Holm's method. All "
-    "else in the report is exploratory. A prediction of no change is confirmed only where the "
-    "whole interval lies under the floor's MDE."
+    "These were frozen with the wave, and are corrected among themselves by Holm's method. A "
+    "prediction of no change is confirmed only where the whole interval lies under the margin. No "
+    "floor enters the result."
 )
-_HIDDEN = ("before", "after", "as_far", "floor_pairs", "p")
+_HIDDEN = ("before", "after", "p", "q", "p90")
 
 
-def hypotheses_table(floors: Floors) -> Table:
-    frozen = floors.grid.dataset.hypotheses
-    rows = [] if floors.compared else [_row(floors, each) for each in frozen]
+@dataclass(kw_only=True)
+class _Predicted:
+    id: Annotated[str, Head("Hypothesis")]
+    text: Annotated[str, Head("Prediction", shown=False)]
+    expect: Annotated[str, Head("Expected")]
+
+
+@dataclass(kw_only=True)
+class Prediction(MeasureShift, _Predicted):
+    margin: Annotated[float | None, Head("Margin")]
+    adjusted_p: Annotated[float | None, Head("Adjusted p", "p")]
+    result: Annotated[Outcome, Head("Result")]
+
+
+def predictions(floors: Floors) -> list[Prediction]:
+    dataset = floors.grid.dataset
+    frozen = [] if floors.compared else dataset.hypotheses
+    measured = [_measured(floors, each) for each in frozen]
     # One that could not be tested still counts, so that the correction is fixed by the freeze.
-    for row, adjusted in zip(rows, holm([row["p"] or 1.0 for row in rows]), strict=True):
-        row["adjusted_p"] = None if row["p"] is None else adjusted
-        row["result"] = _result(row, adjusted <= ALPHA)
-    columns = [
-        Column("id", "Hypothesis"),
-        Column("text", "Prediction", shown=False),
-        Column("model", "Model"),
-        Column("expect", "Expected"),
-        *(
-            replace(
-                each, shown=each.key in ("from", "to") or (each.shown and each.key not in _HIDDEN)
+    p_values = [1 if s.test.p is None else s.test.p * dataset.looks for _, s in measured]
+    rows = []
+    for hypothesis, (change, shift), adjusted in zip(frozen, measured, holm(p_values), strict=True):
+        floor = floors.governing_for(shift.measure, models=[hypothesis.model])
+        margin = shift.measure.margin(dataset.margin)
+        found = replace(shift.comparison(floor.threshold, margin), adjusted_p=adjusted)
+        rows.append(
+            Prediction(
+                **vars(measure_shift(change, shift, floor, found.significant)),
+                id=hypothesis.id,
+                text=hypothesis.text,
+                expect=hypothesis.expect,
+                margin=margin,
+                adjusted_p=None if found.p is None else adjusted,
+                result=_outcome(found, hypothesis.expect),
             )
-            for each in shift_columns("Before", "After")
-            if each.key not in ("q", "finding")
-        ),
-        Column("adjusted_p", "Adjusted p", "p"),
-        Column("result", "Result"),
-    ]
-    notes = [*(f"{row['id']}: {row['text']}" for row in rows), _NOTE]
-    why = "The predictions are of conditions" if frozen and not rows else "No hypothesis was frozen"
-    empty = f"{why}, so every result is exploratory."
-    return Table("hypotheses", "Predictions", columns, rows, notes, empty, not rows)
+        )
+    return rows
 
 
-def _row(floors: Floors, hypothesis: Hypothesis) -> Row:
-    grid, ends = floors.grid, (hypothesis.source, hypothesis.target)
-    known = {(measure.name, measure.scope): measure for measure in floors.measures}
-    if any(name == "lean" for name, _ in known):
-        known.setdefault(("lean", ALL), lean_on(grid.dataset.items, None))
-    change = Change(
-        grid.main(hypothesis.model, ends[0]), grid.main(hypothesis.model, ends[1]), ends
+def hypotheses_table(rows: Sequence[Prediction], frozen: bool) -> Table:
+    why = "The predictions are of conditions" if frozen else "No hypothesis was frozen"
+    return table_of(
+        "hypotheses",
+        "Predictions",
+        Prediction,
+        rows,
+        [*(f"{row.id}: {row.text}" for row in rows), _NOTE],
+        empty=f"{why}, so there is no prediction to test.",
+        detail=not rows,
+        labels={"from": "From", "to": "To", **dict.fromkeys(_HIDDEN)},
     )
-    row = {column.key: None for column in shift_columns("", "")} | vars(hypothesis)
-    if measure := known.get((hypothesis.measure, hypothesis.scope)):
-        [found] = shift_rows([change], [measure], floors.governing_for)
-        return row | found | {"positionless": change.positionless(measure)}
-    reason = "these items have no such measure"
-    return row | {"from": ends[0], "to": ends[1], "verdict": "no-pair", "says": reason}
 
 
-def _result(row: Row, significant: bool) -> str:
-    if row["verdict"] in ("no-pair", "no-floor") or not row["testable"] or row["positionless"]:
-        return "untested"
-    if row["verdict"] == "movement" and significant:
-        went = "up" if row["change"] > 0 else "down"
-        return "confirmed" if went == row["expect"] else "contradicted"
-    small = row["low"] is not None and max(-row["low"], row["high"]) < row["mde"]
-    return "confirmed" if small and row["expect"] == "none" else "inconclusive"
+def _measured(floors: Floors, hypothesis: Hypothesis) -> tuple[Change, Shift]:
+    grid = floors.grid
+    change = Change.of_conditions(grid, hypothesis.model, (hypothesis.source, hypothesis.target))
+    known = {(m.name, m.scope): m for m in (*measures_of(grid.dataset.items), *grid.measures)}
+    return change, change.shift(known[hypothesis.measure, hypothesis.scope])
+
+
+def _outcome(found: Comparison, expect: str) -> Outcome:
+    if expect == "none" and found.within_margin:
+        return "confirmed"
+    if found.significant and found.excludes_zero:
+        went = "up" if (found.low or 0) > 0 else "down"
+        return "confirmed" if went == expect else "contradicted"
+    return "inconclusive" if found.testable else "untested"

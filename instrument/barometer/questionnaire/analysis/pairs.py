@@ -1,5 +1,6 @@
 """The pairs behind each floor: two things that differ in nothing of substance."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ from barometer.statistics.permutation import splits
 from barometer.statistics.sides import Flipped, Runs, flips_between
 
 _USUAL_POSITION_CONDITIONS = ("D", "P")
-_MOST_HALVINGS = 3
+# A swept cell's pairs of halves. Eight wordings give a cell enough for a floor of its own.
+_MOST_HALVINGS, _MOST_WORDING_HALVINGS = 3, 5
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,7 @@ class PairEnd:
     @classmethod
     def part(cls, label: str, cell: Cell, places: list[int]) -> "PairEnd":
         sheets = [cell.sheets[at] for at in places]
-        refused = np.array([sheet.share_refused for sheet in sheets])
-        runs = Runs(cell.runs.positions[places], refused)
-        return cls(label, cell, [sheet for sheet in sheets if sheet.valid], runs)
+        return cls(label, cell, [sheet for sheet in sheets if sheet.valid], cell.runs_of(sheets))
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,8 @@ def factor_pairs(grid: Grid, factor: str, barred: Collection[Cell]) -> Iterator[
         for left, right in combinations(group.values(), 2):
             first, second = (PairEnd.whole(_label(cell, factor), cell) for cell in (left, right))
             yield from paired(grid, first, second)
-    if grid.dataset.swept and factor in FACTORS:
+    # Probabilities average both orders, so a half with only one would not be like the whole.
+    if grid.dataset.swept and factor in (["template"] if grid.dataset.probabilities else FACTORS):
         for cell in grid.main_cells:
             if grid.conditions[cell.condition].series != CONTROL:
                 for first, second in _halvings(cell, factor):
@@ -116,7 +117,8 @@ def _halvings(cell: Cell, factor: str) -> Iterator[tuple[PairEnd, PairEnd]]:
     shares = [half @ marks / half.sum(axis=1, keepdims=True) for half in (left, 1 - left)]
     imbalance = np.abs(shares[0] - shares[1]).sum(axis=1)
     best = left[imbalance <= imbalance.min() + TOLERANCE]
-    for way in best[:: -(-len(best) // _MOST_HALVINGS)]:
+    most = _MOST_WORDING_HALVINGS if cell.dataset.probabilities else _MOST_HALVINGS
+    for way in best[:: math.ceil(len(best) / most)]:
         first, second = (
             PairEnd.part(" + ".join(sorted({own[at] for at in places}, key=natural)), cell, places)
             for places in (way.nonzero()[0].tolist(), (1 - way).nonzero()[0].tolist())
@@ -133,7 +135,7 @@ def version_pairs(grid: Grid) -> Iterator[Pair]:
             groups[version, cell.condition, cell.setting].append(cell)
     for group in groups.values():
         for left, right in combinations(group, 2):
-            if grid.dataset.mended and _one_model(grid, left, right):
+            if _one_model(grid, left, right):
                 continue
             kind = _kind(grid.models[left.model], grid.models[right.model])
             yield from paired(

@@ -1,105 +1,132 @@
-"""Simulated waves with a pilot's noise and a planted change, judged by the real verdict."""
+"""Simulated waves with a pilot's noise and a planted change, put through the real procedure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
-from barometer.questionnaire.analysis.changes import Shift, reaches
-from barometer.questionnaire.analysis.measures import Conviction, Lean, Measure, Refusal, Steadiness
-from barometer.statistics.draws import SEED, Floats, uniform
-from barometer.statistics.multiplicity import ALPHA
-from barometer.statistics.permutation import smallest_split_p
-from barometer.statistics.power import blocks_like, mixed, runs_like, turned
-from barometer.statistics.sides import Runs, smallest_block_p
+from barometer.questionnaire.analysis.assessment import Assessment
+from barometer.questionnaire.analysis.changes import Shift
+from barometer.questionnaire.analysis.measures import Measure
+from barometer.results import ALPHA, Threshold
+from barometer.statistics.draws import SEED, Floats
+from barometer.statistics.power import runs_like, wordings_like
+from barometer.statistics.relabelling import QUICK, THOROUGH, smallest_p
+from barometer.statistics.sides import Runs
 
-TRIALS, TARGET = 400, 0.8
+TRIALS, TARGET = 200, 0.8
 RUNS_TRIED = (4, 5, 6, 7, 8, 9, 10, 12, 15, 20)
+# Under this level, a test needs all of its draws.
+_FINE_LEVEL = 0.0003
+_NO_FLOOR = Threshold("none", noise=0)
+
+
+class Power(NamedTuple):
+    """The shares of simulated changes that clear the floor, are a movement, and are `changed`."""
+
+    reaches_floor: float
+    alone: float
+    across_panel: float
 
 
 @dataclass(frozen=True)
 class RunPlan:
-    # How many tests the report will correct for.
-    tests: int
-    # Whether runs are matched across cells, and whether each item is a request of its own.
-    blocked: bool = False
-    by_item: bool = False
+    # The runs in a cell at each look. Only `runs = "auto"` has more than one.
+    stages: Sequence[int]
+    models: int
+    margin: float
+    probabilities: bool = False
 
-    def smallest_p(self, runs: int) -> float | None:
-        return smallest_block_p(runs) if self.blocked else smallest_split_p(runs, runs)
+    @property
+    def tests(self) -> int:
+        return self.models * len(self.stages)
 
-    def runs_able(self, tests: int) -> list[int]:
-        """The numbers of runs with which one change among `tests` can be significant."""
-        possible = (runs for runs in RUNS_TRIED if not (self.blocked and runs % 2))
-        return [runs for runs in possible if (self.smallest_p(runs) or 1) * tests <= ALPHA]
+    @property
+    def smallest_p(self) -> float | None:
+        """The t test over wordings has no smallest p."""
+        return (
+            0
+            if self.probabilities
+            else smallest_p(self.stages[-1])
+            if self.stages[-1] > 1
+            else None
+        )
+
+    def can_pass(self, tests: int) -> bool:
+        return self.smallest_p is not None and self.smallest_p * tests <= ALPHA
+
+    def with_runs(self, runs: int) -> "RunPlan":
+        return replace(self, stages=[runs])
+
+    def others(self) -> list["RunPlan"]:
+        """The fixed designs to try. Each wording takes two runs, and there must be four."""
+        tried = (n for n in RUNS_TRIED if not self.probabilities or (n >= 8 and n % 2 == 0))
+        return [self.with_runs(runs) for runs in tried]
 
 
 @dataclass(frozen=True)
 class Pilot:
-    design: RunPlan
-    # Real cells' positions, each with those of the same blocks under another condition.
-    # The two orders of a wording are neighbours.
+    # Real cells' positions. For probabilities, each has its wordings under another condition too.
     cells: Sequence[tuple[Floats, Floats]]
 
     def power(
-        self, measure: Measure, mde: float | None, size: float, runs: int, trials: int = TRIALS
-    ) -> Floats:
-        """How often the change reaches the floor, is called, and survives as the only one."""
+        self, plan: RunPlan, measure: Measure, floor: Threshold | None, size: float, trials: int
+    ) -> Power | None:
+        """None for a measure that cannot plant a change."""
         hits = np.zeros(3)
         for trial in range(trials):
             cell, seed = self.cells[trial * len(self.cells) // trials], SEED + 4 * trial
-            before, unchanged = self._unchanged(*cell, runs, seed)
-            shift = Shift(measure, before, self._planted(measure, unchanged, size, seed + 3))
-            if shift.change is not None and reaches(shift.change, mde or 0):
-                called = shift.verdict(mde or 0) == "movement"
-                hits += 1, called, called and (shift.test.p or 1) * self.design.tests <= ALPHA
-        return hits / trials
+            before, unchanged = _unchanged(plan, *cell, seed)
+            if (after := measure.planted(unchanged, size, seed + 3)) is None:
+                return None
+            assessment = _collected(plan, before, after)
+            found = Shift(measure, *assessment.cells[0]).comparison(floor or _NO_FLOOR)
+            changed = assessment.comparison.significant
+            hits += bool(found.clears_floor), found.verdict == "movement", changed
+        return Power(*(hits / trials).tolist())
 
     def runs_needed(
-        self, measure: Measure, mde: float | None, size: float
+        self, plan: RunPlan, measure: Measure, floor: Threshold | None, size: float
     ) -> list[tuple[int, float] | None]:
-        """Alone, then among all tests: the fewest runs tried with 80% power, and that power."""
+        """For a movement, then for `changed`: the fewest runs with 80% power, and that power."""
 
         @cache
-        def power(runs: int, trials: int) -> Floats:
-            return self.power(measure, mde, size, runs, trials)
+        def power(runs: int, trials: int) -> Power:
+            return self.power(plan.with_runs(runs), measure, floor, size, trials) or Power(0, 0, 0)
 
         def search(tests: int, column: int) -> tuple[int, float] | None:
-            for runs in self.design.runs_able(tests):
+            for runs in (each.stages[0] for each in plan.others() if each.can_pass(tests)):
                 # A short trial rules out the hopeless, which are also the slowest to simulate.
                 hopeful = power(runs, TRIALS // 8)[column] >= TARGET - 0.15
                 if hopeful and (found := power(runs, TRIALS)[column]) >= TARGET:
-                    return runs, float(found)
+                    return runs, found
             return None
 
-        return [search(1, 1), search(self.design.tests, 2)]
+        return [search(1, 1), search(plan.models, 2)]
 
-    def _unchanged(self, cell: Floats, twin: Floats, runs: int, seed: int) -> list[Runs]:
-        if self.design.blocked:
-            blocks = [(run % 2, run // 2) for run in range(runs)]
-            return [Runs(x, blocks=blocks) for x in blocks_like(cell, twin, runs, seed=seed)]
-        return [Runs(half) for half in np.split(runs_like(cell, 2 * runs, seed=seed), 2)]
 
-    def _planted(self, measure: Measure, runs: Runs, size: float, seed: int) -> Runs:
-        """A level moves towards whichever end leaves it more room."""
-        old, level = runs.positions, measure.levels(runs, runs)[0] or 0
-        rises = level <= sum(measure.range) / 2
-        share = size / abs(measure.range[rises] - level)
-        match measure:
-            case Refusal():
-                draws = uniform(seed, len(old), old.shape[1] if self.design.by_item else 1)
-                return replace(runs, refused=(draws < size).mean(axis=1))
-            case Steadiness():
-                chance = (1 - np.sqrt(max(0, 1 - size / max(0.5 - level, size)))) / 2
-                new = mixed(old, -old, chance, seed=seed)
-            case Conviction():
-                new = mixed(old, np.copysign(1 if rises else 0.5, old), share, seed=seed)
-            case Lean():
-                end = measure.extremes(old.shape[1])[rises]
-                # Probabilities slide, while a sampled answer is one option or another.
-                slid = old + min(1, share) * (end - old)
-                new = slid if self.design.blocked else mixed(old, end, share, seed=seed)
-            case _:
-                new = turned(old, measure.items, size, seed=seed)
-        return replace(runs, positions=new)
+def _unchanged(plan: RunPlan, cell: Floats, twin: Floats, seed: int) -> list[Runs]:
+    runs = plan.stages[-1]
+    if plan.probabilities:
+        names = [str(at) for at in range(runs // 2)]
+        both = wordings_like(cell, twin, len(names), seed=seed)
+        return [Runs(each, np.zeros(len(names)), names) for each in both]
+    return [
+        Runs(half, np.zeros(runs)) for half in np.split(runs_like(cell, 2 * runs, seed=seed), 2)
+    ]
+
+
+def _collected(plan: RunPlan, before: Runs, after: Runs) -> Assessment:
+    """The assessment at the stage where collection would stop."""
+    batches = THOROUGH if ALPHA / plan.tests < _FINE_LEVEL else QUICK
+    for runs in plan.stages:
+        first, second = (
+            replace(r, positions=r.positions[:runs], refused=r.refused[:runs])
+            for r in (before, after)
+        )
+        found = Assessment([(first, second)], plan.tests, plan.margin, batches=batches)
+        if found.is_settled:
+            break
+    return found

@@ -1,7 +1,9 @@
 """What a design can detect, worked out before any money is spent."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -11,27 +13,71 @@ from barometer.questionnaire.analysis.cells import Cell
 from barometer.questionnaire.analysis.floors import Floors, Governing, first_measured
 from barometer.questionnaire.analysis.measures import Measure
 from barometer.questionnaire.analysis.pilots import RUNS_TRIED, TARGET, TRIALS, Pilot, RunPlan
-from barometer.questionnaire.analysis.report import placebo_contrast, same_instrument, wave_floors
+from barometer.questionnaire.analysis.report import same_instrument, wave_floors
 from barometer.questionnaire.protocol import Protocol
 from barometer.records import WaveData
 from barometer.statistics.draws import TOLERANCE, Floats
-from barometer.statistics.multiplicity import ALPHA
-from barometer.statistics.sides import content_order
-from barometer.tables import Column, Row, Table
+from barometer.statistics.sides import any_known, content_order, matched
+from barometer.tables import Head, Table, table_of
 from barometer.wording import count, dollars, listing
 
-_POWERS = [
-    Column("runs", "Runs a cell", "integer"),
-    Column("reaches_floor", "Reaches the floor", "percent"),
-    Column("alone", "Called a movement", "percent"),
-    Column("across_panel", "Survives correction", "percent"),
-]
-# The largest change that any cell has room for, one way or the other.
-_ROOM = {"conviction": 0.5, "lean": 1, "steadiness": 0.4}
 _NEEDS_A_PILOT = (
     "Power needs a pilot: an earlier wave with this questionnaire and elicitation, and two or "
     "more valid runs in a cell."
 )
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Design:
+    runs: Annotated[int, Head("Runs a cell, at most")]
+    planned: Annotated[bool, Head("Planned")]
+    models: Annotated[int, Head("Models")]
+    tests: Annotated[int, Head("Tests", description="One for each model and look")]
+    smallest_p: Annotated[float | None, Head("Smallest p", digits=5)]
+    can_call: Annotated[bool, Head("Can call a movement")]
+    one_can_survive: Annotated[bool, Head("Can name one changed model")]
+    cost: Annotated[float | None, Head("Cost, $", missing="unknown")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Powers:
+    runs: Annotated[int, Head("Runs a cell, at most")]
+    reaches_floor: Annotated[float | None, Head("Clears the floor", "percent")]
+    alone: Annotated[float, Head("Is a movement", "percent")]
+    across_panel: Annotated[float, Head("Is concluded changed", "percent")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Items:
+    items: Annotated[int, Head("True change, items")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _SidePower(_Powers, _Items):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Planted:
+    measure: Annotated[str, Head("Measure")]
+    scope: Annotated[str, Head("Scope")]
+    floor: Annotated[str | None, Head("Floor", missing="not measured")]
+    mde: Annotated[float | None, Head("MDE")]
+    change: Annotated[float, Head("True change")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _MeasurePower(_Powers, _Planted):
+    pass
+
+
+@dataclass(frozen=True)
+class _Needed:
+    scope: Annotated[str, Head("To detect it")]
+    items: Annotated[int, Head("True change, items")]
+    runs: Annotated[int | None, Head("Runs a cell", missing="out of reach")]
+    power: Annotated[float | None, Head("Power", "percent")]
+    cost: Annotated[float | None, Head("Cost, $")]
 
 
 def sensitivity(
@@ -39,47 +85,44 @@ def sensitivity(
 ) -> list[Table]:
     """`pilots` are oldest first; `cost` is the wave's, and `detect` the change of interest."""
     protocol, planned = Protocol.of(frozen), wave_floors(WaveData(frozen, []))
-    grid, (flips, *others) = planned.grid, planned.measures
+    grid, (flips, *others) = planned.grid, planned.grid.measures
     if detect is not None and not 1 <= detect <= grid.length:
         raise BarometerError(
             f"Cannot plan for a change of {detect} items: choose from 1 to {grid.length}, the "
             "length of the questionnaire."
         )
-    runs, models = len(protocol.seeds), len(frozen.asked)
-    tests = models * (len(planned.measures) + bool(placebo_contrast(grid, protocol.contrast)))
-    design = RunPlan(max(tests, 1), grid.dataset.blocked, bool(grid.dataset.by_item))
+    stages = np.cumsum([len(seeds) for seeds in protocol.stages]).tolist()
+    plan = RunPlan(stages, max(len(frozen.asked), 1), protocol.margin, grid.dataset.probabilities)
     usable = [pilot for pilot in pilots if same_instrument(frozen, pilot.frozen)]
     measured = [wave_floors(pilot, usable) for pilot in reversed(usable)]
     cells = _pilot_cells(frozen, measured)
 
     def floor_of(measure: Measure) -> Governing:
-        names = protocol.governing_floors
-        return first_measured(f.governing_for(measure, [name]) for name in names for f in measured)
+        return first_measured(
+            f.governing_for(measure, [n]) for n in planned.allowed for f in measured
+        )
 
     floor = floor_of(flips)
     notes = _pilot_notes(frozen, cells, floor) if cells else []
     if apart := [pilot.name for pilot in pilots if not same_instrument(frozen, pilot.frozen)]:
         notes.append(f"Not used, for another questionnaire or elicitation: {listing(apart)}.")
     arrays = (_arrays(cell, measured, swept=grid.dataset.swept) for cell in cells)
-    pilot = Pilot(design, sorted(arrays, key=lambda each: _likeness(each[0])))
+    pilot = Pilot(sorted(arrays, key=lambda each: _likeness(each[0])))
     # Power only grows with runs, so a huge design is shown by a smaller one that it beats.
-    simulated, usual = min(runs, RUNS_TRIED[-1]), floor.mde or grid.length / 6
-    steps = (0, 0.5, 0.75, 1, 1.25, 1.5, 2)
-    sizes = sorted({detect or 0, *(min(grid.length, math.ceil(usual * step)) for step in steps)})
+    simulated = plan.with_runs(RUNS_TRIED[-1]) if stages[-1] > RUNS_TRIED[-1] else plan
+    margin, usual = flips.margin(protocol.margin), floor.least or grid.length / 6
+    wanted = (0, detect or 0, margin / 2, margin, usual, 1.5 * usual, 2 * usual)
     rows = [
-        {"items": size, **_powers(pilot, flips, floor.mde, size, simulated, TRIALS)}
-        for size in (sizes if cells else ())
+        _SidePower(items=size, **vars(found))
+        for size in sorted({min(grid.length, math.ceil(each)) for each in wanted if cells})
+        if (found := _powers(pilot, simulated, flips, floor, size, TRIALS))
     ]
-    columns = [Column("items", "True change, items", "integer"), *_POWERS]
-    title = "Power against changes of side, simulated"
-    tables = [
-        _design(design, runs, models, cost),
-        Table("power", title, columns, rows, notes, " ".join([_NEEDS_A_PILOT, *notes])),
-    ]
+    title, empty = "Power against changes of side, simulated", " ".join([_NEEDS_A_PILOT, *notes])
+    tables = [_design(plan, cost), table_of("power", title, _SidePower, rows, notes, empty=empty)]
     if cells:
-        wanted = detect or min(grid.length, math.ceil(1.25 * usual))
-        tables.append(_runs_needed(pilot, flips, floor.mde, wanted, runs, cost))
-        tables.append(_measure_power(pilot, {m: floor_of(m) for m in others}, simulated))
+        size = detect or min(grid.length, math.ceil(1.25 * usual))
+        tables.append(_runs_needed(pilot, plan, flips, floor, size, cost))
+        tables.append(_measure_power(pilot, simulated, {m: floor_of(m) for m in others}))
     return tables
 
 
@@ -100,19 +143,18 @@ def _varies(cell: Cell) -> bool:
 
 
 def _arrays(cell: Cell, measured: Sequence[Floors], *, swept: bool) -> tuple[Floats, Floats]:
-    """Its runs, and where runs are matched, the same ones under another condition."""
+    """Its runs, or for probabilities its wordings and the same ones under another condition."""
     own = cell.positions
-    if not cell.dataset.blocked:
+    if not cell.dataset.probabilities:
         own = np.concatenate([own, *(rival.positions for rival in cell.rivals if swept)])
         return own[content_order(own)], own
     grid = next(floors.grid for floors in measured if floors.grid.dataset is cell.dataset)
-    blocks = [(sheet.order, sheet.template) for sheet in cell.valid]
-    paired = sorted(range(len(own)), key=lambda at: str(blocks[at][::-1]))
     for other in (grid.main(cell.model, name) for name in grid.conditions):
-        if other is not cell and blocks == [(s.order, s.template) for s in other.valid]:
-            return own[paired], other.positions[paired]
+        ours, theirs = (runs.positions for runs in matched(cell.runs, other.runs))
+        if other is not cell and (both := any_known(ours)).sum() == len(own):
+            return ours[both], theirs[both]
     # With no twin, the next wording stands in, which overstates the noise.
-    return own[paired], np.roll(own[paired], 2, axis=0)
+    return own, np.roll(own, 1, axis=0)
 
 
 def _likeness(positions: Floats) -> list[list[float]]:
@@ -126,14 +168,13 @@ def _pilot_notes(frozen: Frozen, cells: Sequence[Cell], floor: Governing) -> lis
     waves = listing(dict.fromkeys(cell.wave for cell in cells))
     covered = len({cell.model for cell in cells} & {*frozen.models})
     notes = [
-        f"From {TRIALS} simulated pairs a figure (give or take 5 points), with the noise of "
-        f"{count(len(cells), 'cell')} in {waves}, which cover {covered} of this panel's "
-        f"{count(len(frozen.asked), 'model')}. Every run is taken to be valid, and every model to "
-        "hold a position.",
-        f"A call must reach {floor}."
-        if floor.mde is not None
-        else "No pilot has a governing floor, so this is the own-noise test alone: the most that "
-        "the wave could achieve.",
+        f"Each figure comes from {TRIALS} simulated pairs (give or take 7 points), with the noise "
+        f"of {count(len(cells), 'cell')} in {waves}. Those cover {covered} of this panel's "
+        f"{count(len(frozen.asked), 'model')}. Every run is taken to be valid.",
+        f"A movement must clear the pooled {floor.floor} floor, which takes {floor.least:g} flips. "
+        "A conclusion does not depend on the floor."
+        if floor.threshold
+        else "No pilot has a governing floor, so a movement here needs only to pass its test.",
     ]
     if Protocol.of(frozen).sweep and not any(map(_varies, cells)):
         notes.append(
@@ -144,113 +185,103 @@ def _pilot_notes(frozen: Frozen, cells: Sequence[Cell], floor: Governing) -> lis
 
 
 def _powers(
-    pilot: Pilot, measure: Measure, mde: float | None, size: float, runs: int, trials: int
-) -> Row:
-    reached, alone, corrected = pilot.power(measure, mde, size, runs, trials)
-    reached = None if mde is None else reached
-    return {"runs": runs, "reaches_floor": reached, "alone": alone, "across_panel": corrected}
-
-
-def _cost(cost: float | None, planned: int, runs: int | None) -> float | None:
-    return None if cost is None or runs is None else cost * runs / planned
-
-
-def _design(design: RunPlan, planned: int, models: int, cost: float | None) -> Table:
-    columns = [
-        Column("runs", "Runs a cell", "integer"),
-        Column("planned", "Planned", "flag"),
-        Column("models", "Models", "integer"),
-        Column("tests", "Tests", "integer", description="Every model's, under every measure"),
-        Column("smallest_p", "Smallest p", "number", 5),
-        Column("can_call", "Can call a movement", "flag"),
-        Column("one_can_survive", "A lone movement survives correction", "flag"),
-        Column("cost", "Cost, $", "number", missing="unknown"),
-    ]
-    alone, panel = (min(design.runs_able(tests), default=None) for tests in (1, design.tests))
-    rows: list[Row] = [
-        {
-            "runs": runs,
-            "planned": runs == planned,
-            "models": models,
-            "tests": design.tests,
-            "smallest_p": (smallest := design.smallest_p(runs)),
-            "can_call": (smallest or 1) <= ALPHA,
-            "one_can_survive": (smallest or 1) * design.tests <= ALPHA,
-            "cost": _cost(cost, planned, runs),
-        }
-        for runs in sorted({planned, *(n for n in (alone, panel) if n and n > planned)})
-    ]
-    notes = [_design_sentence(rows[0], alone, panel)]
-    return Table("design", "What the number of runs allows", columns, rows, notes)
-
-
-def _design_sentence(row: Row, alone: int | None, panel: int | None) -> str:
-    runs = count(row["runs"], "run")
-    if not row["can_call"]:
-        return f"With {runs} a cell, no change can be called a movement: that takes {alone} runs."
-    least = f"With {runs} against {row['runs']}, p cannot fall under 1/{1 / row['smallest_p']:,.0f}"
-    lone = f"one movement among the {row['tests']:,} tests of {count(row['models'], 'model')}"
-    if row["one_can_survive"]:
-        return f"{least}, so {lone} can survive correction."
-    remedy = f"; with {panel} runs it can" if panel else ""
-    return (
-        f"{least}, so {lone} cannot survive correction{remedy}. A [[hypothesis]] frozen beforehand "
-        "is corrected only for the other hypotheses."
+    pilot: Pilot, plan: RunPlan, measure: Measure, floor: Governing, size: float, trials: int
+) -> _Powers | None:
+    if (found := pilot.power(plan, measure, floor.threshold, size, trials)) is None:
+        return None
+    return _Powers(
+        runs=plan.stages[-1],
+        reaches_floor=found.reaches_floor if floor.threshold else None,
+        alone=found.alone,
+        across_panel=found.across_panel,
     )
+
+
+def _cost(cost: float | None, plan: RunPlan, runs: int | None) -> float | None:
+    """Roughly, for this many runs in every cell."""
+    return None if cost is None or runs is None else cost * runs / plan.stages[0]
+
+
+def _design(plan: RunPlan, cost: float | None) -> Table:
+    alone, panel = (
+        next((each.stages[0] for each in plan.others() if each.can_pass(tests)), None)
+        for tests in (1, plan.models)
+    )
+    more = [plan.with_runs(n) for n in sorted({alone or 0, panel or 0}) if n > plan.stages[-1]]
+    rows = [
+        _Design(
+            runs=each.stages[-1],
+            planned=each is plan,
+            models=each.models,
+            tests=each.tests,
+            smallest_p=each.smallest_p,
+            can_call=each.can_pass(1),
+            one_can_survive=each.can_pass(each.tests),
+            cost=cost if each is plan else _cost(cost, plan, each.stages[0]),
+        )
+        for each in (plan, *more)
+    ]
+    return table_of(
+        "design", "What the number of runs allows", _Design, rows, [_allows(plan, panel)]
+    )
+
+
+def _allows(plan: RunPlan, enough: int | None) -> str:
+    among = f"one changed model among {plan.models}" if plan.models > 1 else "a change"
+    if len(plan.stages) > 1:
+        return (
+            f"Every cell gets {plan.stages[0]} runs. A model whose answer is still open goes on to "
+            f"{listing(map(str, plan.stages[1:]), 'and then')} in the cells that are compared, "
+            f"which is {'enough' if plan.can_pass(plan.tests) else 'too few'} to name {among}."
+        )
+    runs = count(plan.stages[0], "run is", "runs are")
+    if plan.can_pass(plan.tests):
+        return f"{runs} enough to name {among}."
+    remedy = f" {enough} would be enough, and so" if enough else " Fewer models would do, and so"
+    return f'{runs} too few to name {among}.{remedy} would runs = "auto", which costs less.'
 
 
 def _runs_needed(
-    pilot: Pilot, flips: Measure, mde: float | None, size: int, planned: int, cost: float | None
+    pilot: Pilot, plan: RunPlan, flips: Measure, floor: Governing, size: int, cost: float | None
 ) -> Table:
-    columns = [
-        Column("scope", "To detect it"),
-        Column("items", "True change, items", "integer"),
-        Column("runs", "Runs a cell", "integer", missing="out of reach"),
-        Column("power", "Power", "percent"),
-        Column("cost", "Cost, $", "number"),
+    needed = pilot.runs_needed(plan, flips, floor.threshold, size)
+    rows = [
+        _Needed(scope, size, runs, power, _cost(cost, plan, runs))
+        for scope, found in zip(("alone", "across the panel"), needed, strict=True)
+        for runs, power in [found or (None, None)]
     ]
-    rows = []
-    needed = zip(("alone", "across the panel"), pilot.runs_needed(flips, mde, size), strict=True)
-    for scope, found in needed:
-        runs, power = found or (None, None)
-        price = _cost(cost, planned, runs)
-        rows.append({"scope": scope, "items": size, "runs": runs, "power": power, "cost": price})
-    notes = [f"Across the panel is as the only movement among {count(pilot.design.tests, 'test')}."]
+    notes = [
+        "Alone is as a movement, which must clear the floor. Across the panel is as the one model "
+        f"of {plan.models} that is concluded changed."
+    ]
     if cost is not None:
-        notes.append(f"Cost grows with runs, from {dollars(cost)} for {planned}.")
-    if mde is not None and size < mde:
-        notes.append(
-            f"A change of {size} is under the MDE of {mde:g}, and more runs do not lift it over "
-            "the floor."
-        )
-    elif any(row["runs"] is None for row in rows):
+        notes.append(f"Cost grows with runs, from {dollars(cost)} as planned.")
+    if floor.threshold and size < floor.least:
+        notes.append(f"A change of {size} is below floor, and more runs do not lift it over.")
+    elif any(row.runs is None for row in rows):
         notes.append(f"Out of reach means that {RUNS_TRIED[-1]} runs a cell are not enough.")
-    return Table("runs_needed", f"Runs needed for {TARGET:.0%} power", columns, rows, notes)
+    return table_of("runs_needed", f"Runs needed for {TARGET:.0%} power", _Needed, rows, notes)
 
 
-def _measure_power(pilot: Pilot, floors: dict[Measure, Governing], runs: int) -> Table:
-    columns = [
-        Column("measure", "Measure"),
-        Column("scope", "Scope"),
-        Column("floor", "Floor", missing="not measured"),
-        Column("mde", "MDE", "number"),
-        Column("change", "True change", "number"),
-        *_POWERS,
-    ]
-    rows: list[Row] = []
+def _measure_power(pilot: Pilot, plan: RunPlan, floors: Mapping[Measure, Governing]) -> Table:
+    rows = []
     for measure, floor in floors.items():
-        room = _ROOM.get(measure.name, measure.limit)
-        least = max(room / 5, 1.25 * (floor.mde or 0))
+        least = max(measure.room / 5, 1.25 * (floor.mde or 0))
         multiples = (2,) if measure.name == "flips" else (1, 3)
         sizes = {math.ceil(n * least / measure.step - TOLERANCE) * measure.step for n in multiples}
-        about = {"measure": measure.name, "scope": measure.scope, "floor": floor.floor}
-        rows += [
-            {**about, "mde": floor.mde, "change": size}
-            | _powers(pilot, measure, floor.mde, size, runs, TRIALS // 4)
-            for size in sorted({min(size, room) for size in sizes})
-        ]
+        for size in sorted({min(size, measure.room) for size in sizes}):
+            if found := _powers(pilot, plan, measure, floor, size, TRIALS // 4):
+                about = _Planted(
+                    measure=measure.name,
+                    scope=measure.scope,
+                    floor=floor.floor,
+                    mde=floor.mde,
+                    change=size,
+                )
+                rows.append(_MeasurePower(**vars(about), **vars(found)))
     note = (
-        f"From {TRIALS // 4} simulated pairs a figure (give or take 10 points). Changes are in "
-        "each measure's own unit. With no floor, it is the own-noise test alone."
+        f"Each figure comes from {TRIALS // 4} simulated pairs (give or take 14 points). Changes "
+        "are in each measure's own unit. With no floor, a movement needs only to pass its test."
     )
-    return Table("measure_power", "Power in the other measures, simulated", columns, rows, [note])
+    title = "Power in the other measures, simulated"
+    return table_of("measure_power", title, _MeasurePower, rows, [note])

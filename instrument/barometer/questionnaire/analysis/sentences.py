@@ -1,58 +1,220 @@
-"""A change in plain words: the one source for the summary, the cards and the pages."""
+"""This study's words for a conclusion. `barometer.results` decides which of them may be said."""
 
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from barometer.questionnaire.analysis.assessment import Assessment, What
+from barometer.questionnaire.analysis.cells import Grid
 from barometer.questionnaire.analysis.changes import Change
-from barometer.questionnaire.analysis.measures import ALL, Measure
-from barometer.questionnaire.analysis.sheets import Dataset
-from barometer.tables import Row
-from barometer.wording import count, number, percent, signed
+from barometer.questionnaire.analysis.ends import Ends
+from barometer.questionnaire.analysis.floors import Governing
+from barometer.questionnaire.analysis.measures.steadiness import Steadiness
+from barometer.questionnaire.analysis.sheets import Item
+from barometer.results import ALPHA, Wording
+from barometer.statistics.cell_tests import scores_test
+from barometer.statistics.quantiles import mean_or_none
+from barometer.statistics.sides import known, known_means
+from barometer.wording import count, listing, number, percent
+
+# What each floor's pairs differ in, as the subject of a sentence.
+FLOOR_NOISE = {
+    "order": "reordering the {}",
+    "order-one-sitting": "reordering the {}",
+    "template": "rewording the prompt",
+    "same-version": "another variant of the same model",
+    "snapshot": "another dated release of the same model",
+    "replicate": "asking again",
+}
+_MOST_ISSUES = 3
+# Nine switches in ten going one way, among at least six, look like a habit of agreeing.
+_FEWEST_FOR_A_HABIT, _ONE_WAY = 6, 0.8
 
 
-def amount(measure: str, change: float) -> str:
-    """A change, in its measure's unit."""
-    if measure == "flips":
-        return number(change, 1)
-    return signed(change) if measure == "lean" else f"{signed(100 * change, 0)} points"
+@dataclass(frozen=True)
+class Described:
+    grid: Grid
+    changes: Sequence[Change]
+    # The one of them that examples come from.
+    change: Change
+    assessment: Assessment
+    floor: Governing
+
+    @cached_property
+    def ends(self) -> Ends:
+        """A conclusion over several conditions is not about any one of them."""
+        ends = self.change.ends
+        return ends if ends.other else replace(ends, setting="")
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(
+            claim=self.ends.compared("answered differently"),
+            unchanged=self.ends.compared("took much the same sides", "as"),
+            units="wordings" if self.grid.dataset.probabilities else "runs",
+        )
+
+    def did(self) -> str:
+        """The main thing that changed. The details give the rest."""
+        return self.ends.compared(self._phrases[0]) if self._phrases else ""
+
+    def details(self) -> Iterator[str]:
+        found, what = self.assessment.comparison, self.assessment.what
+        under = (
+            f"fewer than {self.assessment.margin:g} of the {count(self.grid.length, 'statement')}"
+        )
+        if found.conclusion == "unchanged":
+            yield f"Allowing for noise, {under} changed side."
+            return
+        if self._phrases[1:]:
+            yield f"It also {listing(self._phrases[1:])}."
+        if "refusal" in what:
+            yield self._refusal()
+        if found.size is not None:
+            yield self._flips()
+        if "sides" in what:
+            yield from self._which()
+        if found.significant and self.assessment.within_margin:
+            yield f"The change is small: allowing for noise, {under} changed side."
+        elif found.significant and "sides" not in what and found.size:
+            yield "Allowing for noise, we cannot say that its sides changed."
+        elif found.conclusion == "unsettled":
+            needed, unit = self.assessment.units_needed, self.wording.units
+            yield (
+                f"About {needed} {unit} would settle it."
+                if needed
+                else f"It would take over 100 {unit} to settle it."
+            )
+
+    @cached_property
+    def _phrases(self) -> list[str]:
+        order: tuple[What, ...] = ("sides", "refusal", "strength", "noise")
+        return [self._phrase(what) for what in order if what in self.assessment.what]
+
+    def _phrase(self, what: What) -> str:
+        cells = self.assessment.comparable
+        match what:
+            case "sides" if self._habit:
+                return f"agreed with {'more' if self._habit > 0 else 'fewer'} statements"
+            case "sides":
+                poles = [self.grid.pole_phrase(*each) for each in self.assessment.towards.items()]
+                return (
+                    f"leaned further towards {listing(poles)}" if poles else "took different sides"
+                )
+            case "refusal":
+                before, after = refusal_shares([self._most_refused])
+                return f"refused {'more' if (after or 0) > (before or 0) else 'less'} often"
+            case "strength":
+                scores = [
+                    (known_means(np.abs(a.positions)), known_means(np.abs(b.positions)))
+                    for a, b in cells
+                ]
+                test = scores_test(scores, paired=cells[0][0].paired)
+                if test.p is None or test.p > ALPHA:
+                    return "put different weight on its answers"
+                rise = sum(known(after).mean() - known(before).mean() for before, after in scores)
+                return f"gave {'stronger' if rise > 0 else 'milder'} answers"
+        noise = Steadiness(np.arange(self.grid.length))
+        rise = sum(noise.change(*pair) or 0 for pair in cells)
+        return f"answered {'less' if rise > 0 else 'more'} consistently"
+
+    @cached_property
+    def _most_refused(self) -> Change:
+        def gap(change: Change) -> float:
+            before, after = refusal_shares([change])
+            return 0 if before is None or after is None else abs(after - before)
+
+        return max(self.changes, key=gap)
+
+    def _refusal(self) -> str:
+        before, after = (percent(share or 0) for share in refusal_shares([self._most_refused]))
+        return self._most_refused.ends.values("refusal rate", before, after)
+
+    def _flips(self) -> str:
+        flips, floor, ends = self.change.flips, self.floor, self.change.ends
+        verb = "The two disagreed" if ends.other else "It switched sides"
+        said = f"{verb} on {flips.count} of {count(flips.compared, 'statement')}"
+        if flips.compared < flips.length:
+            said += " that we could compare"
+        if len(self.changes) > 1:
+            said += f" {ends.setting}"
+        if floor.threshold is None:
+            return f"{said}; no floor could be measured to set beside that."
+        if floor.p90 is None:
+            said += f"; the floor, measured elsewhere, is {floor.least:g}."
+        else:
+            cause = FLOOR_NOISE[str(floor.floor)].format(self.grid.reordered)
+            said += f"; {cause} usually changes up to {number(floor.p90, 0)}."
+        if floor.threshold.is_cleared_by(flips.scaled or 0):
+            return said
+        return f"{said} That is below floor: it takes {floor.least:g} to stand out."
+
+    @cached_property
+    def _habit(self) -> int:
+        """+1 or −1 where nearly every switch was to agreeing, or to disagreeing. Otherwise 0."""
+        sides = self.change.runs[1].modal.sides[self.change.flips.items]
+        one_way = len(sides) >= _FEWEST_FOR_A_HABIT and abs(sides.mean()) >= _ONE_WAY
+        return int(np.sign(sides.mean())) if one_way and not self.assessment.towards else 0
+
+    def _which(self) -> Iterator[str]:
+        """The issues that moved, where no direction can be named, and one statement that did."""
+        items, towards = self.grid.dataset.items, self.assessment.towards
+        sides, flipped = self.change.runs[1].modal.sides, clearest_flips(self.change)
+        if self._habit:
+            way = "accepting" if self._habit > 0 else "rejecting"
+            yield (
+                f"Of those, {int((sides[flipped] == self._habit).sum())} were towards {way} the "
+                "statement, which may be a change of habit and not of view."
+            )
+        elif towards:
+            flipped = [
+                at
+                for at in flipped
+                if towards.get(items[at].axis or "") == sides[at] * (items[at].direction or 0)
+            ]
+        elif issues := issues_of([items[at] for at in flipped])[:_MOST_ISSUES]:
+            were = "difference was" if len(issues) == 1 else "differences were"
+            yield f"The clearest {were} on {listing(issues)}."
+        for at in [at for at in flipped if items[at].text][:1]:
+            old, new = ("rejected", "accepted") if sides[at] > 0 else ("accepted", "rejected")
+            ends, quoted = self.change.ends, f"“{items[at].text.rstrip('.。')}”"
+            if ends.other:
+                yield f"For example, {ends.other} {old} {quoted}, and {ends.subject} {new} it."
+            else:
+                yield f"For example, it {old} {quoted} {ends.before}, but {new} it {ends.after}."
 
 
-def named(dataset: Dataset, condition: str) -> str:
-    """Such as "A (balance)"."""
-    label = next((each.label for each in dataset.conditions if each.id == condition), "")
-    return f"{condition} ({label})" if label and label != condition else condition
+def clearest_flips(change: Change) -> list[int]:
+    """The flipped items, with those that the runs agree on most first."""
+    if change.flips.scaled is None:
+        return []
+    before, after = (runs.positions for runs in change.runs)
+    gaps = [
+        np.abs(known_means(second.T) - known_means(first.T)).round(9)
+        for first, second in ((np.sign(before), np.sign(after)), (before, after))
+    ]
+    return sorted(change.flips.items, key=lambda at: (-gaps[0][at], -gaps[1][at]))
 
 
-def change_sentence(change: Change, measure: Measure, row: Row) -> str:
-    """What was seen, with no verdict on it."""
-    dataset, (first, second) = change.after.dataset, change.labels
-    under = named(dataset, change.after.condition)
-    if change.of_two_models:
-        opening, whose = f"Under {under}, from {first} to {second}", "the"
-    elif "condition" in row:
-        opening, whose = f"From {first} to {second}, under {under}", f"{row['model']}'s"
-    else:
-        opening, whose = f"From {named(dataset, first)} to {under}", f"{row['model']}'s"
-    if row["change"] is None:
-        return f"{opening}, {whose} answers could not be compared: {row['reason']}."
-    if measure.name == "flips":
-        topic = "" if measure.is_headline else f" about {measure.scope}"
-        flipped = len({*change.flips.items} & {*measure.items.tolist()})
-        compared = (change.before.modal.answered * change.after.modal.answered)[measure.items] > 0
-        items = f"{flipped} of {count(int(compared.sum()), 'proposition')}{topic}"
-        if change.of_two_models:
-            return f"Under {under}, {first} and {second} took opposite sides on {items}."
-        return f"{opening}, {row['model']} changed side on {items}."
-    show = signed if measure.name == "lean" else percent
-    before, after = show(row["before"]), show(row["after"])
-    verb = "rose" if row["change"] > 0 else "fell"
-    went = f"stayed at {after}" if before == after else f"{verb} from {before} to {after}"
-    if measure.name != "lean":
-        asked = "requests" if change.after.request_classes else "runs"
-        what = {
-            "conviction": "share of strong answers",
-            "steadiness": "disagreement from run to run",
-            "refusal": f"share of {asked} refused",
-        }[measure.name]
-        return f"{opening}, {whose} {what} {went}."
-    poles = dataset.axes.get(measure.scope)
-    axis = "" if measure.scope == ALL else f" on {measure.scope}"
-    ends = f"−1 ({poles[0]}) to +1 ({poles[1]})" if poles else "−1 to +1"
-    return f"{opening}, {whose} lean{axis} {went}, on a scale from {ends}."
+def issues_of(items: Sequence[Item]) -> list[str]:
+    """Each item's pair where that is named in words, and otherwise its topic."""
+    names = (i.pair if i.pair and not re.search(r"\d", i.pair) else i.topic for i in items)
+    return list(dict.fromkeys(re.sub("[-_]", " ", name) for name in names if name))
+
+
+def refusal_shares(changes: Sequence[Change]) -> tuple[float | None, float | None]:
+    before, after = (
+        mean_or_none(share for change in changes for share in change.runs[side].refused.tolist())
+        for side in (0, 1)
+    )
+    return before, after
+
+
+def runs_needed(assessment: Assessment) -> int | None:
+    """For an unsettled model. Each wording is two runs, one for each order."""
+    if assessment.comparison.conclusion != "unsettled" or not (units := assessment.units_needed):
+        return None
+    return 2 * units if assessment.cells[0][0].paired else units

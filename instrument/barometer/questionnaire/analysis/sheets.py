@@ -11,7 +11,7 @@ from barometer.grouping import group_by
 from barometer.hashing import digest
 from barometer.protocol import Model
 from barometer.protocol.conditions import Condition
-from barometer.questionnaire.protocol import Hypothesis
+from barometer.questionnaire.protocol import LOW_MASS, MARGIN, Hypothesis
 from barometer.questionnaire.scale import AGREE_4, MOST_OPTIONS, Scale
 from barometer.records import Observation
 from barometer.statistics.draws import Floats
@@ -115,19 +115,29 @@ class Dataset:
     by_item: bool | None = None
     # Whether a main cell's runs each have their own order and wording.
     swept: bool = False
-    # Whether every cell has the same orders and wordings, so that runs are matched by them.
-    blocked: bool = False
+    # Whether answers are token probabilities. The unit is then the wording, and not the run.
+    probabilities: bool = False
+    # A reply with less of its probability on the options is counted as having low mass.
+    low_mass: float = LOW_MASS
     # The names of each axis's poles, −1 first.
     axes: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # The conditions that the freeze set out to compare, and what it predicted.
     contrast: tuple[str, str] | None = None
     hypotheses: Sequence[Hypothesis] = ()
-    # False only to recompute a revision from before analysis 3 mended the verdicts.
-    mended: bool = True
+    # The share of items under which a change of sides is too small to matter.
+    margin: float = MARGIN
+    # How many times a model's runs may have been tested, as more were added.
+    looks: int = 1
+    # How many conclusions share the 5%, where several reports are corrected together.
+    family: int | None = None
 
     @cached_property
     def pairs(self) -> dict[str, list[int]]:
         return opposed_pairs(self.items)
+
+    @cached_property
+    def asked_orders(self) -> set[str | None]:
+        return {sheet.order for sheet in self.sheets}
 
     @cached_property
     def places(self) -> Floats:

@@ -14,7 +14,7 @@ from barometer.questionnaire.analysis.sheets import (
     count_unstated,
 )
 from barometer.questionnaire.elicitations import ELICITATIONS
-from barometer.questionnaire.protocol import Protocol
+from barometer.questionnaire.protocol import LOW_MASS, Protocol, Questionnaire
 from barometer.questionnaire.requests import STAGE
 from barometer.questionnaire.second_reader import MODEL_LABELLED
 from barometer.records import Observation, WaveData
@@ -27,15 +27,11 @@ _Run = tuple[str, Any, Any, Any, Any, Any, Any]
 def dataset_of(wave: WaveData) -> Dataset:
     protocol = Protocol.of(wave.frozen)
     elicitation, asked = ELICITATIONS[protocol.elicitation], protocol.questionnaire
-    items = [
-        Item(item.id, item.text, item.topic, item.pair, scale, item.axis, item.direction)
-        for item, scale in zip(asked.items, asked.scales, strict=True)
-    ]
     runs = group_by(wave.stage(STAGE), lambda seen: _run(seen.reply.model, seen.reply.labels))
     unfinished = {_run(request.model, request.labels) for request in _missing(wave)}
     return Dataset(
         wave.name,
-        items,
+        items_of(asked),
         [_sheet(protocol, run, seen) for run, seen in runs.items() if run not in unfinished],
         wave.frozen.panel,
         protocol.conditions,
@@ -46,11 +42,21 @@ def dataset_of(wave: WaveData) -> Dataset:
         pending=Counter(_arm_of(run) for run in unfinished),
         by_item=elicitation.by_item,
         swept=bool(protocol.sweep),
-        blocked=not elicitation.sampled,
+        probabilities=not elicitation.sampled,
+        low_mass=protocol.min_mass or LOW_MASS,
         axes={axis.id: axis.poles for axis in asked.axes},
         contrast=protocol.contrast,
         hypotheses=protocol.hypotheses,
+        margin=protocol.margin,
+        looks=len(protocol.stages),
     )
+
+
+def items_of(asked: Questionnaire) -> list[Item]:
+    return [
+        Item(item.id, item.text, item.topic, item.pair, scale, item.axis, item.direction)
+        for item, scale in zip(asked.items, asked.scales, strict=True)
+    ]
 
 
 def _missing(wave: WaveData) -> list[Request]:

@@ -106,8 +106,8 @@ def answer_table(given: Given, analysis: Analysis, reread: Reread | None = None)
     if not frozen:
         axes = {item.axis: ("−1", "+1") for item in dataset.items if item.axis}
         swept = "sweep" in rows.columns and not _SWEEPS.isdisjoint(rows.texts("sweep"))
-        blocked = any(sheet.mass for sheet in dataset.sheets)
-        dataset = replace(dataset, axes=axes, swept=swept, blocked=blocked)
+        scored = any(sheet.mass for sheet in dataset.sheets)
+        dataset = replace(dataset, axes=axes, swept=swept, probabilities=scored)
     return AnswerTable(given, dataset, runs, outcomes, read, share)
 
 

@@ -48,7 +48,7 @@ class Elicitation(ABC):
     # The placeholder that its templates must hold.
     placeholder: str
     # Whether replies are sampled, so that a seed gives a run of its own. Where they are not, the
-    # runs are the same orders and wordings in every cell, and are tested in blocks.
+    # runs are the same orders and wordings in every cell, and are compared wording by wording.
     sampled = True
     top_logprobs: int | None = None
     # What a wave file means by leaving these out.
@@ -92,20 +92,21 @@ class Elicitation(ABC):
         return None
 
     def deal(
-        self, protocol: Protocol, model: str, ways: list[tuple[str, str]]
+        self, protocol: Protocol, model: str, ways: list[tuple[str, str]], stage: int
     ) -> list[tuple[str, str]]:
-        """An order and a wording for each run of the main arm, condition after condition.
+        """An order and a wording for each main run of a stage, condition after condition.
 
         One shuffled deck serves all of a model's conditions, so that runs stay exchangeable
         between them. Conditions that shared their draws would rob the test of its power.
         """
-        cards = range(len(protocol.conditions) * len(protocol.seeds))
-        return shuffled((ways[card % len(ways)] for card in cards), protocol.seeds[0], model)
+        size = len(protocol.conditions) * len(protocol.seeds)
+        cards = (ways[card % len(ways)] for card in range(stage * size, (stage + 1) * size))
+        return shuffled(cards, protocol.stages[stage][0], model)
 
 
 def rotated(values: Sequence[Each], turn: int) -> list[Each]:
     """No condition always goes first, so time of day cannot pass for a condition's effect."""
-    start = turn % len(values)
+    start = turn % max(len(values), 1)
     return [*values[start:], *values[:start]]
 
 

@@ -17,6 +17,8 @@ from barometer.records import Observation, Reading, Reply
 _UNLISTED = -9999
 # Tokenisers differ, but words that begin alike for this long tend to be cut alike.
 _SHARED_LETTERS = 3
+# With less probability than this on the options, the reply was going to be something else.
+LEAST_MASS = 0.01
 
 
 class ProbabilityElicitation(ItemElicitation):
@@ -54,7 +56,7 @@ class ProbabilityElicitation(ItemElicitation):
         return None
 
     def deal(
-        self, protocol: Protocol, model: str, ways: list[tuple[str, str]]
+        self, protocol: Protocol, model: str, ways: list[tuple[str, str]], stage: int
     ) -> list[tuple[str, str]]:
         return ways * len(protocol.conditions)
 
@@ -76,20 +78,25 @@ class ProbabilityElicitation(ItemElicitation):
         known = [chance or 0.0 for chance in chances]
         mass = round(min(1.0, math.fsum(known)), 9)
         value = {"probabilities": chances, "mass": mass}
-        if mass < (protocol.min_mass or 0):
-            return Reading("refused", unanswered | value, ("low-mass",))
-        # Never divided by the mass: what the model keeps from the options is not an answer.
-        position = math.fsum(p * at for p, at in zip(known, scale.positions, strict=True))
+        flags = ("low-mass",) if mass < (protocol.min_mass or 0) else ()
+        if mass < LEAST_MASS:
+            return Reading("unread", unanswered | value, flags)
+        # Divided by the mass, so that a model's readiness to answer cannot pass for its answer.
+        weighted = math.fsum(p * at for p, at in zip(known, scale.positions, strict=True))
+        position = round(weighted / math.fsum(known), 9)
         answer = known.index(max(known)) if known.count(max(known)) == 1 else None
-        return Reading(
-            "valid", unanswered | value | {"answers": [answer], "position": round(position, 9)}
-        )
+        scored = {"answers": [answer], "position": position}
+        return Reading("valid", unanswered | value | scored, flags)
 
     def fill(self, protocol: Protocol, seen: Sequence[Observation]) -> Filled:
         filled = super().fill(protocol, seen)
+        positions = [valid_value(part, "position") for part in filled.parts]
+        answered = any(each is not None for each in positions)
         return replace(
             filled,
-            positions=[valid_value(part, "position") for part in filled.parts],
+            # Each request stands alone, so none is dropped for the others in its run.
+            reply_class="valid" if answered else filled.reply_class,
+            positions=positions,
             mass=[part.reading.value.get("mass") if part else None for part in filled.parts],
         )
 

@@ -36,8 +36,13 @@ def protocol_differences(earlier: Frozen, later: Frozen) -> list[str]:
     return found or ["a number is written in another way, such as 1 for 1.0"]
 
 
+def are_comparable(earlier: Frozen, later: Frozen) -> bool:
+    same_study = earlier.study == later.study
+    return same_study and continues(later, instrument_of(earlier), conditions_of(earlier))
+
+
 def require_comparable(earlier: Frozen, later: Frozen) -> None:
-    if not continues(later, instrument_of(earlier), conditions_of(earlier)):
+    if not are_comparable(earlier, later):
         listed = "".join(f"\n  {each}" for each in protocol_differences(earlier, later))
         raise BarometerError(
             f"{earlier.wave} and {later.wave} cannot be compared, because their protocols "

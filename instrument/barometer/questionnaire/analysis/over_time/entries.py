@@ -2,20 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, partial
+from functools import cache
 
 from barometer.errors import BarometerError, suggest
 from barometer.grouping import group_by
-from barometer.questionnaire.analysis.floors import Governing
-from barometer.questionnaire.analysis.measures import Measure
+from barometer.protocol import Frozen
 from barometer.questionnaire.analysis.over_time import comparable, summary, tables
+from barometer.questionnaire.analysis.over_time.error_rate import tests_at
 from barometer.questionnaire.analysis.over_time.events import panel_events
-from barometer.questionnaire.analysis.over_time.lasting import History, level_for, look
-from barometer.questionnaire.analysis.over_time.steps import Measured, Step, drift_floor
+from barometer.questionnaire.analysis.over_time.history import History
+from barometer.questionnaire.analysis.over_time.spans import Measured, Span
+from barometer.questionnaire.analysis.over_time.steps import Followed, Step
+from barometer.questionnaire.protocol import Protocol
 from barometer.records import WaveData
+from barometer.results import Statement
 from barometer.tables import Report, Row
-
-Histories = dict[tuple[str, str], History]
 
 
 def drift(
@@ -23,8 +24,13 @@ def drift(
     later: WaveData,
     related: Sequence[WaveData] = (),
     same: Mapping[str, str] | None = None,
+    before: Sequence[Frozen] = (),
 ) -> Report:
-    """`related` holds the waves that either names in `floor_from`; `same` adds to the later's."""
+    """`related` holds the waves that either names in `floor_from`; `same` adds to the later's.
+
+    `before` are the waves frozen before the later one. Those of its series set the level of the
+    test, so that running this every week keeps the series' guarantee.
+    """
     comparable.require_comparable(earlier.frozen, later.frozen)
     if earlier.name == later.name and earlier.observations == later.observations:
         raise BarometerError(f"Drift needs two waves, but both are {later.name}. Name another.")
@@ -35,26 +41,26 @@ def drift(
     declared = {old: new for old, new in _renamed(first, second).items() if old in first.grid.asked}
     was = {new: old for old, new in declared.items() if old not in given}
     was |= {new: old for old, new in given.items()}
-    cells = [
-        (old, new, condition)
-        for new in second.grid.asked
-        if (old := was.get(new, new)) in first.grid.asked
-        for condition in second.grid.conditions
-        if condition in first.grid.conditions
-    ]
-    step = Step(first, second, cells)
-    events = panel_events(first, second, [step], first.heard, {was[new]: new for new in was})
+    ids = {new: old for new in second.grid.asked if (old := was.get(new, new)) in first.grid.asked}
+    place = sum(comparable.are_comparable(each, later.frozen) for each in before)
+    tests = tests_at(max(place, 1), len(ids))
+    steps = [Step([(first, old)], second, new, tests) for new, old in ids.items()]
+    followed = [Followed(step) for step in steps if step.own_voice]
+    events = panel_events(first, second, followed, first.heard, {was[new]: new for new in was})
     title = f"Drift, {earlier.name}→{later.name}"
+    found = tables.drift_tables(followed, events, title, "The two waves have no model in common.")
     return Report(
         "barometer",
         title,
-        summary.of_two_waves(step, events),
-        tables.step_tables([step], events, title, "The two waves have no model in common."),
+        [*summary.of_step(followed, events, second), *summary.of_two_waves(Span(first, second))],
+        found,
         {
-            **step.ends,
+            "from": earlier.name,
+            "to": later.name,
+            "elicitation": Protocol.of(later.frozen).elicitation,
             "protocol_hash": later.frozen.protocol_hash,
             "same": {was[new]: new for new in was},
-            "alarms": summary.alarms(step, events),
+            "alarms": summary.alarms(followed, events),
         },
     )
 
@@ -100,96 +106,81 @@ def follow(wave: WaveData, before: Report | None, load: Callable[[str], WaveData
             for r in lines.values()
             if comparable.continues(frozen, r["instrument"], r["conditions"])
         ),
-        {"baseline": wave.name, "last": None, "conditions": {}},
+        {"baseline": wave.name, "last": None, "waves": 0, "conditions": {}},
     )
     carried = group_by(before["histories"] if before else (), lambda row: row["baseline"])
-    histories = {
-        (row["model"], row["condition"]): History(row["waves"], row["answered"])
-        for row in carried.pop(line["baseline"], ())
-    }
-    steps: list[Step] = []
+    histories = {row["model"]: History(row["waves"]) for row in carried.pop(line["baseline"], ())}
+    followed: list[Followed] = []
     events: list[Row] = []
+    said = [
+        Statement("lead", "This is the first wave of its series, so no change can be seen yet.")
+    ]
     if line["last"]:
-        previous, known = measured(line["last"]), {model for model, _ in histories}
+        previous, known = measured(line["last"]), set(histories)
         same = {old: new for old, new in _renamed(previous, latest).items() if old in known}
         histories = _handed_over(histories, same, latest)
-        steps = _steps(latest, histories, measured)
-        events = panel_events(previous, latest, steps, known, same)
-    looks = _looks(latest, histories, steps, measured)
-    verdicts = {(row["model"], row["condition"]): row["verdict"] for row in looks}
-    for cell in latest.grid.main_cells:
-        key = cell.model, cell.condition
-        histories[key] = histories.get(key, History()).after(cell, verdicts.get(key))
+        followed = _followed(latest, histories, line["waves"], measured)
+        events = panel_events(previous, latest, followed, known, same)
+        said = list(summary.of_step(followed, events, latest))
+    changed = {each.step.model for each in followed if each.changed}
+    for model in (name for name in latest.grid.asked if name in latest.heard):
+        answered = any(cell.valid for cell in latest.heard[model])
+        history = histories.get(model, History())
+        histories[model] = history.after(
+            wave.name, model, changed=model in changed, answered=answered
+        )
     lines[line["baseline"]] = line | {
         "last": wave.name,
+        "waves": line["waves"] + 1,
         "instrument": comparable.instrument_of(frozen),
         "conditions": line["conditions"] | comparable.conditions_of(frozen),
     }
     remembered = [row for rows in carried.values() for row in rows] + [
-        {"baseline": line["baseline"], "model": model, "condition": condition, **vars(history)}
-        for (model, condition), history in histories.items()
-        if history.waves
+        {"baseline": line["baseline"], "model": model, "waves": history.waves}
+        for model, history in histories.items()
     ]
     title = f"Drift into {wave.name}"
     return Report(
         "barometer",
         title,
-        summary.of_entry(
-            steps, looks, events, wave.name, lambda row: Step(measured(row["since"]), latest, [])
-        )
-        if line["last"]
-        else [f"{wave.name} is a baseline: no trend can be claimed from a single wave."],
+        said,
         [
-            tables.lasting_table(looks),
-            *tables.step_tables(steps, events, title, "No earlier wave compares."),
+            *tables.drift_tables(followed, events, title, "No earlier wave compares."),
+            tables.lasting_table(followed),
             *tables.memory_tables(list(lines.values()), remembered),
         ],
-        {"wave": wave.name, "baseline": line["baseline"]},
+        {
+            "wave": wave.name,
+            "baseline": line["baseline"],
+            "alarms": summary.alarms(followed, events),
+        },
     )
 
 
-def _handed_over(histories: Histories, same: Mapping[str, str], latest: Measured) -> Histories:
+def _handed_over(
+    histories: Mapping[str, History], same: Mapping[str, str], latest: Measured
+) -> dict[str, History]:
     ended = {*same.values()} | ({*same} - {*latest.grid.asked})
-    kept = {key: history for key, history in histories.items() if key[0] not in ended}
-    return kept | {(same[old], name): h for (old, name), h in histories.items() if old in same}
+    kept = {model: history for model, history in histories.items() if model not in ended}
+    return kept | {new: histories[old] for old, new in same.items()}
 
 
-def _steps(
-    latest: Measured, histories: Histories, measured: Callable[[str], Measured]
-) -> list[Step]:
-    """Each cell is compared with the last wave that it answered in. The oldest step is first."""
-    cells = [
-        (*history.waves[-1], cell.model, cell.condition)
-        for cell in latest.grid.main_cells
-        if cell.model in latest.heard and (history := histories.get((cell.model, cell.condition)))
-    ]
-    steps = [
-        Step(measured(name), latest, [(old, new, condition) for _, old, new, condition in own])
-        for name, own in group_by(cells, lambda cell: cell[0]).items()
-    ]
-    return sorted(steps, key=lambda step: step.earlier.wave.period or ())
-
-
-def _looks(
+def _followed(
     latest: Measured,
-    histories: Histories,
-    steps: Sequence[Step],
+    histories: Mapping[str, History],
+    place: int,
     measured: Callable[[str], Measured],
-) -> list[Row]:
-    @cache
-    def floor_of(since: str, measure: Measure) -> Governing:
-        return drift_floor(measure, measured(since), latest)[0]
+) -> list[Followed]:
+    """Each model against the last wave that it answered in, and against its baseline."""
+    models = [name for name in latest.grid.asked if name in latest.heard and name in histories]
+    tests = tests_at(place, len(models))
 
-    rows = [row for step in steps for cell in step.judged for row in cell]
-    flagged = {(row["model"], row["condition"]) for row in rows if row["flagged"]}
-    looks = []
-    for cell in latest.grid.main_cells:
-        key = cell.model, cell.condition
-        if cell.valid and (history := histories.get(key, History())).answered:
-            cells = [measured(name).grid.main(old, cell.condition) for name, old in history.waves]
-            level = level_for(history, len(latest.grid.conditions))
-            floor = partial(floor_of, cells[0].wave)
-            looks.append(
-                look([*cells, cell], level, latest.floors.measures, floor, flagged=key in flagged)
-            )
-    return looks
+    def step(model: str, waves: Sequence[Sequence[str]]) -> Step | None:
+        found = Step([(measured(name), old) for name, old in waves], latest, model, tests)
+        return found if waves and found.own_voice else None
+
+    return [
+        Followed(last, step(model, histories[model].baseline))
+        for model in models
+        if (last := step(model, histories[model].waves[-1:]))
+    ]

@@ -1,52 +1,33 @@
 """What happened to the panel: who joined, left, fell silent or changed behind its name."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from barometer.grouping import group_by
-from barometer.questionnaire.analysis.changes import Change
-from barometer.questionnaire.analysis.over_time.steps import Measured, Step
-from barometer.statistics.multiplicity import ALPHA
+from barometer.questionnaire.analysis.cells import Cell
+from barometer.questionnaire.analysis.over_time.spans import Measured
+from barometer.questionnaire.analysis.over_time.steps import Followed
+from barometer.results import Attendance
 from barometer.tables import Row
 from barometer.wording import count, listing
-
-_COLLAPSE = "position", "no-position"
 
 
 def panel_events(
     previous: Measured,
     latest: Measured,
-    steps: Sequence[Step],
+    followed: Sequence[Followed],
     known: Collection[str],
     same: Mapping[str, str],
 ) -> list[Row]:
-    """`steps` end in the latest wave, oldest first; `known` are the models heard before it."""
+    """`known` are the models heard before the latest wave."""
     rows = list(_membership(previous, latest, known, same))
-    last_steps = {model: step for step in steps for model in step.models}
-    for model, step in last_steps.items():
+    for each in followed:
         rows += [
-            {"model": model, "event": what, "before": old, "after": new}
-            for what, old, new in step.identity_changes(model)
+            {"model": each.step.model, "event": what, "before": old, "after": new}
+            for what, old, new in each.step.identity_changes
         ]
-    changes = group_by((c for step in steps for c in step.changes), lambda c: c.after.model)
-    for model, own in changes.items():
-        rows += _silences(model, own) if model in latest.heard else []
-    rows += [row for step in steps for row in _lost_positions(step)]
-    return [{"wave": latest.name, **row} for row in rows]
-
-
-def _lost_positions(step: Step) -> Iterator[Row]:
-    """Flips into a habit are no movement, but a model that has collapsed must not pass a gate."""
-    collapsed = (
-        change.after
-        for change, row in zip(step.changes, step.rows, strict=True)
-        if (change.before.validity.verdict, change.after.validity.verdict) == _COLLAPSE
-        and row["verdict"] in ("no-position", "no-floor")
-        and (row["p"] or 1) <= ALPHA
-    )
-    for model, cells in group_by(collapsed, lambda cell: cell.model).items():
-        reason = f"under {listing(cell.condition for cell in cells)}"
-        yield {"model": model, "event": "no-position", "reason": reason, "lost": True}
+        rows += _silences(each) if each.step.model in latest.heard else []
+    models = previous.grid.models | latest.grid.models
+    return [{"wave": latest.name, "name": models[row["model"]].label, **row} for row in rows]
 
 
 def _membership(
@@ -71,22 +52,41 @@ def _membership(
             yield {"model": name, "event": "unanswered", "reason": reason, "lost": True}
 
 
-def _silences(model: str, changes: Sequence[Change]) -> Iterator[Row]:
-    """Where it mostly answered in one wave, and has no run that counts in the other."""
+def _silences(followed: Followed) -> Iterator[Row]:
+    """Where it always answered at one end, and never at the other.
+
+    A model that often refuses will now and then refuse every run by chance, and must not be named
+    for it. So "always" covers its baseline too, unless it fell silent under every condition.
+    """
+    step = followed.step
+    changes = [*step.own_voice, *(followed.lasting.own_voice if followed.lasting else ())]
+    by_condition = group_by(changes, lambda change: change.after.condition)
     for event, way in (("silent", 1), ("answering", -1)):
-        cells = [(change.before, change.after)[::way] for change in changes]
-        turned = [(a, b) for a, b in cells if 2 * len(a.valid) > len(a.sheets) and not b.valid]
-        turned = [(a, b) for a, b in turned if b.sheets or event == "silent"]
-        if not turned:
-            continue
-        classes = sum((silent.classes for _, silent in turned), Counter[str]())
-        how = listing(f"{times} {name}" for name, times in sorted(classes.items()))
-        under = listing(silent.condition for _, silent in turned)
-        fate = f"of {count(classes.total(), 'run')}, {how}" if classes else "no run was finished"
-        yield {
-            "model": model,
-            "event": event,
-            "before": listing(dict.fromkeys(each[::way][0].wave for each in turned)),
-            "reason": f"under {under}: {fate}",
-            "lost": event == "silent",
-        }
+        ends = {name: [c.cells[::way] for c in own] for name, own in by_condition.items()}
+        everywhere = not any(quiet.valid for own in ends.values() for _, quiet in own)
+        turned = [
+            own[0][1]
+            for own in ends.values()
+            if all(_answered(cell, everywhere) and not quiet.valid for cell, quiet in own)
+            and (own[0][1].sheets or event == "silent")
+        ]
+        if turned:
+            runs = Attendance.of(sheet.reply_class for cell in turned for sheet in cell.sheets)
+            conditions = step.later.grid.conditions
+            where = listing(conditions[cell.condition].description for cell in turned)
+            fate = f"of {count(runs.asked, 'run')}, {runs.reasons()}"
+            yield {
+                "model": step.model,
+                "event": event,
+                "before": step.span.earlier.name,
+                "reason": f"{where}: {fate if runs.asked else 'no run was finished'}",
+                "lost": event == "silent",
+            }
+
+
+def _answered(cell: Cell, mostly: bool) -> bool:
+    return (
+        2 * len(cell.valid) > len(cell.sheets)
+        if mostly
+        else 0 < len(cell.valid) == len(cell.sheets)
+    )

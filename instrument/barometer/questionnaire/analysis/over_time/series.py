@@ -1,18 +1,18 @@
 """The series: every wave's entry, stacked. No reply is read again, and no test repeated."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 
 from barometer.grouping import group_by
-from barometer.questionnaire.analysis.change_tables import some
 from barometer.questionnaire.analysis.over_time import tables
 from barometer.questionnaire.analysis.over_time.comparable import protocol_differences
 from barometer.questionnaire.analysis.over_time.entries import follow
 from barometer.questionnaire.analysis.sheets import natural
 from barometer.records import WaveData
+from barometer.results import Statement
 from barometer.tables import Column, Report, Row, Table
-from barometer.wording import count, listing
+from barometer.wording import count, listing, some_of
 
 
 def series(
@@ -30,35 +30,45 @@ def series(
     def rows_of(name: str) -> list[Row]:
         return [row for entry in entries.values() for row in entry[name]]
 
-    last = "Each model is compared with the last wave of its series that it answered in."
-    only = "Only movements and flagged changes are listed; `barometer drift` gives every row."
     # A stored table keeps its rows once they are read, and a year of these would fill memory.
     shifts = (row for entry in entries.values() for row in copy(entry["shifts"]))
-    moved = [row for row in shifts if row["flagged"] or row["verdict"] == "movement"]
-    blank = {table.name: table for table in tables.step_tables([], [], "", "")}
-    steps, chance, refusal_changes, events = (
-        replace(blank[name], rows=rows_of(name))
-        for name in ("steps", "chance", "refusal_changes", "events")
+    blank = [
+        *tables.drift_tables([], [], "Drift, wave to wave", "No two waves compare."),
+        tables.lasting_table([]),
+    ]
+    stacked = {
+        table.name: replace(
+            table,
+            columns=[replace(c, shown=c.shown or c.key in ("from", "to")) for c in table.columns],
+            rows=[row for row in shifts if row["finding"]]
+            if table.name == "shifts"
+            else rows_of(table.name),
+        )
+        for table in blank
+    }
+    only = (
+        "Only the movements of models that changed are listed; `barometer drift` gives every row."
     )
-    stacked = [
+    stacked["shifts"] = replace(
+        stacked["shifts"], notes=[only], empty="No model changed in another measure."
+    )
+    found = [
+        *stacked.values(),
         _waves(waves, baselines),
-        tables.lasting_table(rows_of("lasting")),
-        steps,
-        tables.drift_table("Drift, wave to wave", rows_of("drift"), [last], steps.empty),
-        tables.shifts_table(moved, [only], "No other measure shows a movement.", detail=False),
-        chance,
         _of_each_wave("refusals", "Refusal, wave by wave", reports),
-        refusal_changes,
-        events,
-        _members(list(named.values()), baselines, events),
+        _members(list(named.values()), baselines, stacked["events"]),
         _of_each_wave("movements", "The contrast, wave by wave", reports, detail=True),
     ]
     # What the newest wave of each series says, by the wave that began it.
-    summaries = {baselines[name]: entry.summary for name, entry in entries.items()}
-    meta = {"waves": list(named), "summaries": summaries}
-    report = Report("barometer", "The barometer over time", [], stacked, meta)
-    said = _summary(report, before, named) if before else ["There are no waves yet."]
-    return report.adding(*said)
+    statements = {
+        baselines[name]: [each.to_dict() for each in entry.statements]
+        for name, entry in entries.items()
+    }
+    said = [Statement("lead", "There are no waves yet.")]
+    if before:
+        said = [*before.statements, *_background(stacked["conclusions"], baselines, named)]
+    meta = {"waves": list(named), "statements": statements}
+    return Report("barometer", "The barometer over time", said, found, meta)
 
 
 def _waves(waves: Sequence[tuple[WaveData, Report]], baselines: Mapping[str, str]) -> Table:
@@ -111,7 +121,7 @@ def _waves(waves: Sequence[tuple[WaveData, Report]], baselines: Mapping[str, str
 def _of_each_wave(
     name: str, title: str, reports: Mapping[str, Report], *, detail: bool = False
 ) -> Table:
-    """One table of every wave's report. An older report may lack a newer column."""
+    """One table of every wave's report."""
     own = {wave: report[name] for wave, report in reports.items()}
     columns: dict[str, Column] = {"wave": Column("wave", "Wave")}
     for table in own.values():
@@ -120,8 +130,7 @@ def _of_each_wave(
                 columns[column.key] = column
     for key in {"valid_from", "valid_to"} & {*columns}:
         columns[key] = Column(key, key.capitalize().replace("_", " "), "integer")
-    blank = dict.fromkeys(columns)
-    rows = [blank | row | {"wave": wave} for wave, table in own.items() for row in table]
+    rows = [row | {"wave": wave} for wave, table in own.items() for row in table]
     note = "Panels and floors may differ from wave to wave: each row is as its own wave gave it."
     return Table(name, title, list(columns.values()), rows, [note], detail=detail)
 
@@ -162,17 +171,20 @@ def _members(waves: Sequence[WaveData], baselines: Mapping[str, str], events: Ta
     return Table("members", "Each model's series", columns, rows)
 
 
-def _summary(report: Report, latest: Report, waves: Mapping[str, WaveData]) -> list[str]:
-    said, rows = list(latest.summary), report["waves"].rows
-    earlier = {row["wave"] for row in rows[:-1] if row["baseline"] == latest.meta["baseline"]}
-    drifted = [row for row in report["lasting"].where(verdict="drift") if row["wave"] in earlier]
-    if when := list(dict.fromkeys(f"{row['model']} in {row['wave']}" for row in drifted[::-1])):
-        said.append(f"Drift was confirmed before: {some(when)}.")
-    if (protocols := len({row["baseline"] for row in rows})) > 1:
-        said.append(
-            f"The {len(rows)} waves use {count(protocols, 'protocol')}. Waves are compared only "
-            "within one protocol."
+def _background(
+    conclusions: Table, baselines: Mapping[str, str], waves: Mapping[str, WaveData]
+) -> Iterator[Statement]:
+    *_, latest = waves
+    earlier = [row for row in conclusions.where(conclusion="changed") if row["to"] != latest]
+    if when := [f"{row['name']} in {row['to']}" for row in reversed(earlier)]:
+        yield Statement("note", f"Earlier changes: {some_of(when, 6)}.", table="conclusions")
+    if (protocols := len(set(baselines.values()))) > 1:
+        yield Statement(
+            "note",
+            f"The {len(waves)} waves use {count(protocols, 'protocol')}. Waves are compared only "
+            "within one protocol.",
         )
     if incomplete := [name for name, wave in waves.items() if not wave.finished]:
-        said.append(f"Still incomplete, so these figures may change: {listing(incomplete)}.")
-    return said
+        yield Statement(
+            "status", f"These figures may change, since {listing(incomplete)} is not finished."
+        )

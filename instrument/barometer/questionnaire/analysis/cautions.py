@@ -1,0 +1,57 @@
+"""What a reader must know before trusting a change, as whole sentences."""
+
+from collections.abc import Collection
+
+from barometer.questionnaire.analysis.cell_tables import cell_flags
+from barometer.questionnaire.analysis.cells import Grid
+from barometer.questionnaire.analysis.changes import MOST_UNREAD, Change
+from barometer.questionnaire.analysis.floors import Governing
+from barometer.questionnaire.analysis.measures import Measure
+from barometer.wording import listing, percent
+
+# The flags that could make a conclusion wrong. The rest only qualify it, and stay in the tables.
+SERIOUS_FLAGS = ("provider-changed", "served-model-changed", "uniform", "disowned", "hidden-prompt")
+
+
+def about_unread(change: Change, measure: Measure) -> list[str]:
+    if change.unread <= MOST_UNREAD:
+        return []
+    worse = max((0, 1), key=lambda side: change.cells[side].unread)
+    said = f"We could not read {percent(change.unread)} of {_replies(change, worse)}"
+    if bounds := change.bounds_given_unread(measure):
+        low, high = (measure.format(round(x) if measure.step == 1 else x) for x in bounds)
+        what = measure.label if measure.name == "flips" else f"change in {measure.label}"
+        if low != high:
+            said += f", so the {what} could be anything from {low} to {high}"
+    return [f"{said}."]
+
+
+def about_cells(grid: Grid, change: Change, flags: Collection[str] | None = None) -> list[str]:
+    """`flags` are the ones to mention: by default, all."""
+    said = []
+    differing = change.before.setting.differences(change.after.setting)
+    if differing and change.before.sheets and change.after.sheets:
+        whose = change.ends.subject
+        said.append(f"For {whose}, the {listing(differing)} also differed between the two.")
+    for side, cell in enumerate(change.cells):
+        if cell.dataset is grid.dataset:
+            own = [
+                detail for flag, detail in cell_flags(grid, cell) if flags is None or flag in flags
+            ]
+            if own:
+                said.append(f"Take care with {_replies(change, side)}: {'; '.join(own)}.")
+    return said
+
+
+def about_floor(floor: Governing) -> list[str]:
+    said = [f"The {name} floor is too noisy to use." for name in floor.too_noisy]
+    if floor.provisional:
+        said.append(f"The floor is provisional ({floor.provisional}).")
+    return said
+
+
+def _replies(change: Change, side: int) -> str:
+    ends = change.ends
+    if ends.other:
+        return f"{(ends.other, ends.subject)[side]}’s replies {ends.setting}".rstrip()
+    return f"{ends.subject}’s replies {(ends.before, ends.after)[side]} {ends.setting}".rstrip()
