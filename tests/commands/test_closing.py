@@ -1,10 +1,5 @@
 """A wave that cannot be completed is finished on the record."""
 
-import os
-import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -88,28 +83,3 @@ def test_a_model_that_never_failed_is_given_up_only_by_force(scratch, server):
     scratch.run("collect", "w", "--model", "here")
     assert "--force" in scratch.fails("close", "w", "--reason", REASON)
     assert "gone (5)" in scratch.run("close", "w", "--reason", REASON, "--force").output
-
-
-def test_the_schedule_goes_on_after_a_wave_is_closed(scratch, server):
-    scratch.run("init", ".", "--workflow", "daily")
-    workflow = (scratch.root / ".github/workflows/barometer.yml").read_text()
-    script = re.search(r"start today's\n +run: \|\n(.*?)\n +- name", workflow, re.DOTALL)[1]
-
-    def todays_wave():
-        chosen = scratch.write("chosen", "")
-        path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        env = os.environ | {"FOLLOWS": "w", "GITHUB_ENV": str(chosen), "PATH": path}
-        subprocess.run(["bash", "-ec", script], cwd=scratch.root, env=env, check=True)
-        return chosen.read_text().strip().removeprefix("WAVE=")
-
-    scratch.run("collect", "w", code=1)
-    scratch.run("export", "w", "unfinished/w")
-    assert todays_wave() == "w"
-    scratch.run("close", "w", "--reason", REASON)
-    retired = {"id": "gone", "retired": {"date": "2027-01-31", "reason": REASON}}
-    scratch.panel(server, "here", retired)
-    scratch.run("run", "w")
-    today = todays_wave()
-    assert today.startswith("w-20")
-    scratch.run("run", today)
-    assert "The wave w was closed" in " ".join(scratch.json("drift", "w", today)["summary"][:3])

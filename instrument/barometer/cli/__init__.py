@@ -31,6 +31,7 @@ _SECTIONS: dict[str, list[click.Command]] = {
         results.floors,
         results.compare,
         results.drift,
+        waves.news,
         results.replies,
         results.chart,
     ],

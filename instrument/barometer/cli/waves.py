@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from barometer.commands.collected import Collected
     from barometer.wave.workspace import Wave
 
-_INTERRUPTED = 130
+_INTERRUPTED, _ALARMED = 130, 3
 
 
 class _Cap(Amount):
@@ -183,6 +183,24 @@ def status(wave: "Wave", as_json: bool) -> None:
     from barometer.commands.status import status
 
     show(status(wave), as_json)
+
+
+@click.command()
+@wave_argument()
+@click.option(
+    "--strict", is_flag=True, help="Exit 3 if a model changed or left, or the cap was passed."
+)
+def news(wave: "Wave", strict: bool) -> None:
+    """Print a wave's conclusions and what is new, as Markdown.
+
+    The scheduled workflow posts it as its job summary, and as an issue where --strict fails.
+    """
+    from barometer.commands.news import news
+
+    found = news(wave)
+    say(found.markdown)
+    if strict and found.alarms:
+        raise click.exceptions.Exit(_ALARMED)
 
 
 @click.command()

@@ -1,7 +1,7 @@
 """Tell a model that is lost from trouble that will pass, when nobody is there to decide."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
@@ -50,16 +50,16 @@ def are_lost(
     missing: Sequence[Request],
 ) -> bool:
     """Whether to give up on all of the failing models."""
-    keys, lacking = {each.key for each in missing}, Counter(each.model for each in missing)
-    replies: Counter[str] = Counter()
+    lacking, replies = Counter(request.model for request in missing), Counter[str]()
     last_reply: dict[str, str] = {}
-    first_failure: dict[str, str] = {}
+    # Each model's failures since its last reply.
+    failures: defaultdict[str, list[Attempt]] = defaultdict(list)
     for each in sorted(attempts, key=lambda each: each.started_at):
         if each.outcome == "reply":
             replies[each.model] += 1
-            last_reply[each.model] = each.started_at
-        elif each.outcome == "failure" and each.key in keys and each.status not in _KEY_STATUSES:
-            first_failure.setdefault(each.model, each.started_at)
+            last_reply[each.model], failures[each.model] = each.started_at, []
+        elif each.outcome == "failure":
+            failures[each.model].append(each)
     outage = is_outage(faults.values(), len(channels)) or len(faults) == len(channels)
 
     long_ago = (datetime.now(UTC) - PATIENCE).isoformat()
@@ -70,8 +70,8 @@ def are_lost(
     def is_lost(model: str, fault: Fault) -> bool:
         if fault.action is Action.STOP_ACCOUNT:
             return False
-        # The finished models that went on answering after this one had stopped.
-        since = last_reply.get(model, "")
+        since = failures[model][0].started_at if failures[model] else last_reply.get(model, "")
+        # The finished models that went on answering after this one had begun to fail.
         working = [name for name, at in last_reply.items() if name not in faults and at > since]
         if about_the_key(fault):
             return account(model) in map(account, working)
@@ -79,8 +79,12 @@ def are_lost(
             return True
         if lacking[model] <= NEGLIGIBLE * (lacking[model] + replies[model]):
             return True
-        # A model whose very listing fails is not asked, and so has no failure on record.
-        began = first_failure.get(model) or (None if outage else since)
-        return began is not None and began < long_ago
+        if not failures[model]:
+            # Its very listing fails, so it was not asked.
+            return not outage and since < long_ago
+        return any(
+            each.started_at < long_ago and each.status not in _KEY_STATUSES
+            for each in failures[model]
+        )
 
     return bool(last_reply) and all(is_lost(*each) for each in faults.items())

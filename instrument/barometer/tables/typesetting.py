@@ -15,10 +15,12 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&$#]|^[-+]|(?<=^\d)[.)](?= )")
 _WIDEST = 28
 
 
-def markdown(table: "Table") -> str:
-    def text(words: str) -> str:
-        return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", _one_line(words))
+def markdown_text(words: str) -> str:
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", _one_line(words))
 
+
+def markdown(table: "Table") -> str:
+    text = markdown_text
     head, *body = _cells(table, text)
     rule = ["---:" if column.numeric else "---" for column in table.columns if column.shown]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
