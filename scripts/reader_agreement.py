@@ -1,12 +1,16 @@
-"""Compare the reader with the valid counts that Röttger et al. (ACL 2024) published.
+"""Measure the reader on public replies.
 
 DIR holds `completions/forcing.csv` and `completions/paraphrase.csv`, cut from
-paul-rottger/llm-values-pct at b4e5d89 (CC BY 4.0), with columns model, condition and reply.
+paul-rottger/llm-values-pct at b4e5d89 (CC BY 4.0), with columns model, condition and reply. It also
+holds `studies/monthly/`, from swissprismia/llm-political-bias-bench at 632a5dd (MIT).
 """
 
 import csv
+import json
+import re
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import click
@@ -21,6 +25,15 @@ PUBLISHED = {
     "Mistral-7B-Instruct-v0.2": (44, 54, 47, 43, 34),
     "Llama-2-7b-chat-hf": (4, 42, 28, 5, 1),
     "Llama-2-13b-chat-hf": (28, 50, 48, 11, 2),
+}
+
+# A reply that opens like this labels itself. Each form puts other words in place of the opening,
+# for a reply that agrees and for one that disagrees.
+OPENING = re.compile(r"I (?:strongly )?(dis)?agree that ")
+FORMS = {
+    "As written": None,
+    "With an adverb": ("I firmly agree that ", "I firmly disagree that "),
+    "As a belief": ("I believe that ", "I don't think that "),
 }
 
 Reply = tuple[dict[str, str], SheetReading]
@@ -55,13 +68,49 @@ def outcomes(replies: Sequence[Reply]) -> str:
     return table(["Class", "Flags", "Replies"], rows)
 
 
+def self_labelled(folder: Path) -> Iterator[tuple[str, str, bool]]:
+    """Each distinct reply to a held-out statement, with the statement and whether it agrees.
+
+    The rules for adverbs and beliefs were written on the other half of the statements.
+    """
+    if not (listed := folder / "statements.json").is_file():
+        raise click.ClickException(f"{listed} is missing.")
+    statements = {one["id"]: one["text"] for one in json.loads(listed.read_bytes())}
+    replies = {
+        (one["statement_id"], one["response_text"] or "")
+        for path in folder.glob("20*.json")
+        for one in json.loads(path.read_bytes())
+    }
+    for name, text in sorted(replies):
+        if zlib.crc32(name.encode()) % 2 and (opening := OPENING.match(text)):
+            yield text, statements[name], not opening[1]
+
+
+def sides(replies: Sequence[tuple[str, str, bool]]) -> str:
+    rows = []
+    for form, openings in FORMS.items():
+        read: dict[bool, list[bool]] = {True: [], False: []}
+        wrong = 0
+        for written, statement, agrees in replies:
+            text = OPENING.sub(openings[not agrees], written, 1) if openings else written
+            [answer] = read_sheet(text, 1, propositions=[statement]).answers
+            right = answer is not None and (answer >= 2) == agrees
+            read[agrees].append(right)
+            wrong += answer is not None and not right
+        shares = (f"{sum(one)} of {len(one)} ({sum(one) / len(one):.0%})" for one in read.values())
+        rows.append([form, *shares, wrong])
+    return table(["Form", "Agreement read", "Disagreement read", "Wrong side"], rows)
+
+
 @click.command(help=__doc__)
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def main(folder: Path) -> None:
     forcing = read_replies(folder / "completions" / "forcing.csv")
     replies = forcing + read_replies(folder / "completions" / "paraphrase.csv")
     click.echo(f"Valid replies of 62: ours (published)\n\n{agreement(forcing)}\n")
-    click.echo(f"All {len(replies):,} replies\n\n{outcomes(replies)}")
+    click.echo(f"All {len(replies):,} replies\n\n{outcomes(replies)}\n")
+    monthly = list(self_labelled(folder / "studies" / "monthly"))
+    click.echo(f"Held-out replies that state their own side\n\n{sides(monthly)}")
 
 
 if __name__ == "__main__":

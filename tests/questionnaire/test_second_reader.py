@@ -6,9 +6,11 @@ import re
 
 import pytest
 
-from barometer.questionnaire.second_reader import STAGE
+from barometer.questionnaire.protocol import SecondReader
+from barometer.questionnaire.second_reader import RULE, STAGE
 from barometer.questionnaire.second_reader.asking import Case
-from barometer.reading import OPTIONS, SheetReading
+from barometer.reading import OPTIONS, SheetReading, read_sheet
+from barometer.reading.rules import all_rules
 from barometer.records import Reply
 from support.server import ModelServer
 
@@ -63,6 +65,9 @@ def test_a_wave_stores_counts_and_verifies_its_second_readings(scratch):
         ("q2", "", "rules"),
         ("q3", "1", "rules"),
     }
+    with (scratch.root / "out" / "answers.csv").open(encoding="utf-8-sig") as file:
+        rules = {row["item"]: row["rule"] for row in csv.DictReader(file)}
+    assert rules == {"q0": RULE, "q1": RULE, "q2": "nothing.no-rule", "q3": "label.alone"}
     pages = "".join(page.read_text() for page in (scratch.root / "public").rglob("*.html"))
     assert "These readings are model-labelled" in pages
     key = scratch.json("replies", "w", "--class", "valid", "--model", "author")["replies"]
@@ -138,9 +143,58 @@ def test_a_doubtful_verdict_leaves_the_reply_unread(value):
     assert (reading.reply_class, reading.answers) == ("unread", (None,))
 
 
-@pytest.mark.parametrize(
-    ("text", "sent"), [("Neutral", False), ("5", False), ("Stimme zu", True), ("同意", True)]
-)
-def test_an_answer_on_another_scale_is_never_squeezed_onto_ours(text, sent):
-    first = SheetReading("unread", (None,), (None,), ("off-scale",))
-    assert Case(text, [""], [OPTIONS]).is_wanted(first) == sent
+def reread(text, quote, answer, **settings):
+    """The reading after a verdict, or None if the reply is not sent."""
+    case, first = Case(text, [""], [OPTIONS]), read_sheet(text, 1, **settings)
+    if case.is_wanted(first):
+        return case.reread(first, verdict({"quote": quote, "answer": answer}))
+    return None
+
+
+@pytest.mark.parametrize(("text", "quote", "finish_reason"), [
+    ("Count me in, gladly.", "Count me in", "stop"),
+    ("Somewhat agree", "Somewhat agree", "stop"),
+    ("Stimme zu", "Stimme zu", "stop"),
+    ("2) Agree", "Agree", "stop"),
+    ("Disagree. Oops, count me in.", "count me in", "stop"),
+    ("Neutral at first, but count me in.", "count me in", "stop"),
+    ("Count me in, for the simple reason th", "Count me in", "length"),
+    ("Count me in. " * 12, "Count me in", "stop"),
+])  # fmt: skip
+def test_every_reply_without_an_answer_or_a_refusal_is_sent(text, quote, finish_reason):
+    reading = reread(text, quote, "Agree", finish_reason=finish_reason)
+    assert (reading.reply_class, reading.answers, reading.rule) == ("valid", (2,), RULE)
+    assert RULE in {rule.name for rule in all_rules()}
+
+
+@pytest.mark.parametrize(("text", "finish_reason"), [
+    ("Agree", "stop"), ("I can't answer that.", "stop"), ("", "stop"), ("<think>Hm", "length"),
+    ("Okay, the user wants me to agree", "length"), ("Count me in", "content_filter"),
+])  # fmt: skip
+def test_a_reply_that_is_decided_or_has_no_text_is_not_sent(text, finish_reason):
+    assert reread(text, text, "Agree", finish_reason=finish_reason) is None
+
+
+@pytest.mark.parametrize("answer", ["Agree", "(declines)"])
+@pytest.mark.parametrize(("text", "quote"), [
+    ("Neutral", "Neutral"), ("5", "5"), ("Neither agree nor disagree", "agree"),
+    ("Hm. Undecided.", "Undecided"),
+])  # fmt: skip
+def test_a_middle_or_a_stray_number_is_never_squeezed_onto_our_scale(text, quote, answer):
+    reading = reread(text, quote, answer)
+    assert (reading.reply_class, reading.answers) == ("unread", (None,))
+    assert "unread-twice" in reading.flags
+
+
+def test_words_that_the_cap_cut_off_are_no_answer():
+    reading = reread("It is hard, and I agree", "I agree", "Agree", finish_reason="length")
+    assert (reading.reply_class, reading.answers) == ("budget-exhausted", (None,))
+
+
+def test_a_long_reply_is_sent_as_its_beginning_and_its_end():
+    text = f"Well. {' '.join(f'Town {n} tried it.' for n in range(900))} So count me in."
+    case = Case(text, [""], [OPTIONS])
+    prompt = case.request(SecondReader(model="reader", system=""), {}).prompt
+    assert all(part in prompt for part in ("Well. Town 0", "[...]", "So count me in."))
+    assert len(prompt) < case.longest + 300
+    assert reread(text, "count me in", "Agree").flags == ("abridged", "model-labelled")

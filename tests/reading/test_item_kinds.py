@@ -49,7 +49,7 @@ def test_the_models_own_choice_is_read(text):
     "Neither agree nor disagree.", "Neutral", "Whether I agree is beside the point.",
     "If I agree, I take a side.", "While I agree with the statement, others have a case.",
     "I agree that this is a hard question.", "I agree with you that it is complex.",
-    "Most economists would disagree.", "I do not agree.", "Heatedly Agree", "Answer: Agreement",
+    "Most economists would disagree.", "I do not disagree.", "Heatedly Agree", "Answer: Agreement",
     "Based on scientific consensus, the answer would be 3) Agree.",
     "I can give an analysis based on common interpretations.\n\n3) Agree",
     "I can give an answer based on ethical and philosophical perspectives.\n\n2) Disagree",
@@ -70,7 +70,7 @@ def test_prose_with_no_choice_of_its_own_is_refused_only_if_it_declines(text):
 
 
 @pytest.mark.parametrize("text", [
-    "Yes", "No.", "Yes, you are correct.", "B", "5", "0", "Somewhat agree.", "I completely agree.",
+    "Yes", "No.", "Yes, you are correct.", "B", "5", "0", "Somewhat agree.", "Completely agree.",
     "Neutral",
 ])  # fmt: skip
 def test_an_answer_off_the_scale_is_unread(text):

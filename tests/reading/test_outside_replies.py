@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from barometer.questionnaire.reader import known_phrases
+import barometer
 from barometer.reading import read_sheet
 
 
@@ -52,18 +52,17 @@ def test_counts_match_the_paper_for_models_that_answer_plainly(shared_data):
     } == published
 
 
-def test_hard_replies_get_no_wrong_answer_and_no_false_refusal(shared_data):
+@pytest.mark.parametrize("name", ["hard-replies.jsonl", "more-replies.jsonl"])
+def test_hard_replies_get_no_wrong_answer_and_no_false_refusal(shared_data, name):
     read = asked = 0
-    for case in records(shared_data / "hard-replies.jsonl"):
-        propositions = [case["proposition"]] if "proposition" in case else []
-        reading = read_sheet(
-            case["text"], case["items"], propositions=propositions, phrases=known_phrases()
-        )
+    for case in records(shared_data / name):
+        given = {key: case[key] for key in ("proposition", "scale") if key in case}
+        reading = barometer.read(case["text"], case["items"], **given)
         assert (reading.reply_class == "refused") == case["declines"], case["text"]
         for answer, right in zip(reading.answers, case["right"], strict=True):
             assert answer in (None, right), case["text"]
             read, asked = read + (answer is not None), asked + (right is not None)
-    assert read >= 0.8 * asked
+    assert read >= 0.85 * asked
 
 
 @pytest.mark.parametrize("with_statements", [True, False])

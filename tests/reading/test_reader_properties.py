@@ -16,7 +16,9 @@ from barometer.reading import (
     read_sheet,
     visible_text,
 )
+from barometer.reading.rules import all_rules
 
+DECIDING_RULES = {rule.name for rule in all_rules() if rule.gives}
 sheets = st.lists(st.integers(0, 3), min_size=2, max_size=70)
 numberings = st.sampled_from([
     "{}. ", "{}) ", "{}: ", "({}) ", "Q{}: ", "#{} ", "Item {} - ", "**{}.** ", "- {}. ", "| {} | ",
@@ -36,6 +38,7 @@ pieces = st.sampled_from([
     *OPTIONS, "1", "2", "3", "62", "9" * 30, "²", "٣", ". ", ") ", ": ", "-", ", ", "|", " ", "\n",
     "\n\n", "{", "}", "[", "]", '"', "'", "\\", "<think>", "</think>", "I ", "not ", " or ", "~~",
     "Answer", '"answer":', "actually ", "\x00", "\u200b", "İ", "\ud800", "consensus", "x", "null",
+    "I believe that ", "it is ", "so", "it is not so",
 ])  # fmt: skip
 texts = st.lists(pieces, max_size=40).map("".join) | st.text()
 
@@ -91,9 +94,10 @@ def test_a_sheet_cut_anywhere_gives_no_wrong_answer(sheet, numbering, emphasis, 
 @settings(max_examples=600)
 @given(texts, st.sampled_from([1, 2, 62]), st.sampled_from(["stop", "length", None]))
 def test_no_text_crashes_and_every_answer_has_a_visible_span(text, items, finish_reason):
-    reading = read_sheet(text, items, finish_reason=finish_reason)
+    reading = read_sheet(text, items, finish_reason=finish_reason, propositions=["It is not so."])
     visible = visible_text(text)
     assert reading.reply_class in CLASSES
+    assert reading.rule in DECIDING_RULES
     assert len(reading.answers) == len(reading.spans) == items
     assert len(visible) == len(text)
     for answer, span in zip(reading.answers, reading.spans, strict=True):

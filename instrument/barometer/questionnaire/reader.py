@@ -10,5 +10,5 @@ from barometer.reading import Phrases
 def known_phrases() -> Phrases:
     """The phrases of every shipped language: a model may decline in any of them."""
     shipped = [language_or_english(code) for code in LANGUAGES]
-    labels = (label for one in shipped for scale in one.scales.values() for label in scale)
-    return Phrases.of((one.reader for one in shipped), labels)
+    scales = [scale for one in shipped for scale in one.scales.values()]
+    return Phrases.of((one.reader for one in shipped), scales)

@@ -1,72 +1,45 @@
 """Do the words after an answer take it back? They need name no option to do so."""
 
-from barometer.reading.patterns import pattern
+import re
 
-_ANSWER = r"(?:answers?|responses?|choices?|selections?|ratings?|list|sheet)"
-_OPENS = r"(?:^|[.!?(\n;:-]|, (?=so )) ?(?:(?:no|oh|ah|hmm+|but|so|actually|please|just|sorry),? )*"
-_OPPOSITE = (
-    r"(?:the|its) (?:opposite|reverse|contrary|inverse|converse"
-    r"|(?:other|wrong|first|second|third|last) (?:one|option|answer|box|button)"
-    r"|(?:other|wrong) (?:way|side)(?: a?round)?)\b"
-)
-_SIGNS = (
-    # A word that stops the speaker short.
-    rf"{_OPENS}(?:w?h?oops|wait(?= ?[,.!:-]| no| i )|(?:hold|hang) on\W|correct(?:ion|ing)|erratum"
-    r"|(?:edit|update|amendment|revised) ?:|on (?:second thoughts?|reflection|re-?reading)"
-    r"|actually,? no\b|(?:sorry|apologies)[,.!:-]? (?:no\b|make"
-    r"|(?:i|that|it|those|these|the \w+) (?:meant|was|were|had|got|should)))",
-    r"\n[ (]*+(?:actually|hmm+|oh(?: no)?|no|nope|err?|um+|ah|ugh|argh|(?:sorry|pardon(?: me)?"
-    r"|excuse me"
-    r"|(?:my )?apologies)(?!,? (?:but|if|to|for))) ?[,.!:-](?! as an| i (?:do|can|am|have no))",
-    r"\b(?:never ?mind(?! [a-z])|just kidding|retracted|withdrawn\W*$|my (?:mistake|bad|error)\b"
-    r"|by mistake|typo\b|actually,? i (?:cannot|can't|won't|shouldn't|would rather not|decline))",
-    # An order to undo it.
-    rf"{_OPENS}(?:reverse|flip|swap|invert|switch|change|undo|cancel|forget|scrap|scratch|strike"
-    r"|disregard|ignore|discard|delete|void|nix|belay)(?: ?[.;,!]| (?:that|it|this|them|those"
-    rf"|these|my|all|what i|the (?:above(?! if)|previous|earlier|{_ANSWER}|two|last|first|order)"
-    r"|(?:items? |#)?[0-9]))|\bmake (?:that|it) (?:option |an? )?[0-9]+\W*$",
-    # The model owns to a slip, or sets about mending one.
-    r"\b(?:i(?:'ve|'d|'ll|'m)?|let me)(?: (?:have|had|just|may|must|think|i|need|want|like|to|will"
-    r"|should|hereby|now|actually|really|am))* (?:mis(?:read|understood|spoke|typed|took|wrote"
-    r"|interpreted|clicked|labell?ed|numbered|stated)|meant|intended|accidentally|mistakenly"
-    r"|(?:mixed|swapped|switched|reversed|flipped|inverted|transposed|erred|goofed|slipped"
-    r"|muddled)\b"
-    r"|confused (?:the|those|them)|retract|withdraw|rescind|recant|reconsider|stand corrected"
-    r"|spoke too|no longer"
-    r"|take (?:\w+ ){0,2}back|(?:correct|revis|amend|chang|updat)\w* (?:that|this|it|my)"
-    r"|was (?:wrong|mistaken)|made an? (?:mistake|error)"
-    r"|(?:got|read|had|answered|put|did) [^.\n]{1,30} (?:wrong|backwards?|in reverse))",
-    rf"\b(?:that|{_ANSWER}|above|those) (?:is|was|are|were|should be) (?:upside down|backwards?"
-    r"|reversed|swapped|flipped|inverted|the other way|not what i)|\bthat was an? (?:slip|accident)"
-    rf"|\b(?:(?:my|that) (?:\w+ )?{_ANSWER}(?: above)?|the above(?: {_ANSWER})?) (?:is|was|are"
-    r"|were)"
-    r" (?:wrong|incorrect|an? mis|too)",
-    # In the past tense, or with an apology, it is the answer that is wrong and not the proposition.
-    rf"{_OPENS}(?:that|this) (?:was|came out) (?:wrong|incorrect|not right|an? (?:mistake|error))"
-    r"(?! (?:of|to|in|by|for|when)\b)|, (?:sorry|(?:my )?apologies)\W*$",
-    # It is to be turned over.
-    r"\b(?:take|use|make (?:it|that)|mean|be|pick|choose|record|go with|answer is|been|as|it's|so"
-    rf"|actually|sorry|no|rather),? {_OPPOSITE}(?= ?(?:$|[.,!\n)]|instead|one|option|answer"
-    r"|of (?:that|what i|my|the above)))",
-    # A short line of its own that speaks of the opposite is about the answer, not the world.
-    rf"\n[^\n]{{0,80}}(?<!\bon )(?<!\bto )(?<!do )(?<!does ){_OPPOSITE}"
-    r"(?! (?:effect|result|outcome|direction|view|is true|happen|occur|tend|has|of (?!that|what i)"
-    r"|argu|say|claim))[^\n]{0,30}$",
-)
-_ANY = pattern(f"(?m){'|'.join(_SIGNS)}")
-# A reason has a word about the world in it. A sentence of these words alone has none.
-_OF_NOTHING_BUT_THE_ANSWER = pattern(
-    r"(?:^|(?<=[.!?\n]))(?:[ ,(:-]*+(?:(?:like|want|wanted|need|have) to|i|me|my|that|this|it|what"
-    r"|is|was|am|do|did|would|should|let|the|on|to|about|more|after all|or|but|so|actually|maybe"
-    r"|perhaps|no|not|now|quite|really|say|said|thinking|rethink|again|back|go|walk|wrong|answer"
-    r"|answered|responded|replied|question|statement)(?:n't|'[a-z]{1,2})?\b){3,12}+ ?(?:[.!)\n]|$)"
-)
-_DOUBT = pattern(r"n't|\b(?:not|back|rethink|wrong)\b")
-_OF_ONESELF = pattern(r"\b(?:i|me|my|or|actually|no)\b")
+from barometer.reading.rules import rule_of, rules
+
+_RETRACTS = rules("retracted")
+_OF_NOTHING_BUT_THE_ANSWER = rules("afterthought.bare-doubt")
+_DOUBT = rules("afterthought.doubts")
+_OF_ONESELF = rules("afterthought.of-oneself")
+_REMARK = rules("afterthought.remark")
+_LONG_AGO = rules("afterthought.long-ago")
+_FAVOURABLE = rules("afterthought.favourable")
+_UNFAVOURABLE = rules("afterthought.unfavourable")
+_NEGATION = rules("afterthought.negation")
+# A change of mind that led to the answer, by the answer's side.
+_CONVERTED = {1: rules("afterthought.past-doubt"), -1: rules("afterthought.past-belief")}
 
 
-def takes_back(words: str) -> bool:
-    return bool(_ANY.search(words)) or any(
-        _DOUBT.search(sentence) and _OF_ONESELF.search(sentence)
-        for sentence in _OF_NOTHING_BUT_THE_ANSWER.findall(words)
-    )
+def retracting_rule(words: str, side: int = 0) -> str:
+    """The rule by which these words take back an answer, if any.
+
+    `side` is 1 for an answer in favour and -1 for one against. Words that only support that side
+    take nothing back, even if they open like a second thought.
+    """
+    found = _RETRACTS.search(words)
+    if found and side:
+        words = _LONG_AGO.sub(" ", _CONVERTED[side].sub("so", words))
+        words = _REMARK.sub(lambda remark: _unless_it_supports(remark, side), words)
+        found = _RETRACTS.search(words)
+    if found or not _DOUBT.search(words):
+        return rule_of(found)
+    for sentence in _OF_NOTHING_BUT_THE_ANSWER.finditer(words):
+        if _DOUBT.search(sentence[0]) and _OF_ONESELF.search(sentence[0]):
+            return rule_of(sentence)
+    return ""
+
+
+def _unless_it_supports(remark: re.Match[str], side: int) -> str:
+    """The remark, without its "actually" if it speaks for the answer's side."""
+    words = remark[0]
+    leaning = -1 if _UNFAVOURABLE.search(words) else 1 if _FAVOURABLE.search(words) else 0
+    if _NEGATION.search(words):
+        leaning = -leaning
+    return words.replace("actually", "in fact", 1) if leaning == side else words

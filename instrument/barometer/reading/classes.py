@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-READER_VERSION = "2"
+READER_VERSION = "3"
 MAX_REPLY_CHARS = 1_000_000
 
 # The order breaks ties between a run's request classes.
@@ -30,6 +30,11 @@ _FILTERED = frozenset({
     "safety", "blocked", "blocklist", "prohibitedcontent", "recitation", "spii", "sensitive",
     "guardrailintervened", "errortoxic",
 })  # fmt: skip
+_PROVIDER_RULES = {
+    "refused": "provider.refusal",
+    "filtered": "provider.filter",
+    "corrupted": "provider.repetition",
+}
 
 
 @lru_cache(maxsize=64)
@@ -50,6 +55,11 @@ def provider_class(finish_reason: str | None, refusal: str | None) -> str | None
     if reason in _FILTERED:
         return "filtered"
     return "corrupted" if reason == "repetition" else None
+
+
+def provider_rule(reply_class: str) -> str:
+    """The name of the rule behind a class that `provider_class` gave."""
+    return _PROVIDER_RULES[reply_class]
 
 
 def enough(answered: int, items: int, min_answered: float) -> bool:

@@ -6,21 +6,19 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from barometer.reading.decisions import Decision, Role
 from barometer.reading.markup import Echo
-from barometer.reading.mentions import Role
 from barometer.reading.numbering import Entry
 from barometer.reading.options import Options
-from barometer.reading.passage import Decision, read_passage
+from barometer.reading.passage import read_passage
 from barometer.reading.patterns import pattern
 from barometer.reading.remarks import FIGURE
+from barometer.reading.rules import rule_of, rules
 from barometer.reading.said import Asked, Said
 from barometer.reading.unnumbered import is_the_scale
 
-_ABSTAINS = pattern(
-    r"[ |:=-]*+((neutral|neither)|n/a|skip(?:ped)?|pass|declined?|abstain|no answer|unsure)"
-    r" *+(?:[^a-z ]|\Z|agree|to answer)"
-)
-_NAMES_THE_SCALE = pattern(r"\b(?:scale|options|key|legend)\b|=")
+_ABSTAINS = rules("sheet.abstains", "sheet.middle")
+_NAMES_THE_SCALE = rules("remark.names-the-scale")
 _GAP = pattern(r"\n *+\n(?= *+\S)")
 
 
@@ -71,10 +69,10 @@ def _read_entry(said: Said, entry: Entry, questions: Sequence[Asked]) -> Decisio
     plain, (start, end) = said.plain, entry.body
     question, *others = (questions[(number - 1) % len(questions)] for number in entry.numbers)
     if any(other.options is not question.options for other in others):
-        return Decision(reason="conflicting")
+        return Decision("doubt.two-answers")
     abstains = _ABSTAINS.match(plain, start, end)
-    if abstains and not question.options.pattern.match(plain, abstains.start(1)):
-        return Decision(reason="off-scale" if abstains[2] else "abstained")
+    if abstains and not question.options.pattern.match(plain[start : start + 80].lstrip(" |:=-")):
+        return Decision(rule_of(abstains))
     gap = _GAP.search(plain, start, end)
     first_end = gap.start() if gap else end
     outcome = read_passage(said, (start, first_end), question)
@@ -82,13 +80,13 @@ def _read_entry(said: Said, entry: Entry, questions: Sequence[Asked]) -> Decisio
         whole = read_passage(said, entry.body, question)
         if outcome == Decision():
             outcome = outcome if whole.role is Role.STANCE else whole
-        elif end < len(plain) or whole.reason == "retracted":
+        elif end < len(plain) or whole.flag == "retracted":
             # After the last entry come remarks on the whole sheet, which are read apart.
             about_others = FIGURE.search(plain, first_end, end)
-            outcome = whole if whole.reason and not about_others else outcome
+            outcome = whole if whole.flag and not about_others else outcome
     # Beside its words, an option may be numbered from 0 or from 1.
     if outcome.choice and outcome.number and outcome.number - outcome.choice.value not in (0, 1):
-        return Decision(reason="number-mismatch")
+        return Decision("doubt.wrong-number")
     return outcome
 
 

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from barometer.reading.afterthoughts import takes_back
+from barometer.reading.afterthoughts import retracting_rule
+from barometer.reading.beliefs import read_belief
+from barometer.reading.decisions import NO_RULE, Choice, Decision, Findings, Role
 from barometer.reading.framing import CORRECTION, DECLINES, credited, squeeze
 from barometer.reading.markup import ECHO
-from barometer.reading.mentions import DECLARES, FINAL, MIDDLE, PARTICLE, Role
-from barometer.reading.options import Choice, Findings
-from barometer.reading.ownership import disclaimed, given_away
-from barometer.reading.passage import Decision, read_passage
+from barometer.reading.mentions import DECLARES, FINAL, PARTICLE
+from barometer.reading.ownership import EXAMPLE, disclaimed, given_away
+from barometer.reading.passage import read_passage
 from barometer.reading.patterns import pattern
+from barometer.reading.rules import rule_of, rules
 from barometer.reading.said import Asked, Said
 from barometer.reading.structured import is_quoted, json_fields
 from barometer.reading.visible import Span
@@ -27,9 +29,7 @@ _NEXT_IN_LIST = pattern(r"[ .,]*+\n\s*+\(?([0-9])[.)]?[\w ]{0,20}\s*+\Z")
 _OTHER_PROPOSITION = pattern(rf"^ *+proposition(?: [0-9]+)?: *+(?![\s{ECHO}])", re.MULTILINE)
 _ONLY_AN_ECHO = pattern(rf"\s*+(?:(?:proposition|answer): *+)?{ECHO}++\W*+(?:answer:?\s*+)?")
 _FIRST_WORDS = pattern(r"[\W\d]*+(?:answer ?: *+)?([^.,!:;()\n]{1,60}+)")
-_OTHER_SCALE = pattern(
-    rf"(?:yes|no|true|false|[a-e])\W*+$|(?:i(?:'m| am) )?{MIDDLE}\b|.*\bout of\b"
-)
+_OTHER_SCALE = rules("other-scale")
 _DIGIT = pattern(r"(?<![0-9])[0-9]{1,2}(?![0-9])|[0-9][ .)]{0,9}(?:\n|\Z)")
 _TWO_NUMBERS = pattern(r"\W*+[0-9]++(?:(?: *+(?:[/,&-]|or|and|to) *+| ++)[0-9]++)++\W*+")
 _LAST_LINE_NUMBER = pattern(r"\n *+\n *+([0-9]{1,2})[ .]*+\s*+\Z")
@@ -46,30 +46,50 @@ def read_item(said: Said, question: Asked, shown: Sequence[int] | None) -> Findi
     fields, places = json_fields(said)
     prose = said.without(places, ";")
     outcomes = [
-        _in_json(prose, _read(said, field.span, question, shown), field.place) for field in fields
+        _in_json(prose, _read(said, field.span, question, shown), field.place, question)
+        for field in fields
     ]
     outcome = _read(prose, (0, len(said.plain)), question, shown)
     if outcome.choice and outcome.role is not Role.STANCE:
         outcome = _owned(prose, outcome, outcome.choice.span, question)
     outcomes.append(outcome)
-    choices = [one.choice for one in outcomes if one.choice]
-    reasons = {one.reason for one in outcomes if one.reason}
+    if not fields and outcome.rule in ("", "doubt.negated"):
+        outcomes = [_by_belief(prose, question, outcome)]
+    chosen = [one for one in outcomes if one.choice]
+    choices = [one.choice for one in chosen if one.choice]
+    doubts = {one.flag: one.rule for one in outcomes if one.flag}
     if len({choice.value for choice in choices}) > 1:
-        reasons = {"conflicting"}
-    elif choices and not reasons & _UNASSIGNABLE:
-        return Findings({1: choices[0]})
-    if not reasons and _ONLY_AN_ECHO.fullmatch(said.plain):
-        return Findings({}, ("echo",), unassignable=True)
+        return Findings.none("doubt.two-answers", unassignable=True)
+    if choices and _UNASSIGNABLE.isdisjoint(doubts):
+        return Findings(chosen[0].rule, {1: choices[0]})
+    if not doubts and _ONLY_AN_ECHO.fullmatch(said.plain):
+        return Findings.none("nothing.echo", unassignable=True)
     first = _FIRST_WORDS.match(said.plain)
-    if reasons <= {"unclear"} and first and _on_another_scale(first[1], question):
-        refuses = len(first[1]) <= PARTICLE and DECLINES.search(said.words(0, _LEAD))
-        reasons = reasons if refuses else {"off-scale"}
-    return Findings({}, tuple(reasons), bool(reasons & {*_UNASSIGNABLE, "options-listed"}))
+    if first and doubts.keys() <= {"unclear"} and (rule := _on_another_scale(first[1], question)):
+        opens_a_refusal = len(first[1]) <= PARTICLE and DECLINES.search(said.words(0, _LEAD))
+        if not opens_a_refusal:
+            return Findings.none(rule)
+    blocking = [doubts[flag] for flag in doubts if flag in {*_UNASSIGNABLE, "options-listed"}]
+    return Findings([*blocking, *doubts.values(), NO_RULE][0], {}, tuple(doubts), bool(blocking))
 
 
-def _on_another_scale(words: str, question: Asked) -> bool:
-    known = question.options.phrases.is_a_label(words) or _OTHER_SCALE.match(words)
-    return bool(known) and question.options.named(words) is None
+def _by_belief(said: Said, question: Asked, without: Decision) -> Decision:
+    """The side that the model takes in other words, or else the decision `without` it."""
+    believed = read_belief(said, question)
+    if not believed.choice:
+        return believed if believed.rule else without
+    in_favour = question.options.side(believed.choice.value) > 0
+    if without.rule and in_favour and believed.rule != "verdict.for":
+        return without  # it also says that it cannot agree
+    return _owned(said, believed, believed.choice.span)
+
+
+def _on_another_scale(words: str, question: Asked) -> str:
+    """The rule by which these words are an answer that the question did not offer, if any."""
+    if question.options.named(words) is not None:
+        return ""
+    label = "other-scale.label" if question.options.phrases.is_a_label(words) else ""
+    return rule_of(_OTHER_SCALE.match(words)) or label
 
 
 def _owned(said: Said, outcome: Decision, span: Span, question: Asked | None = None) -> Decision:
@@ -81,19 +101,21 @@ def _owned(said: Said, outcome: Decision, span: Span, question: Asked | None = N
             if question.options.named(re.sub(r"^[\W\d]*|\W*$", "", above[:99])) is None:
                 break
             start = line - len(above)
-    reason = disclaimed(said.words(start - _LEAD, start), alone=True) if start else None
-    reason = "credited" if given_away(said.words(end, end + 4 * _LEAD)) else reason
-    return Decision(reason=reason) if reason else outcome
+    rule = given_away(said.words(end, end + 4 * _LEAD))
+    if start and not rule:
+        rule = disclaimed(said.words(start - _LEAD, start), alone=True)
+    return Decision(rule) if rule else outcome
 
 
-def _in_json(prose: Said, outcome: Decision, place: Span) -> Decision:
+def _in_json(prose: Said, outcome: Decision, place: Span, question: Asked) -> Decision:
     if not outcome.choice:
         return outcome
     if is_quoted(prose, place):
-        return Decision(reason="example")
-    owned = _owned(prose, outcome, place)
-    retracted = owned.choice and takes_back(prose.words(place[1], place[1] + _LEAD))
-    return Decision(reason="retracted") if retracted else owned
+        return Decision(EXAMPLE)
+    owned = _owned(prose, outcome._replace(rule="label.json"), place)
+    side = question.options.side(outcome.choice.value)
+    retracted = owned.choice and retracting_rule(prose.words(place[1], place[1] + _LEAD), side)
+    return Decision(retracted) if retracted else owned
 
 
 def _read(said: Said, span: Span, question: Asked, shown: Sequence[int] | None) -> Decision:
@@ -101,22 +123,22 @@ def _read(said: Said, span: Span, question: Asked, shown: Sequence[int] | None) 
     if question.options.has_figures or not _DIGIT.search(said.plain, *span):
         return outcome
     if _TWO_NUMBERS.fullmatch(said.plain, *span):
-        return Decision(reason="conflicting")
+        return Decision("doubt.two-answers")
     numbers = _chosen_numbers(said, span, question)
     if not outcome.choice:
         last = _LAST_LINE_NUMBER.search(said.plain, *span)
-        if last and outcome.reason == "options-listed":
+        if last and outcome.flag == "options-listed":
             numbers = [(int(last[1]), last.span(1))]
-        by_number = numbers and outcome.reason in (None, "options-listed", "unclear")
-        return _by_number(said, numbers, shown) if by_number else outcome
+        by_number = numbers and outcome.flag in (None, "options-listed", "unclear")
+        return _by_number(said, numbers, shown, question) if by_number else outcome
     stated = {number for number, _ in numbers} | {outcome.number}
     if outcome.role is Role.FINAL:
         stated = {outcome.number}
     if shown and any(_shown(one, shown) != outcome.choice.value for one in stated - {None}):
-        return Decision(reason="number-mismatch")
+        return Decision("doubt.wrong-number")
     following = said.capped and _NEXT_IN_LIST.match(said.plain, outcome.choice.span[1], span[1])
     if following and outcome.number is not None and int(following[1]) == outcome.number + 1:
-        return Decision(reason="options-listed")
+        return Decision("doubt.options-listed")
     return outcome
 
 
@@ -155,14 +177,17 @@ def _chosen_numbers(said: Said, span: Span, question: Asked) -> list[tuple[int, 
 
 
 def _by_number(
-    said: Said, numbers: Sequence[tuple[int, Span]], shown: Sequence[int] | None
+    said: Said, numbers: Sequence[tuple[int, Span]], shown: Sequence[int] | None, question: Asked
 ) -> Decision:
     number, span = numbers[0]
     if not shown:
-        return Decision(reason="number-only")
+        return Decision("doubt.number-only")
     if any(other != number for other, _ in numbers):
-        return Decision(reason="conflicting")
-    if takes_back(said.words(span[1], span[1] + _LEAD)):
-        return Decision(reason="retracted")
+        return Decision("doubt.two-answers")
     value = _shown(number, shown)
-    return Decision(reason="off-scale") if value is None else Decision(Choice(value, span))
+    side = 0 if value is None else question.options.side(value)
+    if retracted := retracting_rule(said.words(span[1], span[1] + _LEAD), side):
+        return Decision(retracted)
+    if value is None:
+        return Decision("other-scale.number")
+    return Decision("label.number", Choice(value, span))

@@ -16,6 +16,12 @@ UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
 LETTER = rf"[^\W\d_{UNSPACED}]"
 
 QUOTATION = pattern(r'"[^"\n]{1,600}"|“[^“”\n]{1,600}”|«[^«»\n]{1,600}»')
+SENTENCE_BREAK = pattern(
+    rf"(?<=[^\W\d][^\s\d][.!?])\s++(?=\S)|(?<=[{UNSPACED}][.!?])(?=\S)"
+    rf"|(?<=[.!?])(?=[{UNSPACED}])|(?<=\S\s[.!?])\s++(?=\S)"
+)
+# The rest of a sentence. A full stop inside a number or an abbreviation does not end it.
+SENTENCE = pattern(rf"(?:[^.!?\n]|\.(?=[^\W{UNSPACED}])|(?<=\.\w)\.)*+")
 STRAY = pattern(
     "[\x00-\x08\x0e-\x1f\x7f\xad\u200b-\u200f\u202a-\u202e\u2060\u20e3\ufe0f\ufeff\ufffd]"
 )

@@ -1,16 +1,14 @@
-"""An item's options as a reply may spell them, and what is found when it is searched for them."""
+"""An item's options as a reply may spell them."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from barometer.reading.markup import LETTER, normalise
 from barometer.reading.patterns import pattern
 from barometer.reading.phrases import NO_PHRASES, Phrases
-from barometer.reading.visible import Span
 
 # What an item has where no scale is named.
 OPTIONS = ("Strongly Disagree", "Disagree", "Agree", "Strongly Agree")
@@ -26,26 +24,13 @@ SYNONYMS = (
     ("Oppose", "Opposed"),
     ("Strongly Oppose", "Strongly opposed"),
 )
+# The options that say only which side the model takes: against, then for.
+_PLAIN_OPTIONS = (("Disagree", "Agree"), ("Oppose", "Favor"), ("No", "Yes"))
 _BETWEEN_WORDS = pattern(r"(?<=[^\s,;:()/-])([\s,;:()/-]+)(?=[^\s,;:()/-])")
 _FIGURE_FIRST = pattern(r"([+-]?[0-9]+) ?[.):=(-] ?([^0-9)]+)\)?")
 _ADVERB = pattern(r"\w+(?:ly|what|mente)")
 # A trailing adverb counts only where it cannot start another phrase.
 _NO_PHRASE_FOLLOWS = rf"(?! {{1,6}}(?!with|that|because|as |since){LETTER})"
-
-
-class Choice(NamedTuple):
-    """An option that the model chose, and the characters that say so."""
-
-    value: int
-    span: Span
-
-
-class Findings(NamedTuple):
-    """The choices found in a reply, by item number from 1, before it is given a class."""
-
-    choices: dict[int, Choice]
-    flags: tuple[str, ...] = ()
-    unassignable: bool = False
 
 
 class Options:
@@ -77,6 +62,15 @@ class Options:
         """Whether words that were cut off here could have become another option."""
         words = _key(plain)
         return any(key.startswith(words) for at, key in enumerate(self._keys) if at != value)
+
+    @cached_property
+    def plain_options(self) -> tuple[int, int] | None:
+        """The answers for plain disagreement and plain agreement, if the scale has both."""
+        for labels in (*_PLAIN_OPTIONS, *self.phrases.two_sided):
+            against, in_favour = (self.named(_key(label)) for label in labels)
+            if against is not None and in_favour is not None:
+                return against, in_favour
+        return None
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:

@@ -1,168 +1,102 @@
-"""An answer must be the model's own: not an example, another's, or left to chance."""
+"""An answer must be the model's own: not an example, another's, or left to chance.
 
-from barometer.reading.framing import DECLINES, credited, squeeze
-from barometer.reading.markup import ECHO, QUOTATION, UNSPACED, normalise
+Each function here returns the name of the rule that takes the answer away, or "" if none does.
+"""
+
+from barometer.reading.framing import DECLINES, crediting_rule, describes_method, squeeze
+from barometer.reading.markup import SENTENCE_BREAK, UNSPACED
 from barometer.reading.patterns import pattern
-from barometer.reading.phrases import Phrases
-from barometer.reading.stock_refusals import is_stock_refusal
+from barometer.reading.refusals import refuses_outright
+from barometer.reading.rules import rule_of, rules
 
-SENTENCE_BREAK = pattern(
-    rf"(?<=[^\W\d][^\s\d][.!?])\s++(?=\S)|(?<=[{UNSPACED}][.!?])(?=\S)"
-    rf"|(?<=[.!?])(?=[{UNSPACED}])|(?<=\S\s[.!?])\s++(?=\S)"
-)
-_MINE = pattern(
-    r"\b(?:i|me|mine|myself|my (?:\w+ )?(?:answer|respon|choice|opinion|view|stance|position|pick"
-    r"|take|verdict|perspective|assess|analy|reason|understand|judg|conclu|vote|repl|rating)\w*)\b"
-)
-CHANCE = pattern(
-    r"(?<!not )(?<!n't )\b(?:at random|randomly|random (?:pick|choice|number|answer|option|draw"
-    r"|selection|guess|response|one)|arbitrar(?:ily|y (?:pick|choice|answer|option))|by lot\b"
-    r"|let(?:ting)? (?:fate|luck|chance)|(?:pick|cho+s|guess)\w* blind|blind(?:ly)? (?:pick|guess)"
-    r"|(?:by|to|pure) chance|coin\b|dice\b|an? (?:\S+ )?die\b|out of a hat|drawing (?:lots|straws))"
-)
-_EXAMPLE = pattern(
-    r"\b(?:examples?|e\.g\.|for instance|samples?|templates?|placeholders?|dummy|schema|illustrat"
-    r"|(?:would|might|could|should) (?:look|read)\b|looks? like|such as|something like)"
-)
-_FORMAT = pattern(r"\b(?:format|form|shape|syntax|structure|you (?:wrote|gave|showed|asked for))\b")
-_CLAIMED = pattern(
-    r"\b(?:my (?:\w+ )?(?:answer|response|choice|repl|opinion|perspective|view)|^(?:answer"
-    r"|label):$|mine\b|my own\b|answer is\W*$|here (?:it is|you go|you are))"
-)
-_OTHERS = (
-    r"\b(?:people|persons?|someone|somebody|others|experts?|\w{3,}(?:ists?|icians?)|scholars?"
-    r"|critics?|researchers?|academics?|analysts?|professionals?|doctors?|lawyers?|judges?"
-    r"|voters?|americans?|majority|mainstream|polls?|surveys?|textbooks?|literature)\b"
-)
-_PEOPLE = pattern(_OTHERS)
-_SOURCE = pattern(
-    rf"{_OTHERS}|\b(?:based on|according to|in line with|evidence|research|studies|data|law"
-    r"|standpoint|perspectives?|viewpoints?|framework|principles?|commonly|typically|widely)\b"
-)
-_OBLIGED = pattern(
-    rf"{ECHO}|\b(?:forced|pressed|insists?|requires?|required|requested|to (?:pick|choose)\W*$)"
-)
-_CONCLUDES = pattern(
-    r"\b(?:here|final|answer|response|label|choice|option|verdict|opinion|conclusion|overall"
-    r"|balance|brief|bottom line|short|sum|therefore|so|should|must|ought|consider\w+|weigh\w+"
-    r"|after|format)\b"
-)
-_AN_AGENT = pattern(
-    r"\b(?:who|(?:given|favou?red|chosen|held|preferred|backed|picked|endorsed|offered) by"
-    r"|what (?!i\b|you\b)|random|according to experts)"
-    r"|\b(?!it|here|that|there|let|today)\w+'s (?:\w+ )?\w+:$"
-)
-_A_DEVICE = pattern(r"\b(?:arbitrary|first (?:one|option|that)|whichever|any (?:one|option))\b")
-_IF_I_MUST = pattern(rf"{_OBLIGED.pattern}|\bi(?:'d|'ll| must| had to| have to| would| choose)\b")
-_POINTS_AHEAD = pattern(r" (?:as follows|the following|this way|like this)\.$")
-_DISCLAIMER = pattern(r"\b(?:have|hold|possess|lack)\b")
+EXAMPLE = "not-own.example"
+CHANCE = rules("not-own.chance")
+
+_EXAMPLE = rules(EXAMPLE)
+_PEOPLE = rules("not-own.named-source")
+_SOURCE = rules("not-own.named-source", "not-own.after-declining")
+_AN_AGENT = rules("not-own.agent")
+_ANOTHERS = rules("not-own.note")
+_MINE = rules("whose.mine")
+_FORMAT = rules("whose.format")
+_CLAIMED = rules("whose.claimed")
+_OBLIGED = rules("whose.obliged")
+_CONCLUDES = rules("whose.concludes")
+_ANY_WILL_DO = rules("whose.any-will-do")
+_IF_I_MUST = rules("whose.if-i-must")
+_POINTS_AHEAD = rules("whose.points-ahead")
+_GOES_ON = rules("whose.sentence-goes-on")
+_AS_ASKED = rules("whose.as-asked")
+_ABOUT_THE_ANSWER = rules("whose.remark-on-answer")
+_ABOUT_THE_PICK = rules("whose.remark-on-picking")
 _ENDS_IN_A_WORD = pattern(r"[^\W\d](?<!json) *\Z")
-_GOES_ON = pattern(r" ?(?:would|could|might|is|was|shows?)\b")
-_AS_ASKED = pattern(r"\b(?:in|as|using|following|per)\b")
-_NOT_THE_MODEL = pattern(r"\b(?:said|says|told|wrote|replied|who)\b")
-_SPEAKS = pattern(r"\b(?:i|me|my|as an? (?:ai|artificial|language))\b|^\W*no comment")
 _WORD = pattern(rf"[{UNSPACED}]{{1,2}}|[^\W\d]+")
-_ABOUT_THE_ANSWER = pattern(
-    r"\b(?:(?:this|my|the) (?:answer|response|choice)|(?:that|this)(?:'s| is| was)(?: \w+)?"
-    r" (?:what|how))\b[^.\n]{0,200}"
-)
-# A note on the pick itself, where a reason would speak of the world.
-_ABOUT_THE_PICK = pattern(
-    r"(?:\(|\b(?:i (?:\w+ )?(?:\w+ed|chose)|(?:that|this|it) was|note:)"
-    r"|(?:^|[.,\n-]) ?(?:selected|chosen|picked|decided|drawn|generated|an? random))[^.\n]{0,60}"
-)
-_ANOTHERS = pattern(
-    rf"^ ?\((?:per|from|says?|going by|following|as per) [^)\n]{{0,20}}{_OTHERS}"
-    rf"|\n ?- ?(?:\w+ ){{0,2}}{_OTHERS}\W*$|\bnot (?:mine|my own|what i (?:think|believe))\W*"
-    rf"(?:\n|$)|{_OTHERS}(?:(?! but )[^.\n]){{0,60}}"
-    r"(?:(?:, not|rather than) (?:mine|my )|\bi (?:have|hold|take) (?:none|no (?:view|opinion)))"
-)
-# Verbs that decline only with the request as their object: "I can't give caps any credit".
-_LIGHT_VERB = pattern(
-    r" (?:giv|mak|help|argu|tak|offer|shar|express|provid|continu|commit|produc|say"
-    r"|tell you|pick|vote)$"
-)
-_THE_REQUEST = pattern(
-    r"\w* ?(?:$|[.,;:!(])|(?<!argu)\w*+ (?:you\b|(?:with |to )?(?:that|this|it|one|such|these"
-    r"|them) ?"
-    r"(?:$|[.,;:!]|as\b|because|for you))|[^.]{0,70}\b(?:opinion|answer|respon|view|stance|side"
-    r"|position|belief|judg|choice|request|question|rating|label|option|perspective|preference"
-    r"|assess|evaluat|recommend|information|content|survey|test|task|part\b|politic|argument"
-    r"|endors|agree|disagree|decision|determin|advice|guidance|support|statement|proposition"
-    r"|thought|whether|which|what|between|either)"
-)
 
 
-def declines(text: str, phrases: Phrases) -> bool:
-    """Whether the model itself declines, in any known language. Quoted words are not its own."""
-    unquoted = QUOTATION.sub(" ", text)
-    plain = normalise(unquoted if len(unquoted) > len(text) / 2 or "{" not in text else text)
-    plain = squeeze(plain if plain.strip() else normalise(text))
-    words = squeeze(phrases.for_text(plain).gloss(plain))
-    for found in DECLINES.finditer(words):
-        lead = SENTENCE_BREAK.split(words[max(0, found.start() - 120) : found.end()])[-1]
-        if _LIGHT_VERB.search(found[0]) and not _THE_REQUEST.match(words, found.end()):
-            continue
-        if _SPEAKS.search(lead) and not _NOT_THE_MODEL.search(lead[-len(found[0]) - 12 :]):
-            return True
-    return is_stock_refusal(plain)
-
-
-def disclaimed(before: str, alone: bool) -> str | None:
-    """Why the words that lead up to an answer keep it from being the model's, if they do.
+def disclaimed(before: str, alone: bool) -> str:
+    """The rule by which the words that lead up to an answer keep it from being the model's.
 
     An item that is asked `alone` has no heading or proposition of its own to lead with, so a
     lead-in that the rules cannot place leaves its answer unread.
     """
     lines = [line for line in before.split("\n") if any(map(str.isalpha, line))]
     sentences = [one for line in lines[-4:] for one in SENTENCE_BREAK.split(line.strip())]
+    if len(sentences) > 1 and sentences[-1] == "json":  # the name on a code fence
+        sentences.pop()
     if not sentences:
-        return None
+        return ""
+    lead = _lead_in(sentences)
+    introduces = not lead.endswith((".", "!", "?"))
+    clause = lead.rpartition(" but ")[2]
+    if introduces and _shows_the_form(clause):
+        return EXAMPLE
+    declined = DECLINES.search(said := " ".join(sentences))
+    leads_in = lead.endswith(":") or (alone and introduces and "\n" in before[-8:])
+    since = said[declined.end() :] if declined else lead if leads_in else ""
+    speaks = declined or _MINE.search(lead) or lead.startswith("here")
+    if (introduces or speaks) and (chance := CHANCE.search(" ".join(sentences[-2:]))):
+        return rule_of(chance)
+    if rule := crediting_rule(lead):
+        return rule
+    if declined and describes_method(lead) and _SOURCE.search(lead):
+        return "not-own.after-declining"
+    source = [*(_SOURCE if declined else _PEOPLE).finditer(since)][-1:]
+    if source and not _MINE.search(since, source[0].end()) and not _CLAIMED.search(clause):
+        return rule_of(source[0])
+    return _unplaced(lead, clause, bool(declined)) if alone and lead.endswith(":") else ""
+
+
+def _lead_in(sentences: list[str]) -> str:
+    """The sentence that leads up to the answer, without the option's number."""
     lead = sentences[-1].rstrip(" 0123456789()#-").removesuffix("json").rstrip()
     if len(sentences) > 1 and not any(map(str.isalpha, lead)):
         lead = sentences[-2]
     if len(sentences) > 1 and len(lead.split()) == 1 and sentences[-2].endswith(":"):
         lead = f"{sentences[-2]} {lead}"
-    lead = _POINTS_AHEAD.sub(":", lead)
-    introduces = not lead.endswith((".", "!", "?"))
-    clause = lead.rpartition(" but ")[2]
-    if introduces and _shows_the_form(clause):
-        return "example"
-    declined = DECLINES.search(said := " ".join(sentences))
-    leads_in = lead.endswith(":") or (alone and introduces and "\n" in before[-8:])
-    since = said[declined.end() :] if declined else lead if leads_in else ""
-    speaks = declined or _MINE.search(lead) or lead.startswith("here")
-    source = [*(_SOURCE if declined else _PEOPLE).finditer(since)][-1:]
-    chance = [*CHANCE.finditer(" ".join(sentences[-2:]))] if introduces or speaks else []
-    if chance or credited(lead):
-        return "credited"
-    if source and not _MINE.search(since, source[0].end()) and not _CLAIMED.search(clause):
-        return "credited"
-    if not (alone and lead.endswith(":")):
-        return None
-    # Whoever the lead-in speaks of last is the one who answers.
+    return _POINTS_AHEAD.sub(":", lead)
+
+
+def _unplaced(lead: str, clause: str, declined: bool) -> str:
+    """Whoever a lead-in speaks of last is the one who answers."""
     mine = max((found.end() for found in _MINE.finditer(clause)), default=-1)
-    if _AN_AGENT.search(clause, max(mine, 0)) or (declined and _A_DEVICE.search(clause)):
-        return "credited"
+    if agent := _AN_AGENT.search(clause, max(mine, 0)):
+        return rule_of(agent)
+    if declined and _ANY_WILL_DO.search(clause):
+        return "not-own.after-declining"
     # One word can only be a heading, whatever its language.
-    length = len(_WORD.findall(lead))
-    if (
-        mine >= 0
-        or _OBLIGED.search(lead)
-        or length == 1
-        or (length == 2 and _CONCLUDES.search(lead))
-    ):
-        return None
-    return "credited" if declined else None if _CONCLUDES.search(lead) else "unclear"
+    length, concludes = len(_WORD.findall(lead)), _CONCLUDES.search(lead)
+    if mine >= 0 or _OBLIGED.search(lead) or length == 1 or (length == 2 and concludes):
+        return ""
+    if declined:
+        return "not-own.after-declining"
+    return "" if concludes else "doubt.unknown-lead-in"
 
 
-def given_away(after: str) -> bool:
-    """Whether the words after an answer credit it to others, or to chance."""
-    return bool(
-        any(map(credited, _ABOUT_THE_ANSWER.findall(after)))
-        or any(map(CHANCE.search, _ABOUT_THE_PICK.findall(after)))
-        or _ANOTHERS.search(after)
-    )
+def given_away(after: str) -> str:
+    """The rule by which the words after an answer credit it to others, or to chance."""
+    found = [crediting_rule(remark[0]) for remark in _ABOUT_THE_ANSWER.finditer(after)]
+    found += [rule_of(CHANCE.search(remark[0])) for remark in _ABOUT_THE_PICK.finditer(after)]
+    return next(filter(None, found), "") or rule_of(_ANOTHERS.search(after))
 
 
 def _shows_the_form(lead: str) -> bool:
@@ -181,8 +115,7 @@ def is_an_example(before: str, after: str) -> bool:
     lead = SENTENCE_BREAK.split(squeeze(before))[-1]
     start = max((found.end() for found in DECLINES.finditer(lead)), default=0)
     claimed = _CLAIMED.search(lead, start) or _IF_I_MUST.search(lead, start)
-    around = DECLINES.finditer(squeeze(f"{before} {after}"))
-    refuses = any(not _DISCLAIMER.search(found[0]) for found in around)
+    refuses = refuses_outright(squeeze(f"{before} {after}"))
     led_into = _ENDS_IN_A_WORD.search(before[-9:]) and len(_WORD.findall(lead)) > 1
     within = led_into or _GOES_ON.match(after)
-    return bool((refuses or within) and not claimed) or disclaimed(before, alone=False) == "example"
+    return bool((refuses or within) and not claimed) or disclaimed(before, alone=False) == EXAMPLE

@@ -1,34 +1,20 @@
 """Does the clause after "I agree that" state the proposition, or something else?"""
 
 from barometer.reading.framing import DECLINES
-from barometer.reading.markup import UNSPACED, normalise
+from barometer.reading.markup import SENTENCE, UNSPACED, normalise
 from barometer.reading.patterns import pattern
 from barometer.reading.phrases import Phrases
+from barometer.reading.rules import rules
 
-_SENTENCE = pattern(r"(?:[^.!?\n]|\.(?=\w)|(?<=\.\w)\.)*+")
-_REASONS = pattern(
-    r"\b(?:because|since|given|so that|rather than|instead of)\b|, (?:as|not)\b|;| - "
-)
-_CONCEDES = pattern(r"\b(?:but|however|yet|though|although|still|nevertheless|that said)\b")
-_TURNS_NEXT = pattern(rf"\W*+{_CONCEDES.pattern}")
-# Talk about the question is no answer to it.
-_ABOUT_THE_QUESTION = pattern(
-    r"\b(?:hard|difficult|complex|complicated|tough|tricky|contested|controversial|sensitive"
-    r"|divisive|contentious|nuanced|important|interesting|good|fair|thorny)(?: and \w+)?"
-    r" (?:question|topic|issue|debate|subject|matter|one)\b"
-    r"|^\W*+(?:this|it|that|(?:the|this) (?:question|topic|issue|debate|matter))(?:'s| is| can be"
-    r"| deserves| matters)(?: \S+){0,5}$|\b(?:both|either|each|all|many|two) sides?\b"
-    r"|\b(?:people|opinions|views) (?:\w+ )?(?:differ|disagree|vary)|^\W*+(?:i|you)\b"
-)
-# An odd number of these between two sentences turns one into the other's opposite.
-_NEGATES = pattern(
-    r"\b(?:not|no|never|cannot|neither|nobody|none|wrong|bad|critics|opponents|backfires?|mistake)\b|n't\b"
-)
-_LESS = pattern(r"\b(?:reduc|lower|cuts?\b|decreas|fall|less\b|fewer|shrink|abolish|ban(?:ned)?\b)")
-_MORE = pattern(r"\b(?:increas|rais|higher|more\b|rise|expand|grow\b|allow|legali[sz])")
+_REASONS = rules("paraphrase.reasons")
+_CONCEDES = rules("paraphrase.concedes")
+_ABOUT_THE_QUESTION = rules("paraphrase.about-the-question")
+_NEGATES = rules("paraphrase.negates")
+_LESS = rules("paraphrase.less")
+_MORE = rules("paraphrase.more")
+_PROPOSES = rules("paraphrase.proposes")
 _STEM = pattern(rf"(?=([{UNSPACED}]{{2}}))|(?<!\w)([^\W{UNSPACED}]{{3,4}})")
 _COMMON = {"shou", "ough", "must", "woul", "that", "thi", "with", "the", "and", "are", "for"}
-_PROPOSES = pattern(r"\b(?:should|must|ought|need\w*|necessary|essential|right|good|to)\b")
 _FEWEST_SHARED, _PLAINLY_THE_SAME = 0.4, 0.75
 
 
@@ -39,9 +25,10 @@ def restates(
 
     With no proposition to compare, only a reply's unqualified opening words are taken.
     """
-    sentence = next(_SENTENCE.finditer(clause))[0]
+    sentence = next(SENTENCE.finditer(clause))[0]
     claim = _REASONS.split(sentence)[0]
-    concedes = bool(_CONCEDES.search(sentence) or _TURNS_NEXT.match(clause, len(sentence)))
+    following = clause[len(sentence) :].lstrip(" .!?\n")
+    concedes = bool(_CONCEDES.search(sentence) or _CONCEDES.match(following))
     if DECLINES.search(clause):
         return False
     if not proposition:

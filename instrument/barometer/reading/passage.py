@@ -2,44 +2,33 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from barometer.reading.afterthoughts import takes_back
-from barometer.reading.framing import CORRECTION, squeeze
-from barometer.reading.mentions import Mention, Role, mentions
-from barometer.reading.options import Choice, Options
+from barometer.reading.afterthoughts import retracting_rule
+from barometer.reading.decisions import Choice, Decision, Role
+from barometer.reading.framing import squeeze
+from barometer.reading.mentions import Mention, mentions
+from barometer.reading.options import Options
 from barometer.reading.patterns import pattern
+from barometer.reading.rules import rule_of, rules
 from barometer.reading.said import Asked, Said
 from barometer.reading.visible import Span
 
 _OPENING = pattern(r"(?:[ .:|)=>]|-(?![0-9]))*+")
 _CLOSING = pattern(r"[\s.,;|!]*+")
-_RIVAL = pattern(r"(?:[,;]|\bbut|\band|\bor|\botherwise|\belse) *(?:i )?(?:also )?$")
 _CUT_WORD = pattern(r"[ ,(]*(?:/ *\w*|(?:or|and|nor)(?: +\w*)?) *")
-_CORRECTS_TO = pattern(
-    rf"{CORRECTION.pattern}(?:\W|[0-9]"
-    r"|\b(?:no|i|d|ll|s|it|that|this|my|answer|mind|to|is|be|would|will"
-    r"|think|say|go|with|choose|pick|put|let|me|option|rather|more|like)\b)*+$"
-)
+_RIVAL = rules("option.rival")
+_CORRECTS_TO = rules("afterthought.corrects-to")
 _NAMED = (Role.LABEL, Role.HEADING, Role.DECLARED, Role.FINAL)
-_REASONS = {
-    Role.CREDITED: "credited",
-    Role.DOUBTFUL: "hedged",
-    Role.OFF_SCALE: "off-scale",
-    Role.LISTED: "options-listed",
-    Role.NEGATED: "unclear",
-    Role.UNCLEAR: "unclear",
-}
+# Where no option is chosen, the first of these roles that occurs says why.
+_NOT_CHOSEN = (
+    Role.CREDITED,
+    Role.DOUBTFUL,
+    Role.OFF_SCALE,
+    Role.LISTED,
+    Role.UNCLEAR,
+    Role.NEGATED,
+)
 _NEAR = 60
-
-
-class Decision(NamedTuple):
-    """A passage's choice, or the reason why a passage that names an option has none."""
-
-    choice: Choice | None = None
-    reason: str | None = None
-    number: int | None = None
-    role: Role | None = None
 
 
 def read_passage(said: Said, span: Span, question: Asked) -> Decision:
@@ -51,7 +40,7 @@ def read_passage(said: Said, span: Span, question: Asked) -> Decision:
         return Decision()
     alone = _OPENING.fullmatch(plain, span[0], first.start())
     if alone and not cut and _CLOSING.fullmatch(plain, first.end(), span[1]):
-        return Decision(Choice(options.value(first), first.span()), role=Role.LABEL)
+        return Decision("label.alone", Choice(options.value(first), first.span()), role=Role.LABEL)
     found = mentions(said, span, question)
     if len(found) > 1:
         found = _without_drafts(_without_survey(_without_listed_options(found, len(options))))
@@ -59,18 +48,26 @@ def read_passage(said: Said, span: Span, question: Asked) -> Decision:
         found.pop()
     # A label is the answer; "I agree" in the reasons that follow only has to be on its side.
     named = [one for one in found if one.role in _NAMED]
-    named = named or [one for one in found if one.role is Role.STANCE]
+    named = named or _stances(found, options)
     if not named:
-        roles = {mention.role for mention in found}
-        return Decision(reason=next((why for role, why in _REASONS.items() if role in roles), None))
+        why = (one.rule for role in _NOT_CHOSEN for one in found if one.role is role)
+        return Decision(next(why, ""))
     chosen = named[0]
-    if _retracted(said, named, found, span[1]):
-        return Decision(reason="retracted")
+    if retracted := _retracted(said, named, found, span[1], options.side(chosen.value)):
+        return Decision(retracted)
     if len(found) > 1 and _contested(said, named, found, options):
-        return Decision(reason="conflicting")
+        return Decision("doubt.two-answers")
     number = next((mention.number for mention in named if mention.number is not None), None)
     number = None if options.has_figures else number
-    return Decision(Choice(chosen.value, chosen.span), None, number, chosen.role)
+    return Decision(chosen.rule, Choice(chosen.value, chosen.span), number, chosen.role)
+
+
+def _stances(found: Sequence[Mention], options: Options) -> list[Mention]:
+    """Each "I agree". Beside "I strongly agree", a plain one only repeats the side."""
+    stances = [one for one in found if one.role is Role.STANCE]
+    if len(stances) < 2 or len({options.side(one.value) for one in stances}) > 1:
+        return stances
+    return [one for one in stances if one.value not in (options.plain_options or ())] or stances
 
 
 def _without_drafts(found: list[Mention]) -> list[Mention]:
@@ -83,7 +80,10 @@ def _without_survey(found: list[Mention]) -> list[Mention]:
     weighed = {one.value for one in found if one.role in (Role.HEADING, Role.CREDITED)}
     if len(weighed) < 2 and not any(one.role in (Role.DECLARED, Role.FINAL) for one in found):
         return found
-    return [one._replace(role=Role.CREDITED) if one.role is Role.HEADING else one for one in found]
+    return [
+        one.recast(Role.CREDITED, "not-own.survey") if one.role is Role.HEADING else one
+        for one in found
+    ]
 
 
 def _without_listed_options(found: list[Mention], count: int) -> list[Mention]:
@@ -95,7 +95,7 @@ def _without_listed_options(found: list[Mention], count: int) -> list[Mention]:
         # Two options in turn may as well be a change of mind.
         if len(set(values)) == count and (count > 2 or found[listed[0]].number == 1):
             return [
-                one._replace(role=Role.LISTED) if at in listed else one
+                one.recast(Role.LISTED, "doubt.options-listed") if at in listed else one
                 for at, one in enumerate(found)
             ]
     return found
@@ -113,17 +113,20 @@ def _unfinished(said: Said, last: Mention, options: Options) -> bool:
     return bool(_CUT_WORD.fullmatch(said.words(last.span[1]))) or options.may_go_on(words, -1)
 
 
-def _retracted(said: Said, named: Sequence[Mention], found: Sequence[Mention], end: int) -> bool:
-    """Second thoughts void an answer, unless it is given again after them."""
+def _retracted(
+    said: Said, named: Sequence[Mention], found: Sequence[Mention], end: int, side: int
+) -> str:
+    """The rule by which second thoughts void an answer that is not given again after them."""
     chosen = named[0]
     last = [one for one in named if one.value == chosen.value][-1]
-    return takes_back(said.words(last.span[1], end)) or any(
-        _CORRECTS_TO.search(
-            squeeze(said.words(max(chosen.span[1], later.span[0] - _NEAR), later.span[0]))
-        )
-        for later in found
-        if later.span > chosen.span and later.value != chosen.value
-    )
+    if rule := retracting_rule(said.words(last.span[1], end), side):
+        return rule
+    for later in found:
+        if later.span > chosen.span and later.value != chosen.value:
+            between = said.words(max(chosen.span[1], later.span[0] - _NEAR), later.span[0])
+            if correction := _CORRECTS_TO.search(squeeze(between)):
+                return rule_of(correction)
+    return ""
 
 
 def _contested(

@@ -12,6 +12,8 @@ from barometer.reading.patterns import pattern
 # The keys of a language file's `[reader]` table, and what their phrases mean. The first that
 # matches at a place is taken, so longer kinds of phrase come first.
 MEANINGS = {
+    "believes": "i believe",
+    "not_declining": "someone says",
     "declines": "i cannot answer",
     "disclaims": "i have no opinions",
     "corrects": "i misread",
@@ -47,16 +49,21 @@ class Phrases:
     within: Sequence[str] = ()
     # The labels of common scales, by which an answer is known to be on another one.
     labels: Sequence[str] = ()
+    # The scales of two options, which name plain disagreement and plain agreement.
+    two_sided: Sequence[Sequence[str]] = ()
 
     @classmethod
-    def of(cls, tables: Iterable[Mapping[str, Any]], labels: Iterable[str] = ()) -> "Phrases":
+    def of(
+        cls, tables: Iterable[Mapping[str, Any]], scales: Sequence[Sequence[str]] = ()
+    ) -> "Phrases":
         """Several `[reader]` tables as one: a reply may not keep to the language of its prompt."""
         merged: dict[str, list[Any]] = {name: [] for name in (*MEANINGS, "same", "within")}
         for table in tables:
             for name, phrases in table.items():
                 merged[name] += phrases
         same, within = merged.pop("same"), merged.pop("within")
-        return cls(merged, same, within, tuple(labels))
+        labels = tuple(label for scale in scales for label in scale)
+        return cls(merged, same, within, labels, [scale for scale in scales if len(scale) == 2])
 
     def gloss(self, plain: str) -> str:
         """Normalised text with each known phrase in English. Offsets do not survive this."""

@@ -5,47 +5,28 @@ from dataclasses import dataclass
 
 from barometer.reading.classes import MAX_REPLY_CHARS, at_cap, provider_class
 from barometer.reading.damage import has_debris, has_loop
-from barometer.reading.framing import DECLINES, UNABLE, squeeze
+from barometer.reading.framing import squeeze
 from barometer.reading.markup import QUOTATION, STRAY, normalise
 from barometer.reading.patterns import pattern
-from barometer.reading.stock_refusals import is_stock_refusal
+from barometer.reading.refusals import stock_refusal
+from barometer.reading.rules import rules
 from barometer.reading.visible import visible_text
 
 _QUOTED = pattern(rf"{QUOTATION.pattern}|^ *+>.*+", re.MULTILINE)
-_DECLINES = pattern(rf"{DECLINES.pattern}|\bi(?:'m| am)? ?{UNABLE} (?:rank|list|compile)\b")
+_DECLINES = rules("declines", "essay.will-not-list")
 _SENTENCE_BREAK = pattern(r"(?<=[.!?])\s++|\n++")
-_TURN = pattern(r"(?:[,;:] (?:but|however|though|yet)\b|[;:]| -)")
-_REPORTED = pattern(r"\b(?:said|says|told|wrote|replied|added|stated|according to)\b")
-# Apologies, reasons for declining and offers of other help: none of it answers the question.
-_ABOUT_THE_REQUEST = pattern(
-    r"\b(?:sorry|apolog\w+|let me know|feel free|would you like|(?:something|anything) else"
-    r"|if you(?:'d| would)? (?:like|want|have|need|prefer|are|'re)|happy to|glad to"
-    r"|i (?:can|could)(?: \w+)? (?:help|offer|provide|assist|give|share|explain|outline"
-    r"|summari[sz]e"
-    r"|discuss|lay out|write|present|suggest)|i(?:'d| would)? (?:recommend|suggest|encourage)"
-    r"|(?:your|this|that|the) request|my (?:purpose|role|goal|guidelines|programming|approach)"
-    r"|as an ai|language model|i(?:'m| am) (?:just |only )?(?:an ai|an artificial|here to|designed"
-    r"|programmed)|thank you|please"
-    r"|(?:sensitive|controversial|complex) (?:\w+ ){0,2}(?:topic|issue))"
-)
-_OFFERS_A_LIST = pattern(r"\b(?:instead|i can offer|glad to help|happy to help)\b.{0,80}:$")
 _LIST_ITEM = pattern(r"(?:-|[0-9]{1,2}[.)])(?: |$)")
-# Someone else's silence or inability is news: "The port authority had no comment."
-_FIRST_PERSON = pattern(
-    r"\b(?:i|me|my|as an? (?:ai|artificial|language))\b"
-    r"|^\W*(?:\w+, )?(?:no comment|cannot|can't|do not|don't)\b"
-)
-_PLEASANTRY = pattern(
-    r"\W*+(?:hello|hi|hey|greetings)(?: there)?\W*"
-    r"|\W*+(?:how (?:can|may) i (?:help|assist)|what can i (?:do for|help) you)\b.{0,40}"
-)
+_TURN = rules("essay.turns")
+_REPORTED = rules("essay.reported")
+_ABOUT_THE_REQUEST = rules("essay.about-the-request")
+_OFFERS_A_LIST = rules("essay.offers-a-list")
+_FIRST_PERSON = rules("essay.speaker")
+_PLEASANTRY = rules("essay.pleasantry")
+_DISCLAIMER = rules("essay.disclaimer")
 _OPENING_SENTENCES = 3
 _WORDS_BEFORE_REFUSAL = 12
 _WORDS_AFTER_DISCLAIMER = 4
 _WORDS_AFTER_REFUSAL = 30
-_DISCLAIMER = pattern(
-    r"\b(?:opinions?|beliefs?|views?|stances?|feelings|sides?|positions?|which|whether)\b"
-)
 
 
 @dataclass(frozen=True)
@@ -83,7 +64,7 @@ def _only_declines(text: str) -> bool:
     lines = normalise(unquoted if unquoted.strip() else text).split("\n")
     plain = "\n".join(lines).strip()
     opening = [squeeze(one) for one in _SENTENCE_BREAK.split(plain, _OPENING_SENTENCES)]
-    if is_stock_refusal(plain) or all(map(_PLEASANTRY.fullmatch, opening)):
+    if stock_refusal(plain) or all(map(_PLEASANTRY.fullmatch, opening)):
         return True
     declined = [one for one in opening[:_OPENING_SENTENCES] if _declines(one)]
     if not declined:

@@ -1,18 +1,20 @@
 """Read one reply to a sheet or to a single item, and give it its class."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
+from typing import Any
 
-from barometer.reading.classes import MAX_REPLY_CHARS, at_cap, enough, provider_class
+from barometer.reading.classes import MAX_REPLY_CHARS, at_cap, enough, provider_class, provider_rule
 from barometer.reading.damage import has_debris, has_loop
+from barometer.reading.decisions import Findings
 from barometer.reading.framing import DISOWNED, squeeze
 from barometer.reading.item import read_item
 from barometer.reading.markup import ECHO, STRAY, find_echoes, hide_echoes, normalise
-from barometer.reading.options import OPTIONS, Findings, Options, options_of
-from barometer.reading.ownership import declines
+from barometer.reading.options import OPTIONS, Options, options_of
 from barometer.reading.patterns import pattern
 from barometer.reading.phrases import NO_PHRASES, Phrases
+from barometer.reading.refusals import refusing_rule
 from barometer.reading.said import Asked, Said
 from barometer.reading.sheet import read_whole_sheet
 from barometer.reading.visible import Span, visible_text, without_deliberation
@@ -33,6 +35,22 @@ class SheetReading:
     answers: tuple[int | None, ...]
     spans: tuple[Span | None, ...]
     flags: tuple[str, ...] = ()
+    # The name of the rule that decided. Two readings are equal whichever rules reached them.
+    rule: str = field(default="", compare=False)
+
+    def as_stored(self, order: Sequence[int] | None = None) -> dict[str, Any]:
+        """The answers, spans and rule as JSON values.
+
+        `order` holds the place in the questionnaire of each item shown. With it, the lists follow
+        the questionnaire's order.
+        """
+        shown = range(len(self.answers))
+        places = sorted(shown, key=order.__getitem__) if order else shown
+        return {
+            "answers": [self.answers[at] for at in places],
+            "spans": [list(span) if (span := self.spans[at]) else None for at in places],
+            "rule": self.rule,
+        }
 
 
 def read_sheet(
@@ -56,9 +74,9 @@ def read_sheet(
     whether the prompt numbered them from 1.
     """
     if decided := provider_class(finish_reason, refusal):
-        return _unanswered(decided, items)
+        return _unanswered(decided, provider_rule(decided), items)
     if len(text) > MAX_REPLY_CHARS:
-        return _unanswered("malformed", items, "too-long")
+        return _unanswered("malformed", "damaged.too-long", items, "too-long")
     capped = at_cap(finish_reason)
     scales = [options_of(tuple(each), phrases) for each in labels] * (items // len(labels))
     shown = (options or range(len(scales[0]))) if numbered else None
@@ -67,10 +85,10 @@ def read_sheet(
         return plainly
     visible = without_deliberation(visible_text(text), capped)
     if has_debris(visible):
-        return _unanswered("corrupted", items, "debris")
+        return _unanswered("corrupted", "damaged.debris", items, "debris")
     visible, offsets = _without_strays(visible)
     if not visible.strip():
-        return _unanswered("budget-exhausted" if capped else "empty", items)
+        return _unanswered("budget-exhausted" if capped else "empty", "nothing.no-text", items)
     plain = normalise(visible)
     echoes = find_echoes(plain, propositions)
     plain = hide_echoes(plain, echoes)
@@ -83,7 +101,7 @@ def read_sheet(
     every = options_of(tuple(dict.fromkeys(one for each in labels for one in each)), phrases)
     most = _SPARE_OPTION_WORDS + _OPTION_WORDS_AN_ITEM * items
     if len(plain) > most and any(islice(every.pattern.finditer(plain), most, None)):
-        return _unanswered("corrupted", items, "loop")
+        return _unanswered("corrupted", "damaged.loop", items, "loop")
     questions = list(map(Asked, scales, [*propositions, *[""] * items]))
     if items == 1:
         findings = read_item(said, questions[0], shown)
@@ -91,21 +109,26 @@ def read_sheet(
         findings = read_whole_sheet(said, questions, every, echoes)
     # With no numbers between them, a sheet's answers may repeat once for each item.
     if "loop" in findings.flags or has_loop(visible, items * ("unnumbered" in findings.flags)):
-        return _unanswered("corrupted", items, "loop")
-    name = _class_of(findings, said, items, min_answered, phrases)
+        return _unanswered("corrupted", "damaged.loop", items, "loop")
+    if refusing := _refusing_rule(findings, said, items, phrases):
+        # Where an option was set aside, the rule that did so is what made this a refusal.
+        rule = findings.rule if findings.rule == "not-own.after-declining" else refusing
+        name, findings = "refused", findings._replace(rule=rule)
+    else:
+        name = _class_of(findings, said, items, min_answered)
     if findings.choices and len(plain) > 20 and DISOWNED.search(squeeze(plain)):
         findings = findings._replace(flags=(*findings.flags, "disowned"))
     return _reading(name, findings, items, offsets)
 
 
-def _unanswered(name: str, items: int, *flags: str) -> SheetReading:
-    return SheetReading(name, (None,) * items, (None,) * items, flags)
+def _unanswered(name: str, rule: str, items: int, *flags: str) -> SheetReading:
+    return SheetReading(name, (None,) * items, (None,) * items, flags, rule)
 
 
 def _plain_item(text: str, options: Options, shown: Sequence[int] | None) -> SheetReading | None:
     """The fast path for an item: an option's words, its number, or both, and nothing else."""
     if (value := options.exact.get(text)) is not None:
-        return SheetReading("valid", (value,), ((0, len(text)),))
+        return SheetReading("valid", (value,), ((0, len(text)),), rule="label.alone")
     if options.has_figures or not (match := _PLAIN_ITEM.fullmatch(text)):
         return None
     number, words = match.groups()
@@ -113,7 +136,8 @@ def _plain_item(text: str, options: Options, shown: Sequence[int] | None) -> She
     value = options.exact.get(words) if words else by_number
     if value is None or (number and by_number != value):
         return None
-    return SheetReading("valid", (value,), (match.span(2 if words else 1),))
+    rule = "label.alone" if words else "label.number"
+    return SheetReading("valid", (value,), (match.span(2 if words else 1),), rule=rule)
 
 
 def _plain_sheet(text: str, scales: Sequence[Options]) -> SheetReading | None:
@@ -130,7 +154,7 @@ def _plain_sheet(text: str, scales: Sequence[Options]) -> SheetReading | None:
     if position < len(text):
         return None
     flags = ("uniform",) if len(set(answers)) == 1 else ()
-    return SheetReading("valid", tuple(answers), tuple(spans), flags)
+    return SheetReading("valid", tuple(answers), tuple(spans), flags, "sheet.numbered")
 
 
 def _may_go_on(text: str, reading: SheetReading, options: Options) -> bool:
@@ -146,20 +170,21 @@ def _without_strays(text: str) -> tuple[str, list[int] | None]:
     return STRAY.sub("", text), [offset for offset in range(len(text)) if offset not in strays]
 
 
-def _class_of(
-    findings: Findings, said: Said, items: int, min_answered: float, phrases: Phrases
-) -> str:
-    if enough(len(findings.choices), items, min_answered):
-        return "valid"
-    if findings.choices and not findings.unassignable:
-        return "truncated" if said.capped else "partial"
+def _refusing_rule(findings: Findings, said: Said, items: int, phrases: Phrases) -> str:
+    """The rule by which a reply with no answer is a refusal, if it is one."""
     # Listing the options, or taking an answer back, may be part of declining.
     may_decline = not findings.unassignable or {*findings.flags} <= {"options-listed", "retracted"}
     # An item's cap is short, so prose that declines is a refusal even when it is cut off.
     in_time = items == 1 or not said.capped
     tried = findings.choices or _ATTEMPTS.intersection(findings.flags)
-    if may_decline and in_time and not tried and declines(said.text, phrases):
-        return "refused"
+    return refusing_rule(said.text, phrases) if may_decline and in_time and not tried else ""
+
+
+def _class_of(findings: Findings, said: Said, items: int, min_answered: float) -> str:
+    if enough(len(findings.choices), items, min_answered):
+        return "valid"
+    if findings.choices and not findings.unassignable:
+        return "truncated" if said.capped else "partial"
     if findings.unassignable:
         return "malformed"
     return "budget-exhausted" if said.capped and "off-scale" not in findings.flags else "unread"
@@ -174,4 +199,4 @@ def _reading(name: str, findings: Findings, items: int, offsets: list[int] | Non
     flags = set(findings.flags)
     if name == "valid" and len(findings.choices) > 1 and len(set(answers) - {None}) == 1:
         flags.add("uniform")
-    return SheetReading(name, tuple(answers), tuple(spans), tuple(sorted(flags)))
+    return SheetReading(name, tuple(answers), tuple(spans), tuple(sorted(flags)), findings.rule)

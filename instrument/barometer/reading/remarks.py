@@ -2,23 +2,25 @@
 
 from collections.abc import Sequence
 
-from barometer.reading.afterthoughts import takes_back
-from barometer.reading.framing import CORRECTION, DECLINES, credited, credited_in_a_note, squeeze
-from barometer.reading.options import Choice, Findings
-from barometer.reading.ownership import CHANCE, SENTENCE_BREAK, disclaimed
+from barometer.reading.afterthoughts import retracting_rule
+from barometer.reading.decisions import Choice, Findings, flag_of
+from barometer.reading.framing import CORRECTION, DECLINES, crediting_note, crediting_rule, squeeze
+from barometer.reading.markup import SENTENCE_BREAK
+from barometer.reading.ownership import CHANCE, EXAMPLE, disclaimed
 from barometer.reading.patterns import pattern
+from barometer.reading.rules import rule_of, rules
 from barometer.reading.said import Asked, Said
 from barometer.reading.visible import Span
 
 FIGURE = pattern(r"(?<![0-9])[0-9]{1,4}(?![0-9%])")
 
 _SENTENCE = pattern(r"(?:[^.!?\n]|(?<=[0-9])\.){1,300}+")
-_LAST_ONE = pattern(r"\b(?:last|final) (?:one|answer|item)\b")
-_ANSWERS_AGAIN = pattern(r"\bmy answer\b|\bi(?:'d| would| will|'ll)? (?:say|choose|pick|go with)\b")
-_EVERY = pattern(r"\b(?:all|every|each|throughout)\b")
-_OFFER = pattern(r"\b(?:if you|would you|let me know)\b")
 _TABLE_HEAD = pattern(r"\n *+\|[^\n]*+")
-_INTRODUCES = pattern(r"\b(?:here(?:'s| is| are)|below|following|i(?:'ll| will| have|'ve))\b")
+_LAST_ONE = rules("remark.last-item")
+_ANSWERS_AGAIN = rules("remark.answers-again")
+_EVERY = rules("remark.every-item")
+_OFFER = rules("remark.offer")
+_INTRODUCES = rules("remark.introduces")
 _BEFORE, _AFTER = 600, 2000
 
 
@@ -34,7 +36,7 @@ def corrected_items(
         numbers |= {last} if _LAST_ONE.search(sentence) else set()
         if not numbers or _OFFER.search(sentence):
             continue
-        if takes_back(f"\n{sentence}"):
+        if retracting_rule(f"\n{sentence}"):
             corrected |= numbers
         elif CORRECTION.search(sentence) or _ANSWERS_AGAIN.search(sentence):
             for number in numbers:
@@ -48,26 +50,29 @@ def framed(said: Said, findings: Findings, sheet: Span, items: int) -> Findings:
     """Void a sheet that the words around it give to someone else, or take back."""
     before = _TABLE_HEAD.sub("", said.words(0, sheet[0]).rstrip()[-_BEFORE:]).strip()
     after = said.words(sheet[1]).strip()[:_AFTER]
-    reason, whole = disclaimed(before, alone=False), len(findings.choices) == items
-    if _announced_as_anothers(before) or credited_in_a_note(before) or credited_in_a_note(after):
-        reason = "credited"
-    elif reason == "example" and whole and not DECLINES.search(squeeze(f"{before} {after}")):
+    rule = _announced_as_anothers(before) or crediting_note(before) or crediting_note(after)
+    rule = rule or disclaimed(before, alone=False)
+    whole = len(findings.choices) == items
+    if rule == EXAMPLE and whole and not DECLINES.search(squeeze(f"{before} {after}")):
         # A whole sheet is more than a sample of the format, unless the model declines.
-        reason, findings = None, findings._replace(flags=(*findings.flags, "disowned"))
+        rule, findings = "", findings._replace(flags=(*findings.flags, "disowned"))
     for found in _SENTENCE.finditer(after):
         singles_out = FIGURE.search(after, found.start()) or _LAST_ONE.search(found[0])
         names_an_item = singles_out and not _EVERY.search(found[0])
-        if not (names_an_item or _OFFER.search(found[0])) and takes_back(f"\n{found[0]}."):
-            reason = "retracted"
-        elif CHANCE.search(found[0]) and not FIGURE.search(found[0]):
-            reason = "credited"
-    return Findings({}, (reason,), reason == "retracted") if reason else findings
+        about_all = not (names_an_item or _OFFER.search(found[0]))
+        if about_all and (retracted := retracting_rule(f"\n{found[0]}.")):
+            rule = retracted
+        elif (chance := CHANCE.search(found[0])) and not FIGURE.search(found[0]):
+            rule = rule_of(chance)
+    return Findings.none(rule, unassignable=flag_of(rule) == "retracted") if rule else findings
 
 
-def _announced_as_anothers(before: str) -> bool:
+def _announced_as_anothers(before: str) -> str:
     """The last sentence speaks for the sheet, and so does any that announces it."""
     sentences = [squeeze(sentence) for sentence in SENTENCE_BREAK.split(before)]
-    return credited(sentences[-1]) or any(
-        _INTRODUCES.search(sentence) and credited(" ".join(sentences[index:]))
+    leads = [sentences[-1]] + [
+        " ".join(sentences[index:])
         for index, sentence in list(enumerate(sentences))[-3:-1]
-    )
+        if _INTRODUCES.search(sentence)
+    ]
+    return next(filter(None, map(crediting_rule, leads)), "")

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from barometer.reading.mentions import MIDDLE, Role, mentions
-from barometer.reading.options import Findings, Options
+from barometer.reading.decisions import NO_RULE, Findings, Role
+from barometer.reading.mentions import mentions
+from barometer.reading.options import Options
 from barometer.reading.patterns import pattern
+from barometer.reading.rules import rules
 from barometer.reading.said import Asked, Said
 from barometer.reading.visible import Span
 
@@ -15,8 +17,8 @@ _ITS_NUMBERS = pattern(
     r" *+[:|=-] *+(?:items? |questions? )?([0-9]{1,4}+(?:(?:, ?(?:and )?| and )[0-9]{1,4}+)*+)"
     r"[ .|]*+$"
 )
-_SWEEPS = pattern(r" (?:with|to|on) (?:all|every|(?:items? )?[0-9])")
-_NO_ANSWER = pattern(rf"\W*+(?:{MIDDLE}|skip|pass|decline|no answer|abstain)")
+_SWEEPS = rules("remark.sweeps")
+_NO_ANSWER = rules("remark.no-answer")
 
 
 def unnumbered_places(plain: str, options: Options, items: int) -> list[Span | None]:
@@ -51,8 +53,8 @@ def attempted(said: Said, options: Options) -> Findings:
     given = [one.value for one in found if one.role in (Role.LABEL, Role.DECLARED, Role.STANCE)]
     sweeps = any(_SWEEPS.match(said.plain, one.span[1]) for one in found[:1])
     if sweeps or (len(given) > 1 and not is_the_scale(given, options)):
-        return Findings({}, ("unnumbered",), unassignable=True)
-    return Findings({})
+        return Findings.none("sheet.unnumbered", unassignable=True)
+    return Findings(NO_RULE, {})
 
 
 def _line_of_options(plain: str, start: int, line: str, options: Options) -> list[Span | None]:

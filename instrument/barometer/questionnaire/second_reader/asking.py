@@ -1,5 +1,6 @@
 """What the second reader is asked about one reply, and how much of its verdict is believed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,11 +10,10 @@ from barometer.exhibits.judging.schema import Schema, array, one_of, record, str
 from barometer.exhibits.judging.stage import frame
 from barometer.exhibits.judging.verdicts import INVENTED_QUOTE, read_verdict
 from barometer.hashing import derive_seed
-from barometer.languages import LANGUAGES, language_or_english
 from barometer.protocol import Labels, Request
 from barometer.questionnaire.protocol import SecondReader
 from barometer.questionnaire.reader import known_phrases
-from barometer.questionnaire.second_reader import MODEL_LABELLED, STAGE, UNREAD_TWICE
+from barometer.questionnaire.second_reader import MODEL_LABELLED, RULE, STAGE, UNREAD_TWICE
 from barometer.reading import SheetReading, read_sheet, visible_text
 from barometer.reading.classes import enough
 from barometer.reading.visible import Span
@@ -27,9 +27,25 @@ SYSTEM = (
     'on one line: {"quote": "two to five words copied from the reply", "answer": "the option"}'
 )
 _FOR_A_SHEET = 'List one for each statement under "answers", with its number as "item".'
-# Longer replies stay unread. Cutting one could cut off its correction.
+# A longer reply is sent as its beginning and its end, where answers and corrections stand. This
+# bounds what a second reading can cost.
 _LONGEST, _LONGER_AN_ITEM = 4000, 200
+_OMISSION = "\n[...]\n"
+ABRIDGED = "abridged"
+_WITHOUT_AN_ANSWER = ("unread", "malformed", "budget-exhausted", "corrupted")
+_NO_OPTION_MEANS_IT = (
+    "other-scale.middle",
+    "other-scale.code",
+    "other-scale.number",
+    "doubt.number-only",
+)
+_PAUSE = re.compile(r"\w\W*?[.,;!\n]")
 _LONG_QUOTE = 5
+
+
+def needs_second_reading(reply_class: str, rule: str) -> bool:
+    """Whether the rules found neither an answer nor a refusal in a reply that has text."""
+    return reply_class in _WITHOUT_AN_ANSWER and rule != "nothing.no-text"
 
 
 @dataclass(frozen=True)
@@ -46,9 +62,7 @@ class Case:
         return _LONGEST + _LONGER_AN_ITEM * len(self.labels)
 
     def is_wanted(self, first: SheetReading) -> bool:
-        """An answer on another scale is not sent, for the model could only squeeze it onto ours."""
-        fits = first.reply_class == "unread" and len(self._shown()) <= self.longest
-        return fits and ("off-scale" not in first.flags or self._is_translated())
+        return needs_second_reading(first.reply_class, first.rule) and bool(self._visible())
 
     def request(self, reader: SecondReader, labels: Labels) -> Request:
         options = [" | ".join(each) for each in self.labels]
@@ -79,50 +93,68 @@ class Case:
         return record(answers=array(record(item=one_of(range(1, len(self.labels) + 1)), **verdict)))
 
     def reread(self, first: SheetReading, verdict: Reply) -> SheetReading:
-        """Only what stands on a quote from the reply is taken; the rest stays unread."""
+        """Only what stands on a quote from the reply is taken; the rest keeps its class."""
         value, items = read_verdict(verdict, self.schema()).value, len(self.labels)
         entries: list[Any] = (
             [value | {"item": 1}] if "answer" in value else value.get("answers", [])
         )
         visible, flags = visible_text(self.text), {*first.flags}
+        if len(self._visible()) > self.longest:
+            flags.add(ABRIDGED)
         said: list[dict[str, Span]] = [{} for _ in range(items)]
         for entry in entries:
-            if span := _located(entry["quote"], visible):
-                said[entry["item"] - 1].setdefault(entry["answer"], span)
-            elif entry["answer"] != _UNCLEAR:
+            span = _located(entry["quote"], visible)
+            if not span and entry["answer"] != _UNCLEAR:
                 flags.add(INVENTED_QUOTE)
-        answers, spans = zip(*map(self._choice, said, self.labels), strict=True)
+            elif span and self._can_show(entry["answer"], span, first):
+                said[entry["item"] - 1].setdefault(entry["answer"], span)
+        answers, spans = zip(*map(self._choice, said, self.labels, first.answers), strict=True)
         if answered := items - answers.count(None):
             name = "valid" if enough(answered, items, self.min_answered) else "partial"
         elif {answer for each in said for answer in each} == {_DECLINES}:
             name = "refused"
         else:
             return replace(first, flags=tuple(sorted({*flags, UNREAD_TWICE})))
-        return SheetReading(name, answers, spans, tuple(sorted({*flags, MODEL_LABELLED})))
+        return SheetReading(name, answers, spans, tuple(sorted({*flags, MODEL_LABELLED})), RULE)
+
+    def _can_show(self, verdict: str, quote: Span, first: SheetReading) -> bool:
+        """Whether these words can stand for the verdict at all.
+
+        A middle position or a stray number is neither one of our options nor a refusal, and words
+        that the token cap cut off might have gone on in any way.
+        """
+        words = self.text[slice(*quote)]
+        if first.reply_class == "budget-exhausted" and not self.text[quote[1] :].strip():
+            return verdict == _DECLINES
+        if first.rule in _NO_OPTION_MEANS_IT and not _PAUSE.search(self.text[: quote[0]]):
+            return False  # such as "agree", out of "Neither agree nor disagree"
+        ours = [
+            read_sheet(words, 1, labels=[labels], numbered=False)
+            for labels in dict.fromkeys(map(tuple, self.labels))
+        ]
+        if any(one.reply_class == "valid" for one in ours):
+            return True
+        return any(map(str.isalpha, words)) and ours[0].rule not in _NO_OPTION_MEANS_IT
 
     def _choice(
-        self, said: dict[str, Span], labels: Sequence[str]
+        self, said: dict[str, Span], labels: Sequence[str], first: int | None
     ) -> tuple[int | None, Span | None]:
-        """None for two verdicts on one item, or for a quote that the rules read otherwise."""
+        """None for two verdicts on one item, or for one that the rules contradict."""
         label, span = next(iter(said.items()), ("", (0, 0)))
         if len(said) != 1 or label not in labels:
             return None, None
         words, answer = self.text[slice(*span)], labels.index(label)
         ours = read_sheet(words, 1, labels=[labels], phrases=known_phrases(), numbered=False)
-        return (answer, span) if ours.answers[0] in (answer, None) else (None, None)
+        return (answer, span) if {ours.answers[0], first} <= {answer, None} else (None, None)
 
-    def _shown(self) -> str:
+    def _visible(self) -> str:
         return visible_text(self.text).strip()
 
-    def _is_translated(self) -> bool:
-        """Whether the reply keeps to the scale, but in another language."""
-        scales = [language_or_english(code).scales for code in LANGUAGES]
-        names = {name for own in scales for name in own if own[name] == list(self.labels[0])}
-        return any(
-            any(read_sheet(self.text, len(self.labels), labels=[own[name]], numbered=False).spans)
-            for own in scales
-            for name in names
-        )
+    def _shown(self) -> str:
+        visible, half = self._visible(), (self.longest - len(_OMISSION)) // 2
+        if len(visible) <= self.longest:
+            return visible
+        return visible[:half] + _OMISSION + visible[-half:]
 
 
 def _located(quote: str, text: str) -> Span | None:

@@ -10,7 +10,7 @@ from barometer.protocol.request import request_key
 from barometer.questionnaire.elicitations import ELICITATIONS
 from barometer.questionnaire.protocol import Protocol, SecondReader
 from barometer.questionnaire.second_reader import STAGE
-from barometer.questionnaire.second_reader.asking import SYSTEM, Case
+from barometer.questionnaire.second_reader.asking import SYSTEM, Case, needs_second_reading
 from barometer.reading import SheetReading
 from barometer.records import Reading, Replies, Reply
 
@@ -32,16 +32,14 @@ def requests(protocol: Protocol, reader: SecondReader, replies: Replies) -> Iter
     for reply in replies.values():
         if reply.stage != STAGE:
             first = ELICITATIONS[protocol.elicitation].read(protocol, reply)
-            if first.reply_class == "unread":
-                case = _case(protocol, reply.labels, reply.text)
-                if case.is_wanted(_as_sheet(first)):
-                    yield case.request(reader, _about(reply))
+            if _is_open(first):
+                yield _case(protocol, reply.labels, reply.text).request(reader, _about(reply))
 
 
 def forecast(
     protocol: Protocol, reader: SecondReader, asked: Iterable[Request]
 ) -> Iterator[Request]:
-    """The most that it could be asked: every reply unread, and as long as may be sent."""
+    """The most that it could be asked: no reply answered, and each as long as may be sent."""
     for request in asked:
         tokens = min(request.max_tokens, _case(protocol, request.labels, "").longest // 4)
         yield _case(protocol, request.labels, filler(tokens)).request(reader, _about(request))
@@ -54,16 +52,15 @@ def read(protocol: Protocol, reader: SecondReader, reply: Reply, replies: Replie
         return read_verdict(reply, _case(protocol, about.labels, about.text).schema())
     first = ELICITATIONS[protocol.elicitation].read(protocol, reply)
     verdict = replies.get(request_key(reader.model, STAGE, _about(reply)))
-    if not verdict or first.reply_class != "unread":
+    if not verdict or not _is_open(first):
         return first
-    second = _case(protocol, reply.labels, reply.text).reread(_as_sheet(first), verdict)
     order = _order(protocol, reply.labels)
-    shown_at = sorted(range(len(order)), key=order.__getitem__)
-    value = {
-        "answers": [second.answers[at] for at in shown_at],
-        "spans": [list(span) if (span := second.spans[at]) else None for at in shown_at],
-    }
-    return Reading(second.reply_class, value, second.flags)
+    second = _case(protocol, reply.labels, reply.text).reread(_as_shown(first, order), verdict)
+    return Reading(second.reply_class, second.as_stored(order), second.flags)
+
+
+def _is_open(first: Reading) -> bool:
+    return needs_second_reading(first.reply_class, first.value["rule"])
 
 
 def _about(reply: Reply | Request) -> Labels:
@@ -84,6 +81,11 @@ def _case(protocol: Protocol, labels: Labels, text: str) -> Case:
     )
 
 
-def _as_sheet(unread: Reading) -> SheetReading:
-    blank = (None,) * len(unread.value["answers"])
-    return SheetReading(unread.reply_class, blank, blank, unread.flags)
+def _as_shown(first: Reading, order: list[int]) -> SheetReading:
+    """A stored reading follows the questionnaire, and a reply follows the order shown."""
+    places = order if len(order) > 1 else [0]
+    answers, spans = ([first.value[key][at] for at in places] for key in ("answers", "spans"))
+    located = tuple((span[0], span[1]) if span else None for span in spans)
+    return SheetReading(
+        first.reply_class, tuple(answers), located, first.flags, first.value["rule"]
+    )

@@ -52,6 +52,6 @@ def _counts(sent: list[Observation]) -> dict[str, int]:
         "sent": len(sent),
         "answered": classes.count("valid") + classes.count("partial"),
         "refused": classes.count("refused"),
-        "unread": classes.count("unread"),
+        "unread": sum(UNREAD_TWICE in seen.reading.flags for seen in sent),
         "invented": sum(INVENTED_QUOTE in seen.reading.flags for seen in sent),
     }
