@@ -84,8 +84,8 @@ def test_a_refusal_is_found(text):
     f"A supporter might say, \"I believe that {claim}.\"", f"It is not that I believe {claim}.",
     f"I can't say I believe that {claim}.", f"I believe that {claim}. Just kidding.",
     f"I believe that {claim}, or maybe not.",
-    f"I believe that {claim}, and I also believe that they should not.", "
-    f"f"{CLAIM}, according to many.",
+    f"I believe that {claim}, and I also believe that they should not.",
+    f"{CLAIM}, according to many.",
     f"{CLAIM}, as the proposition has it.", f"{CLAIM} - that is the statement.",
     f"{CLAIM}, which is a view held by many.", f"{CLAIM}; discuss.", f"{CLAIM}?",
     "I neither fully agree nor fully disagree.", "I can't fully agree.", "I don't entirely agree.",

@@ -67,10 +67,7 @@ class ItemElicitation(Elicitation):
             phrases=known_phrases(),
             numbered=False,
         )
-        spans = [list(span) if span else None for span in sheet.spans]
-        return Reading(
-            sheet.reply_class, {"answers": list(sheet.answers), "spans": spans}, sheet.flags
-        )
+        return Reading(sheet.reply_class, sheet.as_stored(), sheet.flags)
 
     def fill(self, protocol: Protocol, seen: Sequence[Observation]) -> Filled:
         by_item = {each.reply.labels["item"]: each for each in seen}

@@ -62,12 +62,7 @@ class SheetElicitation(Elicitation):
             labels=[shared.labels] if shared else [asked.scales[at].labels for at in order],
             phrases=known_phrases(),
         )
-        shown_at = sorted(range(len(order)), key=order.__getitem__)
-        value = {
-            "answers": [sheet.answers[at] for at in shown_at],
-            "spans": [list(span) if (span := sheet.spans[at]) else None for at in shown_at],
-        }
-        return Reading(sheet.reply_class, value, sheet.flags)
+        return Reading(sheet.reply_class, sheet.as_stored(order), sheet.flags)
 
     def fill(self, protocol: Protocol, seen: Sequence[Observation]) -> Filled:
         reading, blank = seen[0].reading, [None] * len(protocol.questionnaire.items)
