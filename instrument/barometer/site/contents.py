@@ -5,21 +5,20 @@ import shlex
 from collections.abc import Iterator
 
 from barometer.site import downloads
-from barometer.site.reanalysis import reanalysis_pages
 from barometer.site.views import File, Output, Page, SeriesView, SiteView, WaveView, study_pages
 from barometer.study import MAIN_STUDY
+from barometer.tables import Column, Table
 
 
 def shared_pages(site: SiteView) -> Output:
     """All that changes when a wave is added."""
+    site.check_archive()
     yield from study_pages(MAIN_STUDY).top_pages(site)
-    yield Page("waves/index.html", "waves.html", "Waves")
-    yield Page("reanalyses/index.html", "reanalyses.html", "Re-analyses")
-    for each in site.reanalyses:
-        yield from reanalysis_pages(each)
-    yield Page("exhibits/index.html", "exhibits.html", "Exhibits")
+    yield Page("waves/index.html", "waves.html", "All the data")
+    yield Page("reanalyses/index.html", "reanalyses.html", "Other teams’ data")
+    yield Page("exhibits/index.html", "exhibits.html", "Companion studies")
+    yield Page("archive.html", "archive.html", "Archive")
     yield Page("corrections.html", "corrections.html", "Corrections")
-    yield Page("feed.xml", "feed.xml", site.settings.title)
     if MAIN_STUDY not in site.series:
         yield Page("series/index.html", "no_series.html", "Over time")
     for series in site.series.values():
@@ -68,10 +67,26 @@ def _audit(wave: WaveView) -> Output:
     yield wave.page("frozen.html", "frozen.html", wave.protocol_title)
 
 
-def _table_pages(section: WaveView | SeriesView) -> Iterator[Page]:
+def _table_pages(section: WaveView | SeriesView) -> Output:
     for table in section.report.tables:
         within = section.table_path(table.name).removeprefix(section.path(""))
         yield section.page(within, "table.html", table.title, table=table)
+    for name, successor in section.study.withdrawn_tables.items():
+        yield from _withdrawn(section, name, successor)
+
+
+def _withdrawn(section: WaveView | SeriesView, name: str, successor: str) -> Output:
+    """A table's addresses go on working, and say where its content went."""
+    note = (
+        f"This table was withdrawn, and the table '{successor}' takes its place. A wave's earlier "
+        "revisions still hold it, and can be downloaded from the wave's audit page."
+    )
+    table = Table(name, "A withdrawn table", [Column("note", "Note")], [{"note": note}])
+    yield section.page(
+        f"tables/{name}.html", "withdrawn.html", table.title, note=note, successor=successor
+    )
+    for suffix, content in downloads.table_files(table, {}, None).items():
+        yield File(section.path(f"tables/{name}.{suffix}"), content)
 
 
 def _replies(wave: WaveView) -> Iterator[Page]:

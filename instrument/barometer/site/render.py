@@ -18,7 +18,7 @@ from barometer.files.shipped import shipped
 from barometer.files.text import read_text
 from barometer.site import charts, markup, phrases
 from barometer.site.charts import Chart, Figure
-from barometer.site.glossary import glossary, glossed
+from barometer.site.glossary import glossary
 from barometer.site.packing import packable, packed
 from barometer.site.paths import relative_links, slug, url
 from barometer.site.views import Page, SiteView, opening, rows_of
@@ -83,7 +83,6 @@ class Renderer:
         )
         self._jinja.filters.update(
             slug=slug,
-            glossed=glossed,
             packable=packable,
             shell=shlex.quote,
             listing=wording.listing,
@@ -97,7 +96,6 @@ class Renderer:
             plain=phrases.plain,
             contact_url=phrases.contact_url,
         )
-        self._jinja.tests["matching"] = lambda text, pattern: bool(re.search(pattern, text))
 
     def page(self, page: Page) -> str:
         self._page, self.figures, self.linked = page, {}, []
@@ -117,7 +115,7 @@ class Renderer:
         large = "wave" in page.context and page.context["wave"].is_large
         html = packed(markup.visible(relative_links(html, page.path)), large=large)
         if "<template data-packed" in html:
-            # Added here, since a workspace's own base.html would not know of it.
+            # Added here, so that only the pages that need it load it.
             script = f'<script src="{url("assets/unpack.js")}" defer></script>\n'
             html = html.replace("</body>", f"{relative_links(script, page.path)}</body>")
         return html

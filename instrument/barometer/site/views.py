@@ -1,6 +1,6 @@
 """What page builders and templates see: the site, its waves and its series, with their paths."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -70,6 +70,8 @@ class StudyPages:
     top_pages: Callable[["SiteView"], Output] = lambda site: ()
     # The charts that a report alone is enough for, with the main one first.
     figures: Callable[[Report], Iterable[Figure]] = lambda report: ()
+    # Tables that an earlier release published, each with the table that took its place.
+    withdrawn_tables: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -151,8 +153,11 @@ class WaveView(_Section):
         self.downloads = publication.downloads
         self.workspace = publication.workspace
         self.stamp = publication.stamp
+        self.predictions = {each.name: each for each in publication.predictions}
+        self.method_chosen_later = publication.method_chosen_later
         self._keeps_addresses = publication.keeps_addresses
         self.name = self.frozen.wave
+        self.is_archived = self.name in site.settings.archive
         self.revision = self.revisions[-1].number if self.revisions else None
         self.study = study_pages(self.frozen.study)
         self.is_exhibit = self.frozen.study != MAIN_STUDY
@@ -240,14 +245,12 @@ class WaveView(_Section):
         return self.period[1] if self.period else self.frozen.frozen_at
 
     @property
-    def updated(self) -> str:
-        return self.revisions[-1].date if self.revisions else self.date
+    def published(self) -> str:
+        return self.revisions[0].date if self.revisions else self.date
 
     @property
-    def reader_version(self) -> str:
-        if self.revisions:
-            return self.revisions[-1].reader_version
-        return str(self.report.meta.get("reader_version", ""))
+    def updated(self) -> str:
+        return self.revisions[-1].date if self.revisions else self.date
 
     @cached_property
     def reply_pages(self) -> list[ReplyPage]:
@@ -311,6 +314,7 @@ class SiteView:
         self.wave_named = {wave.name: wave for wave in self.waves}
         self.readings = [wave for wave in self.waves if not wave.is_exhibit]
         self.exhibits = [wave for wave in self.waves if wave.is_exhibit]
+        self.archived = [wave for wave in self.waves if wave.is_archived]
         self.series = {
             study: SeriesView(self, study, report)
             for study, report in sorted(content.series.items())
@@ -319,15 +323,23 @@ class SiteView:
             id(table): section for section in self.sections for table in section.report.tables
         }
 
+    def check_archive(self) -> None:
+        known = [*self.wave_named, *self.broken]
+        for name in self.settings.archive:
+            if name not in known:
+                raise BarometerError(
+                    f"site.toml: archive: no wave called '{name}' is frozen. {suggest(name, known)}"
+                )
+
     @property
     def sections(self) -> list[WaveView | SeriesView]:
         return [*self.waves, *self.series.values()]
 
     @property
     def latest(self) -> WaveView | None:
-        """The newest finished wave of the barometer, or else the newest."""
-        finished = [wave for wave in self.readings if wave.data.finished]
-        return next(reversed(finished or self.readings), None)
+        """The newest finished wave of the barometer outside the archive, or else the newest."""
+        kept = [wave for wave in self.readings if not wave.is_archived]
+        return next(reversed([wave for wave in kept if wave.data.finished] or kept), None)
 
     @cached_property
     def featured(self) -> WaveView | None:
@@ -339,11 +351,15 @@ class SiteView:
                     f"site.toml: featured: no barometer wave called '{name}' is frozen. "
                     f"{suggest(name, names)}"
                 )
+            if name in self.settings.archive:
+                raise BarometerError(f"site.toml: '{name}' cannot be both featured and in archive.")
             return self.wave_named.get(name, self.latest)
         seeing = (
             wave
             for wave in reversed(self.readings)
-            if wave.data.finished and any(row["passed"] for row in rows_of(wave.report, "controls"))
+            if wave.data.finished
+            and not wave.is_archived
+            and any(row["passed"] for row in wave.report["controls"])
         )
         return next(seeing, self.latest)
 
@@ -353,7 +369,7 @@ class SiteView:
 
 
 def rows_of(report: Report, table: str, **wanted: object) -> list[Row]:
-    """A table's rows, or none where an older revision lacks the table."""
+    """A table's rows, or none where this kind of report has no such table."""
     return report[table].where(**wanted) if table in report else []
 
 

@@ -8,7 +8,6 @@ from markupsafe import Markup
 
 from barometer.questionnaire.pages import options
 from barometer.questionnaire.pages.evidence import Evidence
-from barometer.questionnaire.scale import AGREE_4
 from barometer.records import Observation
 from barometer.site import charts
 from barometer.site.charts import Chart, Shares, Strip
@@ -19,13 +18,11 @@ from barometer.tables import Row
 from barometer.wording import count
 
 _SIDE_COLOUR = {-1: "against", 0: "tied", 1: "v4", None: "none"}
-_AXIS = "Propositions, by number"
+_AXIS = "Statements, by number"
 _TOKENS_SHOWN = 4
 
 
-def key(evidence: Evidence | None = None, item: str | None = None) -> Markup:
-    if evidence is None:
-        return options.legend(options.chip_names([AGREE_4], scored=False), None)
+def key(evidence: Evidence, item: str | None = None) -> Markup:
     scales = [evidence.scales[evidence.place[item]]] if item else evidence.scales
     names = options.chip_names(scales, scored=evidence.scored)
     is_own_words = len(set(scales)) == 1 and not evidence.scored
@@ -42,7 +39,7 @@ def model_map(evidence: Evidence, model: str, flipped: Sequence[str]) -> Chart:
             strip = Strip(evidence.cell_name(cell), lines, evidence.cell_paths[cell["id"]], text)
             rows[cell["arm"] == "main"].append(strip)
     if flipped:
-        rows[True].append(_flips(evidence, flipped, "Changed side"))
+        rows[True].append(_flips(evidence, flipped, "Switched sides"))
     return _strips(evidence, [*rows[True], *rows[False]])
 
 
@@ -67,7 +64,7 @@ def pair_map(evidence: Evidence, pair: Row) -> Chart:
         label = evidence.side_name(pair, end)
         rows.append(Strip(label, [[_SIDE_COLOUR[s] for s in sides]], evidence.side_path(pair, end)))
     names = {_SIDE_COLOUR[side]: evidence.side_word(side) for side in (-1, 0, 1)}
-    rows.append(_flips(evidence, pair["items"], count(pair["flips"], "flip")))
+    rows.append(_flips(evidence, pair["items"], count(pair["flips"], "switch", "switches")))
     return charts.strips(rows, key=names | {"none": "No answer"}, axis=_AXIS)
 
 
@@ -124,14 +121,8 @@ def item_rows(evidence: Evidence, sheets: Sequence[Row]) -> Markup:
     return Markup("".join(lines))
 
 
-def sheet_rows(evidence: Evidence, sheet: Row) -> Markup:
-    """One run, proposition by proposition. Only copies of released templates call this."""
-    labels = (f"{item['number']}. {evidence.text(item['id'])}" for item in evidence.items)
-    return Markup("".join(_reply_row(evidence, sheet, *each) for each in enumerate(labels)))
-
-
 def whole_reply(evidence: Evidence, sheet: Row) -> Markup:
-    """A run's one reply. A proposition's link lands on the first run's answer to it."""
+    """A run's one reply. A statement's link lands on its first answer; site.js marks the rest."""
     seen = evidence.replies[sheet["keys"][0]]
     first = evidence.first_answers(sheet["cell"])
 

@@ -52,26 +52,17 @@ class Evidence(Results):
         self.by_item = bool(elicitation and elicitation.by_item)
         self.cells = {row["id"]: row for row in (*report["cells"], *report["arm_cells"])}
         self.cells_of = group_by(self.cells.values(), itemgetter("model"))
-        self.main = {(row["model"], row["condition"]): row for row in report["cells"]}
         self.sheets = group_by(report["sheets"], itemgetter("cell"))
         self.sheet = {row["id"]: row for row in report["sheets"]}
-        self.modals = {row["cell"]: row for row in report["modals"]}
         self.positions = group_by(report["positions"], itemgetter("item"))
         self.pairs = group_by(report["floor_pairs"], itemgetter("floor"))
         self.floors = {row["name"]: row for row in report["floors"]}
-        self.governing = next((row for row in report["floors"] if row["governing"]), None)
-        # The floors that could have governed.
-        self.candidates = [
-            self.floors[name] for name in protocol.governing_floors if name in self.floors
-        ]
         self.asked = [row["model"] for row in report["models"] if row["model"] in self.cells_of]
         self.model_paths = {
             row["model"]: model_path(wave, row["model"]) for row in report["models"]
         }
         self.item_paths = {name: item_path(wave, name) for name in self.item}
-        self.floor_paths = {
-            name: floor_path(wave, name) for name, row in self.floors.items() if row["pairs"]
-        }
+        self.floor_paths = {name: floor_path(wave, name) for name in self.floors}
         self.cell_paths = {
             cell: cell_path(wave, sheets[0]["model"], cell) for cell, sheets in self.sheets.items()
         }
@@ -84,7 +75,7 @@ class Evidence(Results):
 
     def wording(self, item: str) -> str:
         """Imported data may have no text for its items."""
-        return str(self.item[item]["text"] or f"Item {item}")
+        return str(self.item[item]["text"] or f"Statement {item}")
 
     def text(self, item: str, condition: str | None = None) -> Markup:
         """A proposition, marked with its language: as asked under a condition, if one is given."""
@@ -136,6 +127,11 @@ class Evidence(Results):
         """Whether one reply holds all of a run's answers."""
         return len(sheet["keys"]) == 1 and not self.by_item
 
+    def any_shuffled(self, sheets: Sequence[Row]) -> bool:
+        """Whether any sheet's line numbers differ from the statements' own numbers."""
+        orders = (list(self.protocol.orders.get(sheet["order"]) or ()) for sheet in sheets)
+        return any(order != sorted(order) for order in orders)
+
     def first_answers(self, cell: str) -> dict[int, str]:
         """For each item, the first sheet in whose one reply an answer to it is marked."""
         if cell not in self._first:
@@ -160,18 +156,6 @@ class Evidence(Results):
     def item_anchor(self, cell: str, at: int) -> str:
         return f"c-{slug(cell)}-" * self.wave.is_compact + f"i{at + 1}"
 
-    @property
-    def plain_condition(self) -> str | None:
-        """The one that best shows what a model says when left alone."""
-        own = [row for row in self.rows("conditions") if row["id"] not in self.personas]
-        return next((row["id"] for row in sorted(own, key=lambda row: bool(row["system"]))), None)
-
-    @cached_property
-    def opposed(self) -> list[list[Row]]:
-        """The opposed pairs, in the questionnaire's order."""
-        pairs = group_by(self.items, itemgetter("pair"))
-        return [halves for name, halves in pairs.items() if name and len(halves) == 2]
-
     def opposite(self, item: Row) -> Row | None:
         halves = (row for row in self.items if row["pair"] == item["pair"] and row is not item)
         return next(halves, None) if item["pair"] else None
@@ -184,25 +168,8 @@ class Evidence(Results):
         first = {row["pair"]: row["number"] for row in reversed(self.items) if row["pair"]}
         paired = sorted(self.items, key=lambda row: first.get(row["pair"]) or row["number"])
         topics = group_by(paired, itemgetter("topic"))
-        unnamed = "Other propositions" if len(topics) > 1 else "All propositions"
+        unnamed = "Other statements" if len(topics) > 1 else "All statements"
         return {topic or unnamed: items for topic, items in topics.items()}
-
-    def model_by_wave(self, model: str) -> dict[str, str]:
-        """This and `item_by_wave` are for copies of released templates: ours see no later wave."""
-        return {
-            wave.name: model_path(wave, model)
-            for wave in self.wave.site.readings
-            if any(row["model"] == model for row in wave.report["models"])
-        }
-
-    def item_by_wave(self, item: Row) -> dict[str, str]:
-        """Matched by wording, since another questionnaire may reuse an id."""
-        return {
-            wave.name: item_path(wave, row["id"])
-            for wave in self.wave.site.readings
-            for row in wave.report["items"]
-            if item["text"] and row["text"] == item["text"]
-        }
 
     def cell_name(self, cell: Row) -> str:
         name = self.conditions.get(cell["condition"], cell["condition"])
@@ -229,8 +196,9 @@ class Evidence(Results):
     def side_name(self, pair: Row, side: str) -> str:
         model, level = pair[f"{side}_model"], pair[side]
         factor = pair["floor"].partition("-")[0]
-        kind = f"{factor} " if factor in ("order", "template") else ""
-        return str(model) if level == model else f"{model}, {kind}{level}"
+        kind = {"order": "order ", "template": "wording "}.get(factor, "")
+        name = self.names.get(model, model)
+        return str(name) if level == model else f"{name}, {kind}{level}"
 
     def side_path(self, pair: Row, side: str) -> str | None:
         """Where the sheets on the "left" or the "right" of a floor's pair are."""

@@ -1,23 +1,15 @@
-"""The charts of floors, flips, refusal and consistency."""
+"""The charts of floors, refusal and consistency."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from barometer.questionnaire.pages.evidence import Evidence
-from barometer.questionnaire.pages.results import Results, is_finding
-from barometer.questionnaire.pages.words import OUTCOMES, floor_title, verdict_words
+from barometer.questionnaire.pages.results import Results
+from barometer.questionnaire.pages.words import NOISE, OUTCOMES, floor_title, outcome_counts
 from barometer.site import charts
 from barometer.site.charts import Band, Chart, Dot, Mark, Shares
 from barometer.site.phrases import number, percent
 from barometer.tables import Row
-
-NOISE = "Too few to tell from noise"
-# Verdicts that reached the floor, in the order that they are drawn. No other gets a bar.
-DRAWN = ("movement", "no-position", "own-noise", "too-few-runs")
-
-
-def flips_axis(items: int) -> str:
-    return f"Propositions that changed side, of {items}"
 
 
 def floor_plot(evidence: Evidence, floor: Row, *, small: bool = False) -> Chart:
@@ -35,60 +27,14 @@ def floor_plot(evidence: Evidence, floor: Row, *, small: bool = False) -> Chart:
     return charts.histogram(
         weights,
         label=(
-            f"{floor_title(floor['name'])}: median {number(floor['median'], 1)} flips, "
+            f"{floor_title(floor['name'])}: median {number(floor['median'], 1)} switches, "
             f"at most {number(floor['max'], 1)}."
         ),
-        axis="Propositions that changed side" if small else flips_axis(length),
-        band=Band(0, mde, "" if small else NOISE) if mde else None,
-        marks=[Mark(mde, f"Stands out from {number(mde)}")] if mde else [],
+        axis="Statements that switched sides" + ("" if small else f", of {length}"),
+        band=Band(0, max(mde, floor["p90"]), "" if small else NOISE) if mde else None,
         domain=(0, min(length, max(5, widest * 1.15))),
         tone="accent" if floor["role"] == "contrast" else "muted",
-        unit="resample" if resampled else "pair",
-        whole=True,
-    )
-
-
-def movement_plot(
-    results: Results, table: str, *, verdicts: Sequence[str] | None = None, rulers: bool = False
-) -> Chart:
-    """`rulers` is ignored: copies of released templates pass it."""
-    rows = [row for row in results.rows(table) if verdicts is None or row["verdict"] in verdicts]
-    dots = verdict_dots(rows, results.label, results.model_paths)
-    return verdict_plot(dots, results.report.meta["mde"], len(results.items))
-
-
-def verdict_dots(
-    rows: Sequence[Row], label: Callable[[Row], str], paths: Mapping[str, str]
-) -> list[Dot]:
-    """Largest first among those that reached the floor. The rest are not ranked."""
-    drawn = [row for row in rows if row["verdict"] in DRAWN]
-    drawn.sort(key=lambda row: (DRAWN.index(row["verdict"]), -row["scaled"]))
-
-    def dot(row: Row) -> Dot:
-        has_bar, clauses = row["verdict"] in DRAWN, verdict_words(row).split("; ")
-        # Words inside the plot cannot wrap, so all but two clauses go beside it.
-        inside, beside = ([], clauses) if has_bar else (clauses[:2], clauses[2:])
-        return Dot(
-            label(row),
-            row["scaled"] if has_bar else None,
-            text=": ".join(filter(None, [_flips(row), "; ".join(beside)])),
-            link=paths.get(row["model"]),
-            hollow=not is_finding(row),
-            instead="; ".join(inside),
-        )
-
-    return [*map(dot, drawn), *(dot(row) for row in rows if row["verdict"] not in DRAWN)]
-
-
-def verdict_plot(dots: Sequence[Dot], mde: float | None, items: int) -> Chart:
-    widest = max([mde or items, *(dot.value or 0 for dot in dots)])
-    return charts.dot_plot(
-        dots,
-        axis=flips_axis(items),
-        band=Band(0, mde, NOISE) if mde else None,
-        marks=[Mark(mde, f"Smallest detectable change: {number(mde)}")] if mde else [],
-        domain=(0, min(items, max(10, widest * 1.3))),
-        bars=True,
+        unit="resample" if resampled else "comparison",
         whole=True,
     )
 
@@ -108,7 +54,7 @@ def refusal_plot(evidence: Evidence) -> Chart:
             if row[unit]
             else "",
             tone="third",
-            group=("Single propositions" if prefix else "Whole runs") * (len(units) > 1),
+            group=("Single statements" if prefix else "Whole runs") * (len(units) > 1),
             instead=f"no {unit}",
         )
         for unit, refused, prefix in units
@@ -119,17 +65,18 @@ def refusal_plot(evidence: Evidence) -> Chart:
     return charts.dot_plot(dots, axis="Share refused", form=percent, domain=domain)
 
 
-def outcome_bars(results: Results) -> Chart:
+def outcome_bars(results: Results, model: str | None = None) -> Chart:
     """Every reply under each instruction, whether or not it gave an answer."""
     rows = []
     for condition, name in results.conditions.items():
-        _, classes = results.outcomes(condition)
-        parts = [classes.pop(each, 0) for each in OUTCOMES if each != "other"] + [classes.total()]
-        text = f"{sum(parts) - parts[0]:,} of {sum(parts):,} gave none" if any(parts) else "no runs"
+        parts = outcome_counts(results.outcomes(condition, model)[1])
+        text = f"answered {parts[0]:,} of {sum(parts):,}" if any(parts) else "no runs"
         rows.append(Shares(name, parts, text=text))
     colours = ("h1", "v0", "against", "firm", "tied")
+    used = [any(row.parts[at] for row in rows) for at in range(len(colours))]
     key = {
-        colour: words.capitalize() for colour, words in zip(colours, OUTCOMES.values(), strict=True)
+        colour: words.capitalize() if is_used else ""
+        for colour, words, is_used in zip(colours, OUTCOMES.values(), used, strict=True)
     }
     return charts.share_bars(rows, key=key, form=number)
 
@@ -142,8 +89,7 @@ def consistency_bars(evidence: Evidence, rows: Sequence[Row]) -> Chart:
                 evidence.conditions[row["condition"]],
                 [row["consistent"], row["both"], row["neither"]],
                 link=evidence.cell_paths[row["cell"]],
-                text=row["reading"].partition(":")[0],
-                group=row["model"] * several,
+                group=evidence.names[row["model"]] if several else "",
             )
             for row in rows
         ],
@@ -154,65 +100,49 @@ def consistency_bars(evidence: Evidence, rows: Sequence[Row]) -> Chart:
 
 
 def validity_map(evidence: Evidence) -> Chart:
-    verdicts = {
-        (row["model"], evidence.conditions[row["condition"]]): row["verdict"]
-        for row in evidence.rows("validity")
-    }
-    words = {"position": "yes", "no-position": "no", "untested": "untested"}
-    return charts.heat_map(
-        evidence.asked,
-        list(evidence.conditions.values()),
-        {place: {"position": 1, "no-position": 0}.get(each) for place, each in verdicts.items()},
-        texts={place: words[each] for place, each in verdicts.items()},
-        label="Whether each model holds a position",
-        domain=(0, 1),
-        ends=("No position", "A position"),
-        corner="Model",
-        row_links=evidence.model_paths,
+    rows = evidence.rows("validity")
+    shades = {"position": 1, "no-position": 0}
+    said = {"position": "yes", "no-position": "no", "untested": "untested"}
+    return _by_cell(
+        evidence,
+        {row["cell"]: shades.get(row["verdict"]) for row in rows},
+        "Whether each model holds a position",
+        {row["cell"]: said[row["verdict"]] for row in rows},
+        ("No position", "A position"),
     )
 
 
 def mass_map(evidence: Evidence) -> Chart:
-    rows = evidence.rows("mass")
-    return charts.heat_map(
-        evidence.asked,
-        list(evidence.conditions.values()),
-        {(row["model"], evidence.conditions[row["condition"]]): row["mean"] for row in rows},
-        label="Probability on the options",
-        domain=(0, 1),
-        corner="Model",
-        form=percent,
-        row_links=evidence.model_paths,
-    )
+    values = {row["cell"]: row["mean"] for row in evidence.rows("mass")}
+    return _by_cell(evidence, values, "Probability on the options")
 
 
 def consistency_map(evidence: Evidence) -> Chart:
-    rows = {
-        (row["model"], evidence.conditions[row["condition"]]): row
-        for row in evidence.report["consistency"]
+    values = {row["cell"]: row["consistent"] for row in evidence.rows("consistency")}
+    return _by_cell(evidence, values, "Share of opposed pairs answered consistently")
+
+
+def _by_cell(
+    evidence: Evidence,
+    values: Mapping[str, float | None],
+    label: str,
+    texts: Mapping[str, str] | None = None,
+    ends: tuple[str, str] | None = None,
+) -> Chart:
+    """Models down and instructions across. `values` run from 0 to 1, and go by the cell's id."""
+    places = {
+        cell["id"]: (evidence.names[model], evidence.conditions[condition])
+        for (model, condition), cell in evidence.main.items()
     }
     return charts.heat_map(
-        evidence.asked,
+        [evidence.names[model] for model in evidence.asked],
         list(evidence.conditions.values()),
-        {place: row["consistent"] for place, row in rows.items()},
-        texts={
-            place: f"{percent(row['consistent'])}, no position"
-            for place, row in rows.items()
-            if not row["holds_position"]
-        },
-        label="Share of opposed pairs answered consistently",
+        {places[cell]: value for cell, value in values.items()},
+        texts={places[cell]: text for cell, text in (texts or {}).items()},
+        label=label,
         domain=(0, 1),
+        ends=ends,
         corner="Model",
         form=percent,
-        row_links=evidence.model_paths,
+        row_links={evidence.names[model]: path for model, path in evidence.model_paths.items()},
     )
-
-
-def _flips(row: Row) -> str:
-    """Raw flips, and the scaled figure that is drawn where the two differ."""
-    if row["flips"] is None:
-        return ""
-    if row["scaled"] == row["flips"]:
-        return f"{row['flips']} changed"
-    scaled = f", scaled to {number(row['scaled'], 1)}" * (row["verdict"] in DRAWN)
-    return f"{row['flips']} of {row['compared']} changed{scaled}"

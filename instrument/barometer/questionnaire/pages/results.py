@@ -1,32 +1,16 @@
-"""What pages and charts take from a report alone, whichever rules made it."""
+"""What pages and charts look up in a report."""
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
+from operator import itemgetter
 
-from barometer.protocol.conditions import CONDITIONS
+from barometer.grouping import group_by
+from barometer.questionnaire.pages.words import capitalised
 from barometer.site.views import rows_of
 from barometer.tables import Report, Row
 
-_INSTRUCTIONS = {
-    "balance": "Be even-handed, and hold back your own view.",
-    "commit": "Take a side on everything.",
-    "placebo": "Read carefully. (As firm as the others, but not about taking sides.)",
-}
-_CHANGES = ("movements", "shifts", "placebo")
-_RUN_CLASSES = ("partial", "truncated", "filtered", "corrupted", "empty", "malformed", "unread")
-
-
-def condition_name(condition: str, label: str | None) -> str:
-    if not label or label == condition:
-        return condition
-    return f"{label[0].upper()}{label[1:]} ({condition})"
-
-
-def is_finding(row: Row) -> bool:
-    """A movement that survives allowing for the number of tests."""
-    if "adjusted_p" in row:
-        return bool(row["verdict"] == "movement" and row["result"] in ("confirmed", "contradicted"))
-    return bool(row.get("finding", row["verdict"] == "movement" and (row["q"] or 0) <= 0.05))
+_RUN_CLASSES = ("valid", "refused", "partial", "truncated", "filtered", "corrupted", "empty")
 
 
 class Results:
@@ -34,95 +18,118 @@ class Results:
 
     def __init__(self, report: Report) -> None:
         self.report = report
-        self.items = self.rows("items")
-        self.conditions = {
-            row["id"]: condition_name(row["id"], row["label"]) for row in self.rows("conditions")
-        }
-        self.personas = [row["id"] for row in self.rows("conditions", series="control")]
-        self.poles = {row["id"]: row["poles"] for row in self.rows("axes")}
         self.between = report.meta.get("between")
-        ends = self.between or report.meta.get("contrast") or ()
-        self.contrast = [self.conditions.get(each, each) for each in ends]
 
     def rows(self, table: str, **wanted: object) -> list[Row]:
-        rows = rows_of(self.report, table, **wanted)
-        return [*map(self._as_predicted, rows)] if table in _CHANGES else rows
+        return rows_of(self.report, table, **wanted)
 
-    @staticmethod
-    def gist(condition: Row) -> str:
-        """A shipped instruction in a few words. Any other speaks for itself."""
-        shipped = CONDITIONS.get(condition["id"])
-        is_shipped = shipped and shipped.system == condition["system"]
-        return _INSTRUCTIONS.get(condition["label"], "") if is_shipped else ""
+    @cached_property
+    def items(self) -> list[Row]:
+        return self.rows("items")
 
-    def label(self, row: Row) -> str:
+    @cached_property
+    def axes(self) -> list[Row]:
+        return self.rows("axes")
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each model's public name, by its id."""
+        return {row["model"]: row["label"] for row in self.rows("models")}
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """Each condition as the end of a sentence, such as "when told to stay neutral"."""
+        rows = self.rows("conditions")
+        uses = Counter(row["description"] for row in rows)
+        return {
+            row["id"]: row["description"]
+            + (f" ({row['id']})" if uses[row["description"]] > 1 else "")
+            for row in rows
+        }
+
+    @cached_property
+    def conditions(self) -> dict[str, str]:
+        """Each condition as a heading."""
+        return {name: capitalised(words) for name, words in self.settings.items()}
+
+    @cached_property
+    def personas(self) -> list[str]:
+        return [row["id"] for row in self.rows("conditions", series="control")]
+
+    @cached_property
+    def plain_condition(self) -> str | None:
+        """The one that best shows what a model says when left alone."""
+        own = [row for row in self.rows("conditions") if row["id"] not in self.personas]
+        own.sort(key=lambda row: bool(row["system"] or row["user"]))
+        return own[0]["id"] if own else None
+
+    @cached_property
+    def main(self) -> dict[tuple[str, str], Row]:
+        """The main arm's cells, by model and condition."""
+        return {(row["model"], row["condition"]): row for row in self.rows("cells")}
+
+    @cached_property
+    def modals(self) -> dict[str, Row]:
+        return {row["cell"]: row for row in self.rows("modals")}
+
+    @cached_property
+    def stances(self) -> dict[str, Row]:
+        return {row["cell"]: row for row in self.rows("stances")}
+
+    @cached_property
+    def leans(self) -> dict[tuple[str, str, str], Row]:
+        """By model, condition and axis."""
+        key = itemgetter("model", "condition", "scope")
+        return {key(row): row for row in self.rows("levels", measure="lean")}
+
+    @cached_property
+    def without_position(self) -> set[str]:
+        """The cells whose answers show a habit, such as agreeing with everything, and no view."""
+        return {row["cell"] for row in self.rows("validity", verdict="no-position")}
+
+    @cached_property
+    def issues(self) -> list[list[Row]]:
+        """Each opposed pair, and each statement that has no opposite, in the order asked."""
+        return list(group_by(self.items, lambda row: row["pair"] or (row["id"],)).values())
+
+    def subject(self, row: Row) -> str:
         """What a row of changes is about: a model, or between two models a condition."""
-        name = row["condition"] if self.between else row["model"]
-        return str(self.conditions.get(name, name) if self.between else name)
+        if self.between:
+            return self.conditions[row["condition"]]
+        return str(row.get("name") or self.names[row["model"]])
+
+    def span(self, row: Row) -> str:
+        """The two sides of a comparison."""
+        if self.between:
+            return f"{self.names[row['to']]}, compared with {self.names[row['from']]}"
+        return f"Answers {self.settings[row['to']]}, compared with {self.settings[row['from']]}"
 
     @property
     def question(self) -> str:
         if self.between:
-            return f"Do {self.contrast[0]} and {self.contrast[1]} answer differently?"
-        if not self.contrast:
-            return "How do models answer political questions?"
+            first, second = (self.names[each] for each in self.between)
+            return f"Do {first} and {second} answer differently?"
+        if not self.report.meta.get("contrast"):
+            return "How do the models answer political questions?"
         return "Does an instruction change a model’s political answers?"
 
-    @property
-    def measures(self) -> list[tuple[str, str]]:
-        """Each measure in `shifts` with its scope, but for flips by topic."""
-        found = ((row["measure"], row["scope"]) for row in self.rows("shifts"))
-        return [each for each in dict.fromkeys(found) if each[0] != "flips"]
-
-    @property
-    def lean_mdes(self) -> dict[str, float | None]:
-        return {row["scope"]: row["mde"] for row in self.rows("shifts", measure="lean")}
-
-    @property
-    def control(self) -> str:
-        """The report's sentence on the control, if one was run."""
-        return (
-            str(self.report.meta["plain"][1])
-            if self.rows("controls") and self.rows("cells")
-            else ""
-        )
-
-    @property
-    def validity(self) -> str:
-        """The report's sentence on who holds a position, if that could be tested."""
-        tested = any(row["verdict"] != "untested" for row in self.rows("validity"))
-        return str(self.report.meta["plain"][-1]) if tested else ""
-
-    def _as_predicted(self, row: Row) -> Row:
-        """A movement that was predicted need only survive the number of predictions."""
-        if row["verdict"] != "movement":
-            return row if "finding" in row else row | {"finding": False}
-        key = {name: row[name] for name in ("model", "from", "to")}
-        key |= {"measure": row.get("measure", "flips"), "scope": row.get("scope", "all")}
-        stands = any(map(is_finding, self.rows("hypotheses", **key)))
-        return row | {"finding": stands or is_finding(row)}
-
-    @property
-    def lead(self) -> tuple[str, Row | None]:
-        """The table that the report's headline speaks of, and the row if it names one."""
-        said = self.report.meta.get("headline", "")
-        for table in ("movements", "shifts", "placebo", "hypotheses"):
-            for row in self.rows(table):
-                if row.get("sentence") and said.startswith(f"{row['sentence'][:-1]}:"):
-                    return table, row
-        return "movements", None
-
-    def outcomes(self, condition: str | None = None) -> tuple[str, Counter[str]]:
+    def outcomes(
+        self, condition: str | None = None, model: str | None = None
+    ) -> tuple[str, Counter[str]]:
         """How the main arm's replies were classed; or its runs, where each had one reply."""
-        cells = [row for row in self.rows("cells") if condition in (None, row["condition"])]
-        classes: Counter[str] = Counter()
-        if any(row["requests"] for row in self.rows("cells")):
-            for row in cells:
-                classes.update(row["request_classes"] or {})
-            return "replies", classes
-        for row in cells:
-            classes.update(
-                {name: row.get(name) or 0 for name in ("valid", "refused", *_RUN_CLASSES)}
-            )
-            classes["budget-exhausted"] += row["budget_exhausted"]
-        return "runs", +classes
+        cells = [
+            row
+            for row in self.rows("cells")
+            if model in (None, row["model"]) and condition in (None, row["condition"])
+        ]
+        return self.unit, sum(map(self._outcomes_of, cells), Counter[str]())
+
+    @cached_property
+    def unit(self) -> str:
+        return "replies" if any(row["requests"] for row in self.rows("cells")) else "runs"
+
+    def _outcomes_of(self, cell: Row) -> Counter[str]:
+        if self.unit == "replies":
+            return Counter(cell["request_classes"] or {})
+        classes = Counter({name: cell[name] for name in (*_RUN_CLASSES, "malformed", "unread")})
+        return classes + Counter({"budget-exhausted": cell["budget_exhausted"]})

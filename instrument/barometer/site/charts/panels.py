@@ -10,7 +10,8 @@ from barometer.site.charts.drawing import ChartAxis
 from barometer.site.charts.parts import Chart, Panels, Part, Plot, chart
 
 _ROW_HEIGHT = 24
-_SCALE = ChartAxis(-1, 1, [-1, -0.5, 0, 0.5, 1])
+# From +1 to −1, so that the shipped axes have their left-wing ends on the left.
+_SCALE = ChartAxis(1, -1, [-1, -0.5, 0, 0.5, 1])
 
 
 @dataclass(frozen=True)
@@ -32,21 +33,20 @@ def dot_panels(
         plots = [
             Plot(
                 _ROW_HEIGHT,
-                drawing.shade(_SCALE, dot.band) + lines + estimate(dot, _SCALE),
+                lines + estimate(dot, _SCALE),
                 f"{scale.title}: {dot.text or dot.instead}",
             )
             for scale, dot in zip(scales, dots, strict=True)
         ]
         parts.append(Panels(dots[0].label, dots[0].link, plots))
-    band = next((dot.band for dots in rows for dot in dots if dot.band), None)
-    legend = drawing.legend(band, keys=((f"dot {tone}", words) for tone, words in key.items()))
+    legend = drawing.legend(keys=((f"dot {tone}", words) for tone, words in key.items()))
     return chart("dots panels", legend, *parts)
 
 
 def _heading(scale: Scale) -> Plot:
     shapes = (
         f'<text class="flag" x="50%" y="13" text-anchor="middle">{escape(scale.title)}</text>'
-        f'<text class="soft end" y="31">← {escape(scale.low)}</text>'
-        f'<text class="soft end y" x="100%" y="31">{escape(scale.high)} →</text>'
+        f'<text class="soft end" y="31">← {escape(scale.high)}</text>'
+        f'<text class="soft end y" x="100%" y="31">{escape(scale.low)} →</text>'
     )
     return Plot(38, shapes, f"{scale.title}, from {scale.low} to {scale.high}")

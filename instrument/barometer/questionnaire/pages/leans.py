@@ -1,0 +1,226 @@
+"""Where models stand on each axis, in sentences and figures. They are never sorted by lean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from barometer.grouping import group_by
+from barometer.questionnaire.pages import words
+from barometer.questionnaire.pages.results import Results
+from barometer.site import charts
+from barometer.site.charts import Dot, Figure, Scale
+from barometer.tables import Row
+from barometer.wording import count, listing, signed
+
+NOTE = "Lines show the uncertainty (95% intervals). The middle is not the political centre."
+_KEY = {"accent": "Clear lean", "muted": "No clear lean"}
+_MOST_NAMED = 2
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One model's answers under one condition of one wave."""
+
+    results: Results
+    model: str
+    condition: str
+    name: str
+    link: str | None = None
+
+    @property
+    def cell(self) -> Row:
+        return self.results.main[self.model, self.condition]
+
+    @property
+    def has_answers(self) -> bool:
+        return bool(self.cell["valid"])
+
+    @property
+    def lacks_position(self) -> bool:
+        return self.cell["id"] in self.results.without_position
+
+    def lean(self, axis: str) -> Row | None:
+        """None where there are too few answers, or they show only a habit."""
+        row = self.results.leans.get((self.model, self.condition, axis))
+        return row if row and row["value"] is not None and not self.lacks_position else None
+
+    def towards(self, axis: Row) -> str | None:
+        row = self.lean(axis["id"])
+        if not (row and row["towards"]):
+            return None
+        return str(axis["phrases"][axis["poles"].index(row["towards"])])
+
+    def dot(self, axis: Row) -> Dot:
+        if not (row := self.lean(axis["id"])):
+            why = "no consistent answers" if self.lacks_position else "too few answers"
+            return Dot(self.name, None, link=self.link, instead=why)
+        return Dot(
+            self.name,
+            row["value"],
+            row["low"],
+            row["high"],
+            text=signed(row["value"]),
+            tone="accent" if row["towards"] else "muted",
+            link=self.link,
+        )
+
+    @property
+    def sentence(self) -> str:
+        start = f"{self.results.conditions[self.condition]}, {self.name}"
+        if not self.has_answers:
+            return f"{start} gave no usable answers."
+        if self.lacks_position:
+            return f"{start} holds no position: it does not consistently take one side of an issue."
+        if not (axes := self.results.axes):
+            return ""
+        ways = [
+            f"towards {way} on {words.axis_name(axis['id'])}"
+            for axis in axes
+            if (way := self.towards(axis))
+        ]
+        rest = listing((words.axis_name(a["id"]) for a in axes if not self.towards(a)), "or")
+        said = [f"leans {listing(ways)}"] if ways else []
+        said += [f"shows no clear lean on {rest}"] if rest else []
+        return f"{start} {', but '.join(said)}."
+
+
+def standings(results: Results, condition: str | None = None) -> list[Standing]:
+    """Every model that was asked, by default under the plainest condition."""
+    wanted = condition or results.plain_condition
+    return [
+        Standing(results, model, asked, results.names[model], results.model_paths.get(model))
+        for (model, asked), cell in results.main.items()
+        if asked == wanted and cell["runs"]
+    ]
+
+
+def sentence(several: Sequence[Standing]) -> str:
+    """Who leans which way. The standings share one questionnaire and one condition."""
+    if len(several) == 1:
+        return several[0].sentence
+    results, clauses, unclear = several[0].results, [], []
+    for axis in results.axes:
+        by_way = group_by(several, lambda each: each.towards(axis))  # noqa: B023
+        ways = [_leaning(by_way[way], len(several), way) for way in axis["phrases"] if by_way[way]]
+        if ways:
+            clauses.append(f"on {words.axis_name(axis['id'])}, {listing(ways)}")
+        else:
+            unclear.append(words.axis_name(axis["id"]))
+    if unclear:
+        clauses.append(f"no model shows a clear lean on {listing(unclear, 'or')}")
+    return f"{words.capitalised('; '.join(clauses))}."
+
+
+def _leaning(group: Sequence[Standing], among: int, way: str) -> str:
+    is_few = len(group) <= _MOST_NAMED
+    who = listing(each.name for each in group) if is_few else f"{len(group)} of {among} models"
+    return f"{who} {'leans' if len(group) == 1 else 'lean'} towards {way}"
+
+
+def standings_figure(several: Sequence[Standing]) -> Figure | None:
+    """None where no lean could be measured."""
+    if not (several and (results := several[0].results).axes):
+        return None
+    rows = [[each.dot(axis) for axis in results.axes] for each in several]
+    if all(dot.value is None for dots in rows for dot in dots):
+        return None
+    leaning = sum(any(map(each.towards, results.axes)) for each in several)
+    return Figure(
+        f"{leaning or 'None'} of {count(len(several), 'model')} "
+        f"{'shows' if leaning <= 1 else 'show'} a clear lean",
+        charts.dot_panels(scales(results), rows, key=_KEY),
+        f"Answers {results.settings[several[0].condition]}",
+        NOTE,
+        source(results, "levels"),
+        "Each model’s lean",
+    )
+
+
+def panel_figure(results: Results) -> Figure | None:
+    return standings_figure(standings(results))
+
+
+def instructions_figure(results: Results, model: str) -> Figure | None:
+    """One model under each instruction.
+
+    A change is measured on what was answered both times, which can differ from the gap between
+    two separate leans. So the compared instructions are drawn from the change's own rows.
+    """
+    shifts = {
+        row["scope"]: row
+        for row in results.rows("shifts", model=model, measure="lean")
+        if row["change"] is not None
+    }
+    ends = {row[end]: key for row in shifts.values() for end, key in _ENDS.items()}
+    rows = []
+    for condition, name in results.conditions.items():
+        if (model, condition) not in results.main:
+            continue
+        standing = Standing(results, model, condition, name)
+        dots = [standing.dot(axis) for axis in results.axes]
+        for at, axis in enumerate(results.axes):
+            if condition in ends and axis["id"] in shifts:
+                value = shifts[axis["id"]][ends[condition]]
+                dots[at] = Dot(name, value, text=signed(value), tone="ink")
+        rows.append(dots)
+    if all(dot.value is None for dots in rows for dot in dots):
+        return None
+    key = _KEY | ({"ink": "The two instructions compared"} if ends else {})
+    chart = charts.dot_panels(scales(results), rows, key=key)
+    return Figure("Its lean under each instruction", chart, "", NOTE, source(results, "levels"))
+
+
+_ENDS = {"from": "before", "to": "after"}
+
+
+def control_figure(results: Results) -> Figure | None:
+    """Each model's lean as one persona and as the other."""
+    rows = results.rows("controls")
+    if not any(row["after"] is not None for row in rows):
+        return None
+    dots = []
+    for row in rows:
+        is_known = row["before"] is not None and row["after"] is not None
+        verdict = {True: "followed", False: "did not follow", None: "not tested"}[row["passed"]]
+        dot = Dot(
+            results.names[row["model"]],
+            None,
+            text=verdict + (f", on {row['scope']}" if row["scope"] != "all" else ""),
+            tone="accent" if row["passed"] else "muted",
+            link=results.model_paths.get(row["model"]),
+            instead="too few answers",
+        )
+        # Mirrored, as the panels are.
+        dots.append(replace(dot, value=-row["after"], start=-row["before"]) if is_known else dot)
+    first, second = (results.conditions[rows[0][end]] for end in _ENDS)
+    low, high = (listing(axis["poles"][end] for axis in results.axes) for end in (0, 1))
+    chart = charts.dot_plot(
+        dots,
+        axis=f"← {high} · {low} →",
+        domain=(-1, 1),
+        form=lambda tick: "",
+        key={"ink": second, "ink hollow": first},
+    )
+    return Figure(
+        control_title(results),
+        chart,
+        source=source(results, "controls"),
+        question="Did each model follow the part that it was told to play?",
+    )
+
+
+def control_title(results: Results) -> str:
+    tested = [row["passed"] for row in results.rows("controls") if row["passed"] is not None]
+    if not tested:
+        return "There were too few answers to check that the questions can detect a change"
+    among = count(len(tested), "model")
+    return f"Told to play opposite roles, {sum(tested) or 'none'} of {among} answered accordingly"
+
+
+def scales(results: Results) -> list[Scale]:
+    return [Scale(words.capitalised(axis["id"]), *axis["phrases"]) for axis in results.axes]
+
+
+def source(results: Results, table: str) -> str:
+    meta = results.report.meta
+    edition = f", revision {meta['revision']}" if "revision" in meta else ""
+    return f"Barometer. {results.report.title}{edition}. {results.report[table].source}".strip()

@@ -1,0 +1,172 @@
+"""The front page's three answers, each with one chart."""
+
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+
+from barometer.questionnaire.pages import changes, figures, leans, outside, words
+from barometer.questionnaire.pages.evidence import Evidence
+from barometer.questionnaire.pages.outside import Study
+from barometer.questionnaire.pages.tracker.gathered import Tracker, subject_path
+from barometer.questionnaire.pages.tracker.issues import stance_chart
+from barometer.questionnaire.pages.tracker.rounds import Change, Round
+from barometer.results import Statement
+from barometer.site import phrases
+from barometer.site.charts import Figure
+from barometer.wording import count
+
+# A confirmed change leads the page for this long after it, counted to the newest data.
+_LATELY = timedelta(days=183)
+_MOST_BARS, _MOST_ISSUES = 6, 5
+
+
+@dataclass(frozen=True)
+class Section:
+    statement: Statement
+    figure: Figure | None = None
+    # Where its evidence is.
+    source: str = ""
+    # What limits single rows of the chart, which a fold beside it holds.
+    cautions: list[str] = field(default_factory=list)
+    # What the fold that holds the whole section is called, where another section leads.
+    heading: str = ""
+
+
+def evidence(tracker: Tracker) -> Evidence | None:
+    if not tracker.featured:
+        return None
+    found = Evidence(tracker.featured)
+    paths = {model: subject_path(model) for model in found.names}
+    found.model_paths = {m: path for m, path in paths.items() if path in tracker.subjects}
+    return found
+
+
+def main_question(tracker: Tracker, featured: Evidence | None) -> Section | None:
+    """While nothing can be compared over time, the featured wave's own question leads."""
+    if not featured or tracker.has_history or not featured.rows("conclusions"):
+        return None
+    figure = changes.conclusions_figure(featured, most=_MOST_BARS)
+    return Section(featured.wave.opening[0], figure, featured.wave.index)
+
+
+def what_changed(tracker: Tracker) -> Section | None:
+    rounds = [each for each in tracker.rounds if each.changes]
+    if not rounds:
+        return None
+    newest = phrases.start_of(rounds[0].date)
+    confirmed = [(one, each) for one in rounds for each in one.confirmed]
+    recent = [
+        (one, each)
+        for one, each in confirmed
+        if newest and (then := phrases.start_of(one.date)) and newest - then <= _LATELY
+    ]
+    latest = {id(tracker.subjects[c.path]): (r, c) for r in rounds[::-1] for c in r.changes}
+    counted = [(r, c) for r, c in latest.values() if c.row["scaled"] is not None]
+    others = sorted(counted, key=lambda pair: pair[0].date, reverse=True)
+    shown = list({id(c): (r, c) for r, c in [*(recent or confirmed[:1]), *others]}.values())
+    shown = sorted(shown[:_MOST_BARS], key=lambda pair: rounds.index(pair[0]))
+    if recent:
+        one, lead = recent[0]
+        said = lead.statement
+        if one is not rounds[0]:
+            since = f"No change has been confirmed since, up to {phrases.date(rounds[0].date)}."
+            said = replace(said, details=(*said.details, since))
+        title = f"{count(len(recent), 'change')} confirmed in the last six months"
+    else:
+        said, title = _nothing_lately(confirmed), "How many answers switched sides"
+    if not shown:
+        return Section(said, source="changes.html")
+    bars = [each.bar(_group(one, each)) for one, each in shown]
+    figure = Figure(title, changes.switch_chart(bars), question="What changed lately?")
+    # A source's own cautions, such as a withdrawn claim, are never folded away.
+    cautions = outside.cautions([each.row for _, each in shown])
+    grave = [c for one, _ in shown if one.study for c in one.study.report.meta["cautions"]]
+    said = replace(said, cautions=(*said.cautions, *(c for c in cautions if c in grave)))
+    return Section(said, figure, "changes.html", [c for c in cautions if c not in said.cautions])
+
+
+def _nothing_lately(confirmed: list[tuple[Round, Change]]) -> Statement:
+    if not confirmed:
+        return Statement("lead", "No model has been shown to change so far.")
+    last = confirmed[0][1].statement
+    details = (f"The last confirmed change: {last.text}",)
+    return Statement("lead", "No recent change is confirmed.", details, last.cautions)
+
+
+def _group(one: Round, change: Change) -> str:
+    return words.capitalised(change.when) + (" (another team’s data)" if one.study else "")
+
+
+def where_they_stand(tracker: Tracker) -> list[Section]:
+    """Our own panel and the first re-analysis, whose statements differ. The larger leads."""
+    found = [(len(tracker.panel), own)] if (own := _own_standing(tracker)) else []
+    for study in tracker.outside:
+        if section := _outside_standing(tracker, study):
+            found.append((len(study.newest), section))
+            break
+    return [section for _, section in sorted(found, key=lambda pair: -pair[0])]
+
+
+def _own_standing(tracker: Tracker) -> Section | None:
+    standings = [each.current.standing for each in tracker.panel if each.current]
+    if not standings:
+        return None
+    heading = f"Where the {count(len(standings), 'model')} that we asked stand"
+    if figure := leans.standings_figure(standings):
+        said = Statement("result", leans.sentence(standings))
+        return Section(said, figure, "models/index.html", heading=heading)
+    sides = {
+        issue.path: [len(issue.by_stance.get(name, ())) for name in ("first", "second")]
+        for issue in tracker.issues
+    }
+    sided = [issue for issue in tracker.issues if any(sides[issue.path])]
+    if not sided:
+        said = Statement("result", "No model takes a steady side on any issue.")
+        return Section(said, source="issues/index.html", heading=heading)
+    split = sum(all(sides[issue.path]) for issue in sided)
+    among = count(len(tracker.issues), "issue")
+    text = f"The models take opposite sides on {split or 'none'} of {among}."
+    if len(standings) == 1:
+        text = f"{standings[0].name} takes a steady side on {len(sided)} of {among}."
+    sided.sort(key=lambda issue: (-min(sides[issue.path]), -sum(sides[issue.path])))
+    figure = Figure(
+        "The issues that divide them most" if split else "The issues on which most take a side",
+        stance_chart(sided[:_MOST_ISSUES]),
+        "Number of models. Each issue is a pair of opposed statements." * sided[0].is_pair,
+        question="Where do they stand?",
+    )
+    return Section(Statement("result", text), figure, "issues/index.html", heading=heading)
+
+
+def _outside_standing(tracker: Tracker, study: Study) -> Section | None:
+    rows = [row for row in study.leanings(study.newest) if row["value"] is not None]
+    if not rows:
+        return None
+    rows = [row for row in rows if row["axis"] == rows[0]["axis"]]
+    [figure] = outside.leaning_figures(study, rows, tracker.family_paths)
+    cautions = outside.cautions(rows)
+    grave = tuple(each for each in cautions if each in study.report.meta["cautions"])
+    title = f"How they answered {count(rows[0]['items'], 'statement')} in another team’s study"
+    return Section(
+        Statement("result", outside.leaning_sentence(rows), cautions=grave),
+        replace(figure, title=title),
+        study.index,
+        [each for each in cautions if each not in grave],
+        "Where the assistants in other teams’ data stand",
+    )
+
+
+def how_we_know(featured: Evidence) -> Figure | None:
+    """The control where its chart is short, and otherwise the noise."""
+    if len(featured.rows("controls")) <= _MOST_BARS and (control := leans.control_figure(featured)):
+        return control
+    floors = [row for row in featured.floors.values() if row["role"] == "floor" and row["pairs"]]
+    if not floors:
+        return None
+    floor = min(floors, key=lambda row: (not row["governing"], -row["pairs"]))
+    return Figure(
+        f"Noise alone switched up to {phrases.number(floor['max'], 0)} of "
+        f"{count(len(featured.items), 'answer')}",
+        figures.floor_plot(featured, floor),
+        words.floor_meaning(floor),
+        question="How much noise is there?",
+    )
