@@ -1,8 +1,8 @@
 """The barometer's own pages."""
 
 from barometer.questionnaire.pages.changes import report_figures
-from barometer.questionnaire.pages.tracker import top_pages
 from barometer.questionnaire.pages.series import series_pages
+from barometer.questionnaire.pages.tracker import top_pages
 from barometer.questionnaire.pages.wave import cell_pages, wave_pages
 from barometer.site.views import StudyPages
 

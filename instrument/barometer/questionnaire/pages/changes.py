@@ -117,9 +117,9 @@ def conclusions_figure(results: Results, most: int | None = None) -> Figure | No
 
 def placebo_figure(results: Results) -> Figure:
     rows = results.rows("placebo")
-    found = sum(row["finding"] for row in rows)
+    found, among = sum(row["finding"] for row in rows), count(len(rows), "model")
     return Figure(
-        f"Against the placebo, {found or 'none'} of {count(len(rows), 'model')} clearly switched sides",
+        f"Against the placebo, {found or 'none'} of {among} clearly switched sides",
         switch_chart(_bars(results, rows)),
         results.span(rows[0]),
         floor_note(rows),

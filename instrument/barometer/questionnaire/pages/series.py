@@ -61,7 +61,7 @@ class Timeline:
         self.model_paths = {row["model"]: model_path(wave, row["model"]) for row in self.latest}
         asked = {row["id"]: row["description"] for row in wave.report["conditions"]}
         self.conditions = {
-            row["condition"]: words.capitalised(asked.get(row["condition"], row["condition"]))
+            row["condition"]: words.capitalised(asked.get(row["condition"]) or row["label"])
             for row in self.refusals
         }
 

@@ -128,7 +128,7 @@ def tally(rows: Sequence[Row], unit: str = "model") -> str:
     if found["changed"]:
         if compared == 1:
             return "The answers changed"
-        return f"The answers changed {'for' if unit == 'model' else 'in'} {found['changed']} of {among}"
+        return f"The answers changed in {found['changed']} of {among}"
     if found["unchanged"] == compared and unit == "model":
         return "The model kept its sides" if compared == 1 else f"All {among} kept their sides"
     return "No change is confirmed" + (f" in any of {among}" if compared > 1 else "")
