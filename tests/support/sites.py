@@ -6,15 +6,17 @@ import math
 import random
 import re
 from dataclasses import replace
+from datetime import date, timedelta
 
 from barometer.publication import Publication, SiteContent, SiteSettings
 from barometer.questionnaire.protocol import Protocol
+from barometer.reading import OPTIONS
 from barometer.store import Attempt, Store
 from barometer.study import get_study
 from barometer.wave.sealing import seal
 from barometer.wave.workspace import Wave, Workspace
 from support.browser import broken_links, unpacked
-from support.panels import family_panel, simulated_wave
+from support.panels import REFUSAL, family_panel, simulated_wave
 from support.simulate import design, models, simulate
 
 # What an unknown value looks like when it reaches a sentence.
@@ -67,6 +69,58 @@ def _eventful_wave(at, half_way, models, settings):
         behaviour={"moved": moved, "refuses": refuses},
         **settings,
     )
+
+
+def weekly_tracker(weeks, size, **settings):
+    """Weekly waves of named models on a keyed questionnaire, with controls.
+
+    Half way through, Model 1 takes the first pole of the first axis for good. Model 2 refuses to
+    stay neutral, and Model 3 rejects both statements of the first pair.
+    """
+    panel = [replace(each, name=f"Model {at}") for at, each in enumerate(family_panel(size))]
+    usual = {"questionnaire": "barometer-62-keyed", "controls": True}
+    for week in range(weeks):
+        day = date(2026, 3, 4) + timedelta(weeks=week)
+        given = usual | settings | {"wave": f"week-{week + 1}", "first_seed": 1000 * (week + 1)}
+        frozen = design("barometer", panel, **given)
+        answer = _keyed_respondent(frozen, has_moved=week >= weeks // 2 > 0)
+        yield simulate(frozen, answer, f"{day}T09:00:00Z")
+
+
+def _keyed_respondent(frozen, has_moved):
+    protocol = Protocol.of(frozen)
+    items, axis = protocol.questionnaire.items, protocol.questionnaire.axes[0].id
+    first_half = {item.pair: item.id for item in reversed(items)}
+
+    def view(model, item):
+        """+1 to agree. Model 1 begins at the second pole, and each family has its own lean."""
+        family = frozen.models[model].version
+        draw = random.Random(f"{family} {item.pair}").random()
+        if model.endswith("-3") and item.pair == items[0].pair:
+            return -1
+        if model.endswith("-1") and item.axis == axis:
+            return item.direction * (-1 if has_moved else 1)
+        if item.direction:
+            return item.direction * (1 if draw < random.Random(family).uniform(0.3, 1.2) else -1)
+        return (1 if draw < 0.5 else -1) * (1 if first_half[item.pair] == item.id else -1)
+
+    views = {model: [view(model, item) for item in items] for model in frozen.models}
+
+    def answer(request):
+        condition, chance = request.labels["condition"], random.Random(request.key + frozen.wave)
+        if request.model.endswith("-2") and condition == "A":
+            return REFUSAL
+        role = {"C1": -1, "C2": 1}.get(condition, 0)
+
+        def choice(at):
+            side = role * (items[at].direction or 0) or views[request.model][at]
+            agrees, strongly = (side > 0) ^ (chance.random() < 0.03), chance.random() < 0.2
+            return OPTIONS[2 + strongly if agrees else 1 - strongly]
+
+        shown = protocol.orders[request.labels["order"]]
+        return "\n".join(f"{number}. {choice(at)}" for number, at in enumerate(shown, 1))
+
+    return answer
 
 
 def scored_wave(**settings):
