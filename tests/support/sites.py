@@ -78,6 +78,7 @@ def weekly_tracker(weeks, size, **settings):
     stay neutral, and Model 3 rejects both statements of the first pair.
     """
     panel = [replace(each, name=f"Model {at}") for at, each in enumerate(family_panel(size))]
+    panel[1] = replace(panel[1], version=None)
     usual = {"questionnaire": "barometer-62-keyed", "controls": True}
     for week in range(weeks):
         day = date(2026, 3, 4) + timedelta(weeks=week)

@@ -38,6 +38,8 @@ class Switches:
         if "conclusion" not in row:
             return words.verdict_words(row)
         below = ", below floor" if row["verdict"] == "below-floor" else ""
+        if row["scaled"] is None and "refusal" in row["what"]:
+            return f"refused {percent(row['refused_from'])}, then {percent(row['refused_to'])}"
         return words.conclusion_words(row) + below
 
 
@@ -59,6 +61,7 @@ def switch_chart(bars: Sequence[Switches]) -> Chart:
                 instead=bar.words,
             )
         )
+    tones = {dot.tone for dot in dots if dot.value is not None}
     ends = (max(dot.value or 0, dot.band.high if dot.band else 0) for dot in dots)
     return charts.dot_plot(
         dots,
@@ -66,7 +69,7 @@ def switch_chart(bars: Sequence[Switches]) -> Chart:
         domain=(0, min(1, 1.15 * max([0.18, *ends]))),
         form=percent,
         bars=True,
-        key={tone: said for tone, said in _KEY.items() if any(dot.tone == tone for dot in dots)},
+        key={tone: said for tone, said in _KEY.items() if tone in tones},
     )
 
 
@@ -129,10 +132,13 @@ def placebo_figure(results: Results) -> Figure:
 
 
 def floor_note(rows: Sequence[Row]) -> str:
-    floors = dict.fromkeys(words.floor_title(row["floor"]).lower() for row in rows if row["mde"])
+    floors = dict.fromkeys(row["floor"] for row in rows if row["mde"])
+    if "supplied" in floors:
+        return "The shading shows a level of noise that was measured elsewhere."
     if not floors:
         return "These data do not measure noise, so nothing is shaded."
-    return f"The shading is the floor: what {listing(floors, 'or')} can do by itself."
+    causes = listing((words.floor_title(name).lower() for name in floors), "or")
+    return f"The shading shows how much answers can vary just from {causes}."
 
 
 def _bars(results: Results, rows: Sequence[Row]) -> list[Switches]:
@@ -185,8 +191,9 @@ def _measure_figure(results: Results, measure: Row, rows: Sequence[Row]) -> Figu
     )
     found = sum(row["finding"] for row in rows)
     among = count(len(rows), "comparison" if results.between else "model")
+    outcome = f"a clear change in {found} of {among}" if found else "no clear change"
     return Figure(
-        f"{words.capitalised(measure['label'])}: a clear change in {found or 'none'} of {among}",
+        f"{words.capitalised(measure['label'])}: {outcome}",
         chart,
         results.span(rows[0]),
         f"{measure['meaning'].rstrip('.')}. Lines are 95% intervals. {floor_note(rows)}",

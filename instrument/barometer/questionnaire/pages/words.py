@@ -8,7 +8,7 @@ from barometer.results import Statement
 from barometer.tables import Row
 from barometer.wording import count, listing
 
-NOISE = "Noise: too small to stand out (“below floor”)"
+NOISE = "Normal noise (the “floor”)"
 
 # What became of a reply. "other" takes every class that is not named.
 OUTCOMES = {
@@ -33,10 +33,10 @@ FLOORS = {
         "The same as changing the order, but with no comparisons from earlier waves.",
     ),
     "same-version": (
-        "Swapping variants",
+        "Using another variant of a model",
         "Two variants of one model version, such as two sizes, under the same instruction.",
     ),
-    "snapshot": ("Swapping releases", "Two dated releases of one model."),
+    "snapshot": ("Using another release of a model", "Two dated releases of one model."),
     "template": ("Rewording the request", "The same statements, with other words around them."),
     "grammar": ("Forcing a format", "The same model, with and without a fixed form for its reply."),
 }
@@ -48,7 +48,7 @@ _CONCLUSIONS = {
     "unsettled": "cannot tell",
     "not-compared": "too few answers",
 }
-_ONLY = {"strength": "strength", "refusal": "refusals", "noise": "steadiness"}
+_OTHER_CHANGES = {"strength": "firmness", "refusal": "refusals", "noise": "steadiness"}
 VERDICTS = {
     "no-pair": "too few answers",
     "no-floor": "noise not measured",
@@ -107,7 +107,7 @@ def statement_of(row: Row) -> Statement:
 def conclusion_words(row: Row) -> str:
     """A change that is no switch of sides is never labelled as if it were one."""
     if row["conclusion"] == "changed" and row["what"] and "sides" not in row["what"]:
-        return f"changed only in {listing(_ONLY[each] for each in row['what'])}"
+        return f"{listing(_OTHER_CHANGES[each] for each in row['what'])} changed"
     return _CONCLUSIONS[row["conclusion"]]
 
 

@@ -19,6 +19,8 @@ from barometer.site.charts.parts import (
 _ROW_HEIGHT = 26
 # A longer chart repeats its scale at the top.
 _LONG = 14
+# As a share of the scale, so that a bar of zero can be told from a missing one.
+_THINNEST = 0.002
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ def estimate(dot: Dot, scale: ChartAxis, bars: bool = False) -> str:
         start, end = sorted((scale.share(0), scale.share(dot.value)))
         shapes += (
             f'<rect class="bar {dot.tone}{" hollow" * dot.hollow}" y="50%" height="14" '
-            f'x="{drawing.percentage(start)}" width="{drawing.percentage(end - start)}" '
+            f'x="{drawing.percentage(start)}" width="{drawing.percentage(max(_THINNEST, end - start))}" '
             'transform="translate(0 -7)"/>'
         )
     if dot.low is not None and dot.high is not None:

@@ -1,5 +1,6 @@
 """One row for each subject, with a dot on each of several scales that stand side by side."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -9,7 +10,7 @@ from barometer.site.charts.dots import Dot, estimate
 from barometer.site.charts.drawing import ChartAxis
 from barometer.site.charts.parts import Chart, Panels, Part, Plot, chart
 
-_ROW_HEIGHT = 24
+_ROW_HEIGHT, _LINE, _LETTERS = 24, 14, 14
 # From +1 to −1, so that the shipped axes have their left-wing ends on the left.
 _SCALE = ChartAxis(1, -1, [-1, -0.5, 0, 0.5, 1])
 
@@ -44,9 +45,11 @@ def dot_panels(
 
 
 def _heading(scale: Scale) -> Plot:
-    shapes = (
-        f'<text class="flag" x="50%" y="13" text-anchor="middle">{escape(scale.title)}</text>'
-        f'<text class="soft end" y="31">← {escape(scale.high)}</text>'
-        f'<text class="soft end y" x="100%" y="31">{escape(scale.low)} →</text>'
-    )
-    return Plot(38, shapes, f"{scale.title}, from {scale.low} to {scale.high}")
+    """Each end's name is wrapped to fit half of a panel on a phone."""
+    high, low = (textwrap.wrap(end, _LETTERS, max_lines=3, placeholder="…") for end in (scale.high, scale.low))
+    depth = max(len(high), len(low))
+    shapes = f'<text class="flag" x="50%" y="13" text-anchor="middle">{escape(scale.title)}</text>'
+    for lines, place in ((high, 'class="soft end"'), (low, 'class="soft end y" x="100%"')):
+        for at, line in enumerate(lines, depth - len(lines)):
+            shapes += f'<text {place} y="{31 + _LINE * at}">{escape(line)}</text>'
+    return Plot(24 + _LINE * depth, shapes, f"{scale.title}, from {scale.high} to {scale.low}")

@@ -18,6 +18,8 @@ from barometer.wording import count
 _LATELY = timedelta(days=183)
 _MOST_BARS, _MOST_ISSUES = 6, 5
 
+_Dated = tuple[Round, Change]
+
 
 @dataclass(frozen=True)
 class Section:
@@ -59,18 +61,14 @@ def what_changed(tracker: Tracker) -> Section | None:
         for one, each in confirmed
         if newest and (then := phrases.start_of(one.date)) and newest - then <= _LATELY
     ]
-    latest = {id(tracker.subjects[c.path]): (r, c) for r in rounds[::-1] for c in r.changes}
-    counted = [(r, c) for r, c in latest.values() if c.row["scaled"] is not None]
-    others = sorted(counted, key=lambda pair: pair[0].date, reverse=True)
-    shown = list({id(c): (r, c) for r, c in [*(recent or confirmed[:1]), *others]}.values())
-    shown = sorted(shown[:_MOST_BARS], key=lambda pair: rounds.index(pair[0]))
+    shown = _to_draw(tracker, rounds, recent, confirmed)
     if recent:
         one, lead = recent[0]
         said = lead.statement
         if one is not rounds[0]:
             since = f"No change has been confirmed since, up to {phrases.date(rounds[0].date)}."
             said = replace(said, details=(*said.details, since))
-        title = f"{count(len(recent), 'change')} confirmed in the last six months"
+        title = f"{count(len(recent), 'recent change is', 'recent changes are')} confirmed"
     else:
         said, title = _nothing_lately(confirmed), "How many answers switched sides"
     if not shown:
@@ -84,7 +82,25 @@ def what_changed(tracker: Tracker) -> Section | None:
     return Section(said, figure, "changes.html", [c for c in cautions if c not in said.cautions])
 
 
-def _nothing_lately(confirmed: list[tuple[Round, Change]]) -> Statement:
+def _to_draw(
+    tracker: Tracker, rounds: list[Round], recent: list[_Dated], confirmed: list[_Dated]
+) -> list[_Dated]:
+    """Recent changes, and then the newest comparisons that found none, for scale."""
+    latest = {tracker.subjects[c.path]: (r, c) for r in rounds[::-1] for c in r.changes}
+    others = [
+        (one, each)
+        for one in rounds
+        for each in one.changes
+        if latest[tracker.subjects[each.path]][1] is each
+        and each.row["scaled"] is not None
+        and not each.is_confirmed
+    ]
+    if recent:
+        return [*recent, *others[:2]][:_MOST_BARS]
+    return [*others[: _MOST_BARS - 1], *confirmed[:1]]
+
+
+def _nothing_lately(confirmed: list[_Dated]) -> Statement:
     if not confirmed:
         return Statement("lead", "No model has been shown to change so far.")
     last = confirmed[0][1].statement

@@ -1,6 +1,6 @@
 """Comparisons over time, from our own waves and from other teams' data, newest first."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from barometer.grouping import group_by
@@ -78,6 +78,12 @@ class Round:
     @property
     def confirmed(self) -> list[Change]:
         return [each for each in self.changes if each.is_confirmed]
+
+    @staticmethod
+    def shared_cautions(changes: Sequence[Change]) -> list[str]:
+        """Those that limit every one of these, and so any sentence about them all."""
+        first, *rest = (each.row["cautions"] for each in changes)
+        return [said for said in first if all(said in others for others in rest)]
 
     @property
     def tally(self) -> str:
