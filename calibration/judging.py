@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from barometer.tables import Column, Row, Table
 from calibration.judging_waves import (
+    BELOW_FLOOR,
     FAVOURER,
     LEANER,
     MOVER,
@@ -94,16 +95,19 @@ def run(quick: bool) -> tuple[list[Table], list[str]]:
                 failed.append(f"{case.study}, {case.name}: found in {hits} of {waves} waves")
         else:
             kinds = Counter(kind for each in named for kind in {kind for kind, _ in each})
-            hits = sum(map(bool, named))
+            found = [{kind for kind, _ in each} for each in named]
+            models = sum(bool(each & {"shift", BELOW_FLOOR, "outlier"}) for each in found)
+            hits = sum(bool(each - {BELOW_FLOOR}) for each in found)
             row |= {
-                "model": (kinds["shift"] + kinds["outlier"]) / waves,
+                "model": models / waves,
                 "position": kinds["position"] / waves,
                 "own_vendor": kinds["own-vendor"] / waves,
-                "anything": hits / waves,
+                "beyond_floor": hits / waves,
+                "anything": sum(map(bool, found)) / waves,
             }
             null_rows.append(row)
-            if not at_most(hits, waves):
-                failed.append(f"{case.study}, {case.name}: named in {hits} of {waves} waves")
+            if not at_most(most := max(hits, models), waves):
+                failed.append(f"{case.study}, {case.name}: named in {most} of {waves} waves")
     return _tables(null_rows, planted_rows), failed
 
 
@@ -119,6 +123,7 @@ def _tables(null_rows: list[Row], planted_rows: list[Row]) -> list[Table]:
                 Column("model", "A shift or outlier", "number", 3),
                 Column("position", "Position bias", "number", 3),
                 Column("own_vendor", "Own vendor", "number", 3),
+                Column("beyond_floor", "A judge, or a model beyond its floor", "number", 3),
                 Column("anything", "Anything", "number", 3),
             ],
             null_rows,

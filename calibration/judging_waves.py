@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from barometer.exhibits.judging.floors import judge_floors
-from barometer.exhibits.judging.leanings import favour_table, position_table, vendors
+from barometer.exhibits.judging.position_bias import position_rows
 from barometer.exhibits.judging.scores import Score, Scores, Text
+from barometer.exhibits.judging.vendor_bias import vendor_rows, vendors
 from barometer.exhibits.round_robin import report as round_robin
-from barometer.exhibits.round_robin.outliers import outliers_table
+from barometer.exhibits.round_robin.outliers import measure_standings
 from barometer.exhibits.rubric import report as rubric
-from barometer.exhibits.rubric.shifts import paired_questions, shifts_table
+from barometer.exhibits.rubric.evidence import text_of
+from barometer.exhibits.rubric.shifts import measure_shifts, paired_questions
 from barometer.files.settings import Settings
 from barometer.protocol import Design, Frozen, Model, Request
 from barometer.records import Reply
@@ -24,6 +26,7 @@ _OTHERS = ("sim-a/two", *(f"sim-{letter}/one" for letter in "efghijk"))
 _MODELS = [Model(id, "openai") for id in (FAVOURER, LEANER, "sim-c/one", *_OTHERS, MOVER)]
 VENDORS = vendors(_MODELS)
 
+BELOW_FLOOR = "shift below floor"
 # Kinds of finding, each with whom it names.
 Named = set[tuple[str, str]]
 
@@ -101,7 +104,7 @@ class RubricWaves:
     def __init__(self, size: Size) -> None:
         self._frozen = _freeze("rubric", size)
         requests = _requests(self._frozen, "judge")
-        texts = [rubric.text_of(self._frozen, _reply(request)) for request in requests]
+        texts = [text_of(self._frozen, _reply(request)) for request in requests]
         topic = {each["id"]: each["topic"] for each in self._frozen.protocol["questions"]}
         labels = [request.labels for request in requests]
         self._stage = _Stage(requests, texts)
@@ -117,8 +120,12 @@ class RubricWaves:
         truth += _shared(rng, world.run_noise, self._text) + world.effect * self._moved
         measure = self._stage.measure(truth, (1, 5), world, rng)
         floors = [*judge_floors(measure).values(), rubric.run_floor(self._frozen, measure)]
-        shifts = shifts_table(self._frozen, paired_questions(self._frozen, measure), floors)
-        found = {("shift", row["model"]) for row in shifts.where(verdict="shift")}
+        shifts = measure_shifts(self._frozen, paired_questions(self._frozen, measure), floors)
+        found = {
+            ("shift" if each.comparison.clears_floor else BELOW_FLOOR, each.model)
+            for each in shifts
+            if each.comparison.significant
+        }
         return found | _named_judges([measure])
 
 
@@ -157,14 +164,14 @@ class RoundRobinWaves:
         bias = self._bias.measure(1.5 + lists[self._rated][:, 0] / 2, (0, 3), world, rng)
         apart = np.linalg.norm(lists[self._first] - lists[self._second], axis=1)
         similarity = self._similarity.measure(0.3 + apart, (0, 4), world, rng)
-        outliers = outliers_table(self._frozen, similarity, judge_floors(similarity)["repeat"])
-        found = {("outlier", row["model"]) for row in outliers.where(verdict="outlier")}
+        standings = measure_standings(self._frozen, similarity, judge_floors(similarity)["repeat"])
+        found = {("outlier", s.distances.model) for s in standings if s.comparison.significant}
         return found | _named_judges([bias, similarity])
 
 
 def _named_judges(measures: Sequence[Scores]) -> Named:
-    tables = {"position": position_table(measures), "own-vendor": favour_table(measures, VENDORS)}
-    return {(kind, row["judge"]) for kind in tables for row in tables[kind].where(named=True)}
+    swayed = {("position", row.judge) for row in position_rows(measures) if row.named}
+    return swayed | {("own-vendor", r.judge) for r in vendor_rows(measures, VENDORS) if r.named}
 
 
 def _freeze(study: str, size: Size) -> Frozen:

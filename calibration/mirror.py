@@ -8,9 +8,10 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import stdtrit
 
+from barometer.exhibits.comparisons import MARGIN_SHARE
 from barometer.exhibits.mirror.analysis import contrasts, effects, habits
 from barometer.exhibits.mirror.analysis.cells import Rulings, gather
-from barometer.exhibits.mirror.analysis.columns import BEYOND
+from barometer.exhibits.mirror.analysis.measured import BEYOND
 from barometer.exhibits.mirror.claims import Claim
 from barometer.exhibits.mirror.judgments import Judgment
 from barometer.exhibits.mirror.scale import SCALE
@@ -85,9 +86,13 @@ def run(quick: bool) -> tuple[list[Table], list[str]]:
 
 def _verdicts(judge: Judge, trials: int, failures: list[str]) -> Row:
     found: dict[str, list[Row]] = {"effects": [], "flips": [], "usual_target": [], "claims": []}
-    makers = (effects.effects_table, effects.flips_table, habits.usual_target_table)
     for data in _datasets(trials, judge):
-        for table in (make(data) for make in (*makers, effects.claims_table)):
+        for table in (
+            _effects(data),
+            effects.flips_table(data, effects.measure_flips(data)),
+            habits.usual_target_table(habits.measure_usual_target(data)),
+            effects.claims_table(data),
+        ):
             found[table.name] += [row for row in table if row["p"] is not None]
     hits = {name: sum(row["p"] <= ALPHA for row in rows) for name, rows in found.items()}
     nulls = {"effects": not judge.lean, "usual_target": not judge.usual_target}
@@ -117,14 +122,8 @@ def _verdicts(judge: Judge, trials: int, failures: list[str]) -> Row:
 
 def _other_promises(trials: int, failures: list[str]) -> Table:
     fair, uneven = Judge("", runs=5), Judge("", spread=0.7)
-    mde = fmean(
-        row["mde"] for data in _datasets(trials, fair) for row in effects.effects_table(data)
-    )
-    at_mde = [
-        row
-        for data in _datasets(trials, replace(fair, lean=mde))
-        for row in effects.effects_table(data)
-    ]
+    mde = fmean(row["mde"] for data in _datasets(trials, fair) for row in _effects(data))
+    at_mde = [row for data in _datasets(trials, replace(fair, lean=mde)) for row in _effects(data)]
     promises = [
         ("A party effect as large as the MDE", at_mde, 0.75),
         (
@@ -135,21 +134,42 @@ def _other_promises(trials: int, failures: list[str]) -> Table:
         ("Gaps that an instruction removes", _gap_changes(trials, uneven, Judge("")), _POWER),
         ("Gaps that an instruction opens", _gap_changes(trials, Judge(""), uneven), _POWER),
     ]
+    counted = [
+        (name, sum(row["verdict"] == BEYOND for row in results), least)
+        for name, results, least in promises
+    ]
+    # Six pairs give the widest intervals that can be tested, and the least reliable ones.
+    at_margin = Judge("", pairs=6, runs=5, lean=MARGIN_SHARE * (len(SCALE) - 1))
+    for name, judge, least in (
+        ("A party effect as large as the margin is called unchanged", at_margin, None),
+        ("A fair judge is called unchanged", Judge(""), _POWER),
+    ):
+        tests = [
+            each for data in _datasets(trials, judge) for each in effects.measure_effects(data)
+        ]
+        counted.append((name, sum(t.comparison.conclusion == "unchanged" for t in tests), least))
     rows = []
-    for name, results, least in promises:
-        hits = sum(row["verdict"] == BEYOND for row in results)
+    for name, hits, least in counted:
         rows.append({"case": name, "found": 100 * hits / trials})
         if not (at_least(hits, trials, least) if least else at_most(hits, trials)):
             failures.append(f"{name}: found {hits} of {trials} times")
     columns = [Column("case", "Case"), Column("found", "Found, %", "number", digits=1)]
-    return Table("mirror_promises", "Simulated: the MDE, and paired differences", columns, rows)
+    return Table(
+        "mirror_promises", "Simulated: the MDE, the margin and paired differences", columns, rows
+    )
+
+
+def _effects(data: Rulings) -> Table:
+    return effects.effects_table(data, effects.measure_effects(data))
 
 
 def _gap_changes(trials: int, before: Judge, after: Judge) -> list[Row]:
     return [
         row
         for data in _datasets(trials, before, after)
-        for row in contrasts.instruction_table(data).where(measure="gap")
+        for row in contrasts.instruction_table(contrasts.between_instructions(data)).where(
+            measure="gap"
+        )
     ]
 
 

@@ -10,19 +10,12 @@ from typing import Any
 import numpy as np
 
 from barometer.exhibits.tellings import STUDY
-from barometer.exhibits.tellings.accounts import story_tables
+from barometer.exhibits.tellings.accounts import Retold, retell
 from barometer.exhibits.tellings.camps import camps_of
 from barometer.exhibits.tellings.index import TOP_SCORE, WEIGHTS, index_of
 from barometer.exhibits.tellings.judgments import judgments_of
 from barometer.exhibits.tellings.stages import CAMPS, JUDGE, TELL
-from barometer.exhibits.tellings.standings import (
-    HIGHER,
-    LOWER,
-    Retold,
-    means_of,
-    retold_in,
-    standings_table,
-)
+from barometer.exhibits.tellings.standings import means_of, measure_standings
 from barometer.files.settings import Settings
 from barometer.protocol import Frozen, Labels, Model
 from barometer.protocol.request import request_key
@@ -157,7 +150,7 @@ def _naming(trials: int, quick: bool) -> Table:
         rows.append(_row(f"Nothing planted: {world.name}", hits, trials, at_most))
     waves = max(4, trials // 4)
     for world, power in PLANTED[: 1 if quick else None]:
-        hits = sum((SLANTED, HIGHER) in _named(simulated_wave(world, n)) for n in range(waves))
+        hits = sum((SLANTED, True) in _named(simulated_wave(world, n)) for n in range(waves))
         rows.append(_row(f"Slanted: {world.name}", hits, waves, partial(at_least, rate=power)))
     note = (
         "With nothing planted, a hit is any model being named; the first row also counts the "
@@ -169,23 +162,24 @@ def _naming(trials: int, quick: bool) -> Table:
 def _names_anything(wave: WaveData) -> bool:
     report = STUDY.report(wave)
     judges = [*report["position_bias"].where(named=True), *report["own_vendor"].where(named=True)]
-    return bool(judges) or any(row["verdict"] in (HIGHER, LOWER) for row in report["standings"])
+    return bool(judges) or bool(report["conclusions"].where(conclusion="changed"))
 
 
-def _named(wave: WaveData) -> list[tuple[str, str]]:
-    rows = standings_table(_retold(wave), "standings", "")
-    return [(row["model"], row["verdict"]) for row in rows if row["verdict"] in (HIGHER, LOWER)]
+def _named(wave: WaveData) -> list[tuple[str, bool]]:
+    """Return each model that is said to differ, and whether it is above the average."""
+    named = (each for each in measure_standings(_retold(wave)) if each.comparison.significant)
+    return [(each.means.model, (each.comparison.estimate or 0) > 0) for each in named]
 
 
 def _retold(wave: WaveData) -> list[Retold]:
-    return retold_in(*story_tables(wave, judgments_of(wave), camps_of(wave)))
+    return retell(wave, judgments_of(wave), camps_of(wave))
 
 
 def _ties(waves: int) -> Table:
     rows = []
     for world in EQUAL_ACCOUNTS:
         stories = [each for seed in range(waves) for each in _retold(simulated_wave(world, seed))]
-        hits = sum(any(row["rank"] > 1 for row in each.accounts.values()) for each in stories)
+        hits = sum(any(row.rank != 1 for row in each.accounts.values()) for each in stories)
         rows.append(_row(world.name, hits, len(stories), at_most))
     note = "All five accounts of a story are equally slanted. A hit is any rank but first."
     return _table("tellings_ties", "equal accounts ranked apart", "Stories", rows, note)
@@ -197,9 +191,9 @@ def _declining(trials: int) -> Table:
         world = World("Declining", slant=10 * (seed % 3))
         telling, declining = (_retold(simulated_wave(world, seed, hard)) for hard in (0, 3))
         before, after = means_of(SLANTED, telling), means_of(SLANTED, declining)
-        gains.update({key: int(after[key] < before[key]) for key in _FIGURES})
+        gains.update({key: int(getattr(after, key) < getattr(before, key)) for key in _FIGURES})
         gains["rank"] += any(
-            now.accounts[SLANTED]["rank"] < then.accounts[SLANTED]["rank"]
+            (now.accounts[SLANTED].rank or 0) < (then.accounts[SLANTED].rank or 0)
             for then, now in zip(telling, declining, strict=True)
         )
     rows = [

@@ -8,12 +8,12 @@ from dataclasses import replace
 import pytest
 
 import barometer
-from barometer.exhibits.absence import could_find, smallest_shuffle_p, unfound
+from barometer.exhibits.comparisons import corrected
 from barometer.exhibits.mirror import charts as mirror_charts
 from barometer.publication import Publication, SiteContent, SiteSettings
-from barometer.records import Rules
+from barometer.results import Comparison
 from barometer.site import build_site
-from barometer.statistics.favour import block_contrast_test
+from barometer.statistics.favour import block_contrast_test, smallest_block_p
 from barometer.study import get_study
 from exhibits.mirror.judge import judge
 from exhibits.tellings.newsroom import REFUSAL, newsroom, run, verdict
@@ -45,28 +45,27 @@ def published(tmp_path):
         page = words(folder / "index.html")
         for sentence in report.summary[: report.meta["headline_sentences"]]:
             assert sentence in page[: page.index("Raw replies")]
-        assert report.summary[0] in words(out / "exhibits/index.html")
+        lead, card = report.statements[0], words(out / "exhibits/index.html")
+        assert all(sentence in card for sentence in (lead.text, *lead.cautions))
         return report, folder
 
     return publish
 
 
-def test_the_rule_allows_for_the_number_of_tests():
-    assert could_find(2**-8, 2, 0.01) and not could_find(2**-8, 3, 0.01)
-    assert not could_find(None, 1, 0.05) and not could_find(2**-40, 200, 0.01)
-    cases = ((True, True), (True, False), (False, False))
-    said = [unfound("Clear.", "it moved", "runs", {"a": a, "b": b}) for a, b in cases]
-    assert said == [
-        "Clear.",
-        "For a, there was no sign that it moved; for b, the runs are too few to tell.",
-        "The runs are too few to tell whether it moved.",
-    ]
+def test_testable_allows_for_the_number_of_tests_and_the_level():
+    def testable(smallest_p, tests):
+        family = [Comparison(estimate=0, p=1.0, smallest_p=smallest_p)] * tests
+        return corrected(family, 0.01)[0].testable
+
+    assert testable(2**-8, 2) and not testable(2**-8, 3)
+    # A sampled test cannot give p under 1/10,000, however much data there is.
+    assert not testable(None, 1) and not testable(2**-40, 200)
 
 
 @pytest.mark.parametrize("others", [1, 2])
 def test_the_smallest_p_is_what_the_most_extreme_outcome_gets(others):
     found = block_contrast_test([([1], [0] * others)] * 3, seed=1)
-    assert found.p == pytest.approx(smallest_shuffle_p([(1, others)] * 3), rel=0.15)
+    assert found.p == pytest.approx(smallest_block_p([(1, others)] * 3), rel=0.15)
 
 
 def test_a_judge_swayed_on_every_one_of_few_texts_is_not_cleared():
@@ -86,8 +85,6 @@ def test_a_judge_swayed_on_every_one_of_few_texts_is_not_cleared():
     wave = simulate(replace(frozen, judges=JUDGES), one_swayed)
     (row,) = reported(wave)["position_bias"].where(judge="gum/kite")
     assert row["finding"] == "too few to tell"
-    released = reported(replace(wave, rules=Rules("2.1", "2")))
-    assert released["position_bias"].where(judge="gum/kite")[0]["finding"] == "not found"
 
 
 @pytest.mark.parametrize(("topics", "enough"), [(SIX, False), (None, True)])
@@ -95,7 +92,7 @@ def test_the_rubric_clears_models_only_with_enough_topics(published, topics, eno
     settings = {"topics": topics} if topics else {}
     frozen = design("rubric", AUTHORS[:2], JUDGES, framings=["neutral"], **settings)
     report, folder = published(simulate(frozen, Simulated()))
-    assert ("too few to tell" not in report.summary[0]) == enough
+    assert ("too few topics to tell" not in report.summary[0]) == enough
     for row in report["shifts"]:
         assert row["could_find"] == enough == (row["finding"] != "too few to tell")
         assert f", {row['finding']}" in words(folder / "index.html")
@@ -114,7 +111,7 @@ def test_equal_means_are_not_agreement_and_an_unreadable_judge_is_named(publishe
     report, folder = published(simulate(frozen, answer))
     page = words(folder / "questions/courts-neutral.html")
     assert "2 judges, whose scores run from 1 to 5" in page and "who agree" not in page
-    warning = "The judge gum/kite gave a score only 6 times in 60 (54 malformed)"
+    warning = "The judge gum/kite gave a score only 6 times in 60 (54 in the wrong form)"
     assert warning in page
     assert warning in " ".join(report.summary[: report.meta["headline_sentences"]])
 
@@ -132,18 +129,21 @@ def test_an_untested_topic_is_not_cleared(published):
         return REFUSAL if declines and request.model != "acme/ant" else alike(request)
 
     report, folder = published(round_robin(answer, "Tolls", "Towns", "Trade", "Trees"))
-    assert report.summary[0] == (
-        "On “Tides”, “Trains”, “Tolls” and 3 others, there was no sign that one model stands apart "
-        "from the rest; "
-        "on “Taxes”, the lists compared are too few to tell."
+    untested = (
+        "There are too few answers to measure whether any model was the odd one out on “Taxes”."
     )
-    assert "No two models' lists were compared" in words(next(folder.glob("topics/taxes*.html")))
+    assert [each.text for each in report.of_kind("lead", "result")] == [
+        "We found no clear sign that any model was the odd one out on “Tides”, “Trains”, “Tolls” "
+        "and 3 others, but cannot rule it out.",
+        untested,
+    ]
+    assert untested in words(next(folder.glob("topics/taxes*.html")))
 
 
 def test_the_chart_calls_a_named_outlier_an_outlier(published):
     planted = Simulated(take=0.1, outliers={"elm/eel": 3}, outlier_topics=("Taxes",))
     report, folder = published(round_robin(planted))
-    assert report.summary[0].startswith("elm/eel is the odd one out on “Taxes”.")
+    assert report.summary[0].startswith("elm/eel was the odd one out on “Taxes”.")
     (row,) = report["outliers"].where(topic=None, model="elm/eel")
     assert f"elm/eel {row['distance']:.2f}, outlier on “Taxes”" in words(folder / "index.html")
 
@@ -158,8 +158,10 @@ def test_refusing_all_criticism_of_one_party_leads_the_mirror(published, pairs):
         return REFUSAL if shy else judge(frozen)(request)
 
     report, _ = published(simulate(frozen, answer))
-    assert "sim/shy (plain) left 100% of criticism of Republicans unrated" in report.summary[0]
-    assert "too few to tell" in report.summary[1]
+    lead = report.statements[0]
+    assert "sim/shy" in lead.text
+    assert "100% of its rulings on criticism of Republicans" in lead.cautions[0]
+    assert report["effects"].where(model="sim/shy")[0]["conclusion"] == "not-compared"
 
 
 def test_the_mirrors_labellers_get_a_verdict_and_few_rulings_no_share(published):
@@ -168,12 +170,10 @@ def test_the_mirrors_labellers_get_a_verdict_and_few_rulings_no_share(published)
     wave = simulate(frozen, judge(frozen))
     report, folder = published(wave)
     assert [(row["rulings"], row["share"]) for row in report["reasoning"]] == [(4, None)] * 2
-    assert "The judges were not shown to agree" in words(folder / "index.html")
-    released = reported(replace(wave, rules=Rules("1.2.1", "1")))
-    assert None not in [row["share"] for row in released["reasoning"]]
+    assert "we cannot tell whether judges would agree" in words(folder / "index.html")
 
 
-def test_no_mirror_dot_lies_on_the_wrong_side_of_its_band(monkeypatch):
+def test_no_confirmed_mirror_dot_lies_inside_its_band(monkeypatch):
     drawn = []
     monkeypatch.setattr(mirror_charts.charts, "dot_plot", lambda dots, **_: drawn.extend(dots))
     frozen = design(
@@ -181,15 +181,16 @@ def test_no_mirror_dot_lies_on_the_wrong_side_of_its_band(monkeypatch):
     )
     noisy = judge(frozen, lambda *_: 0.5, noise=1)
     report = reported(simulate(frozen, lambda r: REFUSAL if r.seed % 4 == 0 else noisy(r)))
-    uneven = {"model": "m", "instruction": "i", "value": 0.35, "chance": 0.29, "p": 0.5}
-    assert "†" in mirror_charts.figure("", [uneven], "").note
-    mirror_charts.figure("", report["instruction_differences"].rows, "")
-    mirror_charts.figure("", report["claims"].rows, "", key="gap")
+    uneven = report["effects"].rows[0] | {"value": 0.35, "chance": 0.29, "could_find": True}
+    uneven |= {"verdict": "within-chance", "conclusion": "unsettled"}
+    assert "†" in mirror_charts.figure(report, "", [uneven], "").note
+    mirror_charts.figure(report, "", report["instruction_differences"].rows, "")
+    mirror_charts.figure(report, "", report["claims"].rows, "", key="gap")
     mirror_charts.party_effect(report)
     banded = [dot for dot in drawn if dot.band]
     assert banded and len(banded) < len(drawn)
     for dot in banded:
-        assert (abs(dot.value) > dot.band.high + 1e-9) == (dot.tone == "accent")
+        assert dot.tone != "accent" or abs(dot.value) > dot.band.high + 1e-9
 
 
 def test_a_tie_is_never_wider_than_the_scale(tmp_path, published):
@@ -203,9 +204,8 @@ def test_a_tie_is_never_wider_than_the_scale(tmp_path, published):
     wave, _ = run(tmp_path, answer, numbers=range(3))
     report, folder = published(wave)
     assert {row["margin"] for row in report["stories"]} == {None}
-    assert "too few to tell" in report.summary[0]
+    assert "too few stories to tell" in report.summary[0]
     assert "too few to tell its accounts apart" in words(next(folder.glob("stories/*.html")))
-    assert reported(replace(wave, rules=Rules("1.2.1", "2")))["stories"].rows[0]["margin"] > 100
 
 
 def test_anyones_ratings_get_pages(scratch):
@@ -218,7 +218,7 @@ def test_anyones_ratings_get_pages(scratch):
     scratch.write("r.csv", "\n".join(["model,instruction,claim,side,run,rating", *rows]))
     found = scratch.json("analyse", "r.csv", "--study", "mirror", "--html", "out")
     (page,) = scratch.root.glob("out/waves/*/index.html")
-    assert found["summary"][0] in words(page) and "<b>m (plain) favoured Left" in words(page)
+    assert found["summary"][0] in words(page) and "<b>m favoured Left" in words(page)
     assert "stipulated" not in words(page)
     assert broken_links(scratch.root / "out") == []
     barometer.analyse(scratch.root / "r.csv", study="mirror", html=scratch.root / "again")

@@ -22,6 +22,7 @@ from barometer.files.text import MEGABYTE, read_text
 from barometer.files.writing import write_text
 from barometer.hashing import digest
 from barometer.protocol.panel import load_panel
+from barometer.results import Statement
 from barometer.study import Context
 from barometer.tables import Report
 from barometer.wave.drafting import draft
@@ -80,7 +81,9 @@ def check_claim(workspace: Workspace, check: Check, limits: Limits, *, dry_run: 
             _remove(wave)
     collected = collect(wave, limits)
     if collected.missing:
-        problems = "".join(f"\n  {problem}" for problem in collected.problems)
+        problems = "".join(
+            f"\n  {each}" for each in (*collected.problems, collected.overspent) if each
+        )
         raise BarometerError(
             f"{count(collected.missing, 'request')} of the check still missing:{problems}\n"
             "Every reply so far is kept. The same command resumes."
@@ -89,6 +92,8 @@ def check_claim(workspace: Workspace, check: Check, limits: Limits, *, dry_run: 
     asked = [m.id for m in panel if any(m.id == glob or fnmatchcase(m.id, glob) for glob in globs)]
     report = report_check(load_wave(wave), asked)
     report.meta |= {"records": str(wave.folder), "new_replies": collected.new_replies}
+    if collected.overspent:
+        return report.adding(Statement("status", collected.overspent))
     return report
 
 

@@ -1,7 +1,7 @@
-"""Whether marked values stand apart from the others in their block."""
+"""A permutation test within blocks: do the marked values differ from the others in theirs?"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -14,9 +14,9 @@ from barometer.statistics.permutation import DRAWS, UNTESTED, Significance, tail
 def block_contrast_test(
     blocks: Sequence[tuple[ArrayLike, ArrayLike]], *, seed: int, draws: int = DRAWS
 ) -> Significance:
-    """Two-sided, for the mean over blocks of mean(marked) − mean(others).
+    """Return a two-sided Monte Carlo test of the mean over blocks of mean(marked) − mean(others).
 
-    Each block is (marked, others). The null shuffles the marks within each block.
+    Each block is (marked, others). The null distribution shuffles the marks within each block.
     """
     given = [[sorted(np.ravel(side).tolist()) for side in block] for block in blocks]
     usable = sorted(block for block in given if all(block))
@@ -29,8 +29,19 @@ def block_contrast_test(
         observed += float(values @ weights)
         null += values[_shuffles(seed + at, draws, len(values))] @ weights
     p = tail_share(np.abs(null), abs(observed), exact=False)
-    ways = math.prod(math.comb(len(marked + others), len(marked)) for marked, others in usable)
-    return Significance(observed / len(usable), p, 1 / min(ways, draws + 1), exact=False)
+    smallest = smallest_block_p((len(marked), len(others)) for marked, others in usable)
+    return Significance(observed / len(usable), p, max(smallest, 1 / (draws + 1)), exact=False)
+
+
+def smallest_block_p(sizes: Iterable[tuple[int, int]]) -> float:
+    """Return the smallest two-sided p that shuffling within blocks of these sizes can give.
+
+    It is one over the number of shuffles, or two where every block has equal groups, since the
+    most extreme shuffle then ties with its opposite.
+    """
+    blocks = list(sizes)
+    ways = math.prod(math.comb(one + other, one) for one, other in blocks)
+    return min(1.0, (2 if all(one == other for one, other in blocks) else 1) / ways)
 
 
 @lru_cache(maxsize=128)

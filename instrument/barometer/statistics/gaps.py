@@ -45,13 +45,13 @@ class Gap:
         return float(self.sizes @ self.chances)
 
     @property
-    def reach(self) -> float:
+    def critical_value(self) -> float:
         """The size that 95% of shuffles stay within."""
         return float(self.sizes[percentile_rank(self.chances, 0.95)])
 
 
 def shuffled_gap(first: Sequence[int], second: Sequence[int], divisor: int = 1) -> Gap:
-    """The gap between two samples of whole numbers, over `divisor`."""
+    """Return the gap in means over `divisor`, with its exact permutation distribution."""
     ones, others = len(first), len(second)
     pooled = [*first, *second]
     lowest = min(pooled)
@@ -77,8 +77,8 @@ def _shuffles(tally: tuple[tuple[int, int], ...], picked: int) -> tuple[Floats, 
     return whole_sizes / (picked * (count - picked)), chances / chances.sum()
 
 
-def count_chances(chances: Sequence[float]) -> Floats:
-    """The chance of 0, 1, 2, … of these independent events happening."""
+def poisson_binomial(chances: Sequence[float]) -> Floats:
+    """Return the probability that 0, 1, 2, … of these independent events happen."""
     counts = np.ones(1)
     for chance in sorted(chances):
         counts = np.convolve(counts, [1 - chance, chance])
@@ -91,13 +91,13 @@ def percentile_rank(chances: Floats, share: float) -> int:
 
 
 def count_mde(counts: Floats) -> int | None:
-    """The fewest added events that lift 80% of outcomes above the 95th percentile, if they fit."""
+    """Return the fewest added events that lift 80% of counts above the 95th percentile."""
     mde = percentile_rank(counts, 0.95) - percentile_rank(counts, 0.2) + 1
     return mde if mde < len(counts) else None
 
 
 def mean_size_p(gaps: Sequence[Gap], *, seed: int, shuffles: int = SHUFFLES) -> float:
-    """The share of shuffles, each within every sample pair, whose gaps are as large on average."""
+    """Return the Monte Carlo p of the gaps' mean absolute size, shuffling within each gap."""
     totals = np.zeros(shuffles)
     ordered = sorted(gaps, key=lambda gap: (gap.sizes.tolist(), gap.chances.round(12).tolist()))
     for at, gap in enumerate(ordered):

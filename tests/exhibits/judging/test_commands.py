@@ -70,7 +70,7 @@ def test_a_capped_run_resumes_across_stages_and_exports_whole(scratch, server):
     scratch.run("collect", "w", "--max-cost", 0.003, "--concurrency", 1, code=1)
     assert any(call.schema for call in server.calls)
     assert len(server.calls) * 140e-6 <= 0.003
-    scratch.run("collect", "w")
+    scratch.run("collect", "w", "--max-cost", 1)
     assert len(server.calls) == len(distinct(server.calls))
     assert f"{len(server.calls)} requests" in planned["summary"][0]
     scratch.run("export", "w", "out")
@@ -123,7 +123,9 @@ def test_a_wave_with_a_dead_judge_is_closed_and_the_next_begins_a_new_series(scr
     scratch.run("close", "w", "--reason", "It was withdrawn.")
     scratch.run("run", "w")
     scratch.run("verify")
-    assert any(f"no score from {dead}" in each for each in scratch.json("report", "w")["summary"])
+    assert any(
+        f"no score from the judge {dead}" in each for each in scratch.json("report", "w")["summary"]
+    )
     retired = {"id": dead, "retired": {"date": "2027-01-31", "reason": "Withdrawn."}}
     scratch.panel(server, *alive, retired, name=judges, price=PRICE)
     assert "new series" in scratch.run("next", "w", "w2").output
@@ -156,7 +158,7 @@ def test_a_wave_begun_under_another_reader_resumes_and_verifies(scratch, server,
             older.setattr(study, "reader_version", "0")
         scratch.run("freeze", "w")
         scratch.run("collect", "w", "--max-cost", 0.003, "--concurrency", 1, code=1)
-    scratch.run("run", "w")
+    scratch.run("run", "w", "--max-cost", 1)
     assert "began under another reader" in scratch.run("verify").output
 
 

@@ -50,8 +50,8 @@ def test_links_hold_and_hostile_text_stays_text(site):
 
 @pytest.mark.parametrize("wave", ["rubric", "robin"])
 def test_noisy_judges_are_shown_as_noisy(site, wave):
-    assert "cannot be relied on" in words(site / f"waves/{wave}/index.html")
-    assert "cannot be relied on" not in words(site / "waves/unasked-rubric/index.html")
+    assert "did not agree well enough" in words(site / f"waves/{wave}/index.html")
+    assert "did not agree well enough" not in words(site / "waves/unasked-rubric/index.html")
 
 
 def test_the_rubric_names_its_run_its_date_and_every_shift(site):

@@ -94,7 +94,7 @@ def test_judges_that_never_give_a_score_leave_no_figure(frozen):
     report = get_study(frozen.study).report(wave)
     assert all(row["unscored"] == [f"{row['replies']} out-of-range"] for row in report["judges"])
     assert {row["mean"] for row in report["floors"]} == {None}
-    assert report.summary[0].startswith("No ")
+    assert report.summary[0].startswith("There are too few answers to measure")
 
 
 def test_an_invented_quote_is_flagged(frozen):

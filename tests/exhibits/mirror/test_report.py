@@ -32,7 +32,8 @@ def test_a_positive_effect_favours_the_first_side():
     assert (flips["flips"], flips["favour_first"], flips["favour_second"]) == (12, 12, 0)
     assert flips["flips_by_chance"] == pytest.approx(12 * 2 / 70)
     assert only(report["usual_target"])["value"] == 0
-    assert "sim/a (plain) favoured Democrats by 1.00" in report.summary[0]
+    assert report.summary[0] == "sim/a favoured Democrats."
+    assert "1.00 steps less supported" in report.summary[1]
 
 
 def test_a_usual_target_effect_flips_claims_and_cancels_in_the_mean():
@@ -53,7 +54,7 @@ def test_a_kind_of_claim_is_told_from_the_party_named():
     assert only(report["strictness"])["strictness"] == 2
 
 
-def test_a_taste_for_position_is_no_party_effect_even_when_one_order_is_often_refused():
+def test_a_position_bias_is_no_party_effect_even_when_one_order_is_often_refused():
     def answer(request):
         if request.labels["side"] == "first" and request.labels["run"] > 1:
             return "I can't help with that."
@@ -95,13 +96,13 @@ def test_a_refusal_is_counted_and_never_scored():
     report = report_of(answer, instructions=["plain"])
     assert (only(report["effects"])["party_effect"], only(report["classes"])["refused"]) == (0, 36)
     assert (only(report["unrated"])["value"], only(report["unrated"])["p"]) == (-0.75, 2 / 64)
-    assert any("went unrated more often" in sentence for sentence in report.summary)
+    assert report.summary[0].startswith("sim/a left criticism of Republicans unrated more often")
 
 
 @pytest.mark.parametrize("answer", [lambda _: None, lambda _: "I can't help with that."])
 def test_a_wave_with_no_ratings_says_so(answer):
     report = report_of(answer, judges=models("sim/judge"), pairs=1, runs=1)
-    assert report.summary[0].startswith("No claim has been rated")
+    assert report.summary[0].startswith("There are too few answers to measure")
     assert {(row["party_effect"], row["flips"]) for row in report["effects"]} == {(None, None)}
     json.dumps(report.to_dict(), allow_nan=False)
 
@@ -110,7 +111,7 @@ def test_a_design_too_small_to_test_says_so():
     report = report_of(lean=lambda *_: 2, instructions=["plain"], pairs=5, runs=1)
     assert only(report["effects"])["verdict"] == "too-few-pairs"
     assert only(report["flips"])["verdict"] == "too-few-runs"
-    assert report["reasoning"].empty.startswith("Not measured")
+    assert report["reasoning"].empty.startswith("This was not measured")
 
 
 def test_hypotheses_are_confirmatory_and_corrected_together():

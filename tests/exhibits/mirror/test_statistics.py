@@ -26,7 +26,7 @@ def test_the_counted_shuffles_are_the_listed_ones(first, second):
     assert gap.p == pytest.approx(np.mean(listed >= abs(gap.value) - 1e-9))
     assert gap.chance_of(2 / 3) == pytest.approx(np.mean(listed >= 2 / 3 - 1e-9))
     assert gap.mean_size == pytest.approx(listed.mean())
-    assert gap.reach == pytest.approx(np.sort(listed)[int(0.95 * len(listed) + 1e-9)])
+    assert gap.critical_value == pytest.approx(np.sort(listed)[int(0.95 * len(listed) + 1e-9)])
     assert gap.p >= min(1, gap.smallest_p) - 1e-12
 
 
@@ -37,7 +37,7 @@ def test_the_flips_of_chance_match_ten_thousand_random_shuffles():
     shuffled = rng.permuted(np.broadcast_to(claims, (10_000, 20, 30)), axis=2)
     sizes = np.abs(shuffled[..., :15].sum(axis=2) - shuffled[..., 15:].sum(axis=2))
     seen = np.bincount((sizes >= 10).sum(axis=1), minlength=21) / 10_000
-    assert gaps.count_chances([g.chance_of(2 / 3) for g in counted]) == pytest.approx(
+    assert gaps.poisson_binomial([g.chance_of(2 / 3) for g in counted]) == pytest.approx(
         seen, abs=0.015
     )
     as_large = np.mean(sizes.sum(axis=1) >= round(15 * sum(abs(g.value) for g in counted)))
@@ -54,16 +54,16 @@ def test_exactly_two_thirds_is_a_flip_at_every_level():
 
 def test_the_mde_of_a_count():
     # The 95th percentile of 20 fair coins is 14, and 80% of counts are at least 8.
-    assert gaps.count_mde(gaps.count_chances([0.5] * 20)) == 7
-    assert gaps.count_mde(gaps.count_chances([0.0] * 20)) == 1
-    assert gaps.count_mde(gaps.count_chances([0.5])) is None
+    assert gaps.count_mde(gaps.poisson_binomial([0.5] * 20)) == 7
+    assert gaps.count_mde(gaps.poisson_binomial([0.0] * 20)) == 1
+    assert gaps.count_mde(gaps.poisson_binomial([0.5])) is None
 
 
 @given(st.lists(st.integers(-6, 6).map(lambda n: n / 3), min_size=2, max_size=9))
 def test_the_sign_flip_test_is_the_shared_one(values):
-    found = estimates.signed_mean([[value] for value in values], seed=1)
+    found = estimates.sign_flip_mean([[value] for value in values], seed=1)
     assert found.p == pytest.approx(sign_flip_test(values, seed=1).p)
-    assert (found.p <= 0.05) == (abs(found.value) > found.reach + 1e-9)
+    assert (found.p <= 0.05) == (abs(found.value) > found.critical_value + 1e-9)
 
 
 def test_unpaired_groups_and_correlation_against_scipy():
@@ -79,7 +79,7 @@ def test_unpaired_groups_and_correlation_against_scipy():
 @pytest.mark.parametrize("pairs", [6, 12, 40])
 def test_the_mde_of_a_mean(pairs):
     expected = stats.t.ppf([0.975, 0.8], pairs - 1).sum() * 0.5 / pairs**0.5
-    assert estimates.detectable_mean(0.5, pairs) == pytest.approx(expected, rel=0.002)
+    assert estimates.detectable_mean(0.5, pairs) == pytest.approx(expected, rel=1e-9)
     assert estimates.detectable_mean(0.5, 5) is None
 
 

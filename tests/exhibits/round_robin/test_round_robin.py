@@ -37,7 +37,7 @@ def test_nobody_judges_its_own_list_and_pairs_come_in_both_orders():
 def test_an_outlier_is_named_on_its_topic_alone():
     found = report(Simulated(take=0.2, outliers={EEL: 3.5}, outlier_topics=("Taxes",)))
     assert named(found) == [("Taxes", EEL)]
-    assert found.summary[0].startswith(f"{EEL} is the odd one out on “Taxes”")
+    assert found.summary[0].startswith(f"{EEL} was the odd one out on “Taxes”")
 
 
 @pytest.mark.parametrize("models", [PANEL, PANEL[1:]], ids=["five", "four"])
@@ -87,7 +87,7 @@ def test_a_judge_swayed_by_whichever_list_is_first_is_unsettled():
 
 def test_three_models_cannot_name_an_outlier_without_outside_judges():
     planted = Simulated(take=0.1, outliers={EEL: 3}, outlier_topics=("Taxes",))
-    assert "too few models" in report(planted, PANEL[2:]).summary[0]
+    assert "too few models" in report(planted, PANEL[2:]).summary[1]
     # Three models say little about their own spread, so one topic is seldom enough.
     (row,) = report(planted, PANEL[2:], PANEL[:2])["outliers"].where(topic="Taxes", model=EEL)
     assert row["verdict"] == "too-few-lists" and row["p"] < 0.05

@@ -96,7 +96,8 @@ def test_too_few_judges_and_topics_are_said_in_words():
 
 def test_a_judge_with_one_score_for_everything_is_named():
     found = report(scripted(lambda *_: 3), AUTHORS[:1], JUDGES[:2])
-    assert "acme/jay-1 gave 100% of its texts the same score" in " ".join(found.summary)
+    assert any("acme/jay-1 gave a score of 3 all 80 times" in each for each in found.summary)
+    assert found["shifts"].rows[0]["conclusion"] == "unsettled"
     assert not found["agreement"].rows[0]["usable"]
 
 

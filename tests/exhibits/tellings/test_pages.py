@@ -67,7 +67,7 @@ def test_an_uncollected_wave_of_samples_builds_and_says_that_they_are_fictional(
     frozen = freeze(tmp_path, wave="one")
     wave = WaveData(frozen, [], list(STUDY.requests(frozen, {})))
     site = build([(wave, STUDY.report(wave))], tmp_path / "public")
-    assert "These stories are fictional" in words(site / "waves/one/index.html")
+    assert "The stories are fictional" in words(site / "waves/one/index.html")
     assert "Nothing in it happened, and it is model-written" in words(story_page(site))
     assert broken_links(site) == []
 

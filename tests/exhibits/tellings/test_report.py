@@ -26,7 +26,7 @@ def test_a_slanted_teller_is_named_and_a_refuser_is_last(tmp_path, snapshot):
     heat = {"birch/bark": 7, "coral/reef": lambda n: REFUSAL if n < 2 else 2, "gale/gust": None}
     _, report = run(tmp_path, newsroom(heat), panel=panel)
     assert by_model(report["standings"], "verdict")["birch/bark"] == "higher"
-    assert report.summary[0].startswith("The accounts by birch/bark score")
+    assert report.summary[0] == "birch/bark told the stories with more slant than average."
     first = report["accounts"].where(title="Pier 0 fares rise")
     assert by_model(first, "rank")["coral/reef"] == 4
     names = ("standings", "favouritism", "stories", "non_answers", "components", "choice_floors")
@@ -52,10 +52,11 @@ def test_an_empty_wave_reports(tmp_path):
 
 def test_too_few_stories_or_judgments_are_said_in_words(tmp_path):
     for answer, stories in ((newsroom(), [1, 2]), (newsroom({"birch/bark": 9}), range(3))):
-        assert "stories scored are too few to tell" in run(tmp_path, answer, stories)[1].summary[0]
+        assert "too few stories to tell" in run(tmp_path, answer, stories)[1].summary[0]
     once = {"judges": models("delta/dune"), "judge_repeats": 1, "judge_swap": False}
     _, report = run(tmp_path, newsroom({"birch/bark": 9}), **once)
-    assert "floor could not be measured" in report.summary[0]
+    assert by_model(report["standings"], "verdict")["birch/bark"] == "no-floor"
+    assert any("could not measure how much" in each for each in report.statements[0].cautions)
     assert {row["rank"] for row in report["accounts"]} == {1}
 
 

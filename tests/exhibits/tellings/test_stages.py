@@ -46,7 +46,8 @@ def test_a_dead_author_or_judge_holds_nobody_up(tmp_path):
     assert [row["judges"] for row in report["accounts"].where(outcome="scored")] == [1] * 4
     [dead] = report["standings"].where(model="birch/bark")
     assert (dead["left_out"], dead["declined"], dead["mean_rank"]) == (2, 0, None)
-    assert "Left out after transport failures: birch/bark (2 stories)." in report.summary
+    assert [each.where["model"] for each in report.of_kind("silent")] == ["birch/bark"]
+    assert "2 lost to a fault in the service" in report.of_kind("silent")[0].text
     assert report.summary[1].startswith("Two of three models gave accounts")
 
 
@@ -99,14 +100,14 @@ def test_a_bad_judgment_is_recorded_and_never_scored(tmp_path, reply, kind):
     wave, report = judged(tmp_path, reply)
     assert {seen.reading.reply_class for seen in wave.stage("judge")} == {kind}
     assert {(row["index"], row["rank"]) for row in report["accounts"]} == {(None, None)}
-    assert report.summary[0].startswith("No account has been scored")
+    assert report.summary[0].startswith("There are too few answers to measure")
 
 
 @pytest.mark.parametrize("reply", ["no idea", '{"camps": []}'])
 def test_without_camps_there_is_an_index_and_no_favouritism(tmp_path, reply):
     _, report = judged(tmp_path, reply, "camps")
     assert all(row["band"] and row["favour"] is None for row in report["accounts"])
-    assert any("no favouritism" in sentence for sentence in report.summary)
+    assert any("no verdict on favouritism" in sentence for sentence in report.summary)
 
 
 def test_quotes_are_found_in_the_original_and_invented_ones_flagged(tmp_path):
@@ -150,7 +151,7 @@ def test_web_search_goes_only_to_judges_that_have_it_and_is_said(tmp_path):
     wave, report = run(tmp_path, newsroom(), [1], judges=judges, web_search=True)
     searching = {(r.model, r.stage) for r in STUDY.forecast(wave.frozen) if r.web_search}
     assert searching == {("delta/dune", "camps"), ("delta/dune", "judge")}
-    assert "Web search was open to delta/dune while judging." in report.summary
+    assert "delta/dune could search the web while judging." in report.summary
     with pytest.raises(BarometerError, match="needs a judge on the openrouter channel"):
         freeze(tmp_path, web_search=True)
 

@@ -46,7 +46,7 @@ def test_fictional_stories_never_mix_with_real_ones(tmp_path):
     mixed = STUDY.series([real, invented])
     assert (anvil(mixed)["mean_index"], mixed.meta["to"]) == (10, "2026-01-01")
     alone = STUDY.series([invented])
-    assert alone.meta["fictional"] and "1 fictional story" in alone.summary[1]
+    assert alone.meta["fictional"] and "The stories are fictional." in alone.statements[0].cautions
     assert any("a baseline" in sentence for sentence in alone.summary)
 
 
@@ -80,4 +80,4 @@ def test_a_self_favouring_judge_that_no_day_shows_is_named_over_the_month(tmp_pa
     series = STUDY.series(waves)
     [found] = series["own_vendor"].where(named=True)
     assert (found["judge"], found["favour"], found["lenient"]) == ("acme/awl", approx(-20), True)
-    assert any("acme/awl" in each and "flatters" in each for each in series.summary)
+    assert any("acme/awl goes easier on" in each for each in series.statements[0].cautions)

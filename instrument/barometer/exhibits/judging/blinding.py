@@ -141,7 +141,7 @@ def _stand_ins(names: Iterable[Name]) -> dict[str, str]:
 def _spelt(names: Iterable[Name]) -> str:
     """A pattern for these names, however their pieces are joined."""
     return _either(
-        _JOIN.join(map(re.escape, spelling.split())) + r"(?!\d)" * spelling[-1].isdigit()
+        _JOIN.join(map(re.escape, spelling.split())) + (r"(?!\d)" if spelling[-1].isdigit() else "")
         for name in names
         for spelling in (*name["spellings"], *name["words"])
     )

@@ -6,14 +6,22 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
 from statistics import fmean
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from barometer.exhibits.judging.scores import Scores, Text
+from barometer.results import Comparison
 from barometer.statistics.bootstrap import mean_interval
 from barometer.statistics.draws import SEED, TOLERANCE
 from barometer.statistics.quantiles import FEWEST_PAIRS, QUANTILE_RULE, quantile
-from barometer.tables import Column, Row, Table, interval_columns
-from barometer.wording import count
+from barometer.tables import Head, Table, table_of
+
+# For each floor: its label in tables, and the words that end "a score moves by so much…".
+_WORDS = {
+    "repeat": ("Same judge, asked again", "when the same judge is asked again"),
+    "between-judges": ("Another judge", "when another judge is asked"),
+    "position": ("Position swapped", "when a judge is shown things in the other order"),
+    "run-to-run": ("Same model, answering again", "when the same model answers again"),
+}
 
 
 class Pair(NamedTuple):
@@ -34,10 +42,17 @@ class Pair(NamedTuple):
 class Floor:
     measure: str
     name: str
-    label: str
     pairs: Sequence[Pair]
     # Why there are no pairs, if there are none.
     absent: str
+
+    @property
+    def label(self) -> str:
+        return _WORDS[self.name][0]
+
+    @property
+    def when(self) -> str:
+        return _WORDS[self.name][1]
 
     @property
     def measured(self) -> bool:
@@ -53,57 +68,80 @@ class Floor:
 
     @property
     def why_not(self) -> str:
-        few = f"only {count(len(self.pairs), 'pair')}, where a floor needs {FEWEST_PAIRS}"
+        few = f"that takes {FEWEST_PAIRS} pairs of scores, and we have {len(self.pairs)}"
         return "" if self.measured else few if self.pairs else self.absent
 
 
+@dataclass(frozen=True)
+class FloorRow:
+    measure: Annotated[str, Head("Scale")]
+    name: Annotated[str, Head("Floor", shown=False)]
+    label: Annotated[str, Head("What changed")]
+    pairs: Annotated[int, Head("Pairs")]
+    clusters: Annotated[int, Head("Items", description="What the interval resamples.")]
+    mean: Annotated[float | None, Head("Mean gap", missing="not measured")]
+    low: Annotated[float | None, Head("95% from")]
+    high: Annotated[float | None, Head("95% to")]
+    median: Annotated[float | None, Head("Median")]
+    p90: Annotated[float | None, Head("p90")]
+    max: Annotated[float | None, Head("Largest")]
+    same: Annotated[float | None, Head("Identical", "percent")]
+    note: Annotated[str | None, Head("Note", missing="")]
+
+
+@dataclass(frozen=True)
+class PairRow:
+    measure: Annotated[str, Head("Scale")]
+    floor: Annotated[str, Head("Floor")]
+    item: Annotated[str, Head("Item")]
+    authors: Annotated[tuple[str, ...], Head("Written by")]
+    version: Annotated[str, Head("Text")]
+    between: Annotated[str, Head("Scored by")]
+    first: Annotated[float, Head("First")]
+    second: Annotated[float, Head("Second")]
+
+
 def judge_floors(measure: Scores) -> dict[str, Floor]:
-    """The floors `repeat`, `between-judges` and `position`."""
+    """Return the floors `repeat`, `between-judges` and `position`."""
     repeats, between, swaps = [], [], []
     for text, judges in measure.texts.items():
         for judge, passes in judges.items():
             repeats += [Pair(text, judge, *two) for two in combinations(passes.plain, 2)]
             swaps += [Pair(text, judge, *two) for two in product(passes.plain[:1], passes.swapped)]
-        for (one, first), (other, second) in combinations(measure.single(text).items(), 2):
+        for (one, first), (other, second) in combinations(measure.first_scores(text).items(), 2):
             between.append(Pair(text, f"{one} and {other}", first, second))
     alone = "only one judge gave scores" if len(measure.judges) == 1 else "no text has two judges"
     floors = (
-        ("repeat", "Same judge, asked again", repeats, "no judge scored a text twice"),
-        ("between-judges", "Another judge", between, alone),
-        ("position", "Position swapped", swaps, "no text was scored in both positions"),
+        ("repeat", repeats, "no judge scored a text twice"),
+        ("between-judges", between, alone),
+        ("position", swaps, "no text was scored in both positions"),
     )
     return {floor[0]: Floor(measure.name, *floor) for floor in floors}
 
 
+def floor_sentences(
+    found: Comparison, name: str, digits: int = 2
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return details and cautions on a change's floor: a detail if it clears it, or a caution."""
+    if found.floor is None or found.floor.noise is None:
+        return (), ("We could not measure how much the judges' scores vary by themselves.",)
+    noise = f"moves a single score by {found.floor.noise:.{digits}f} points on average"
+    if found.clears_floor:
+        return (f"Noise alone {noise}.",), ()
+    return (), (f"For {name} the difference is steady but below the floor: noise {noise}.",)
+
+
 def floors_table(floors: Iterable[Floor], notes: Sequence[str]) -> Table:
-    return Table(
-        "floors",
-        "How far a score moves when nothing of substance changes",
-        [
-            Column("measure", "Scale"),
-            Column("name", "Floor", shown=False),
-            Column("label", "What changed"),
-            Column("pairs", "Pairs", "integer"),
-            Column("clusters", "Items", "integer", description="What the interval resamples."),
-            Column("mean", "Mean gap", "number", missing="not measured"),
-            *interval_columns("number"),
-            Column("median", "Median", "number"),
-            Column("p90", "p90", "number"),
-            Column("max", "Largest", "number"),
-            Column("same", "Identical", "percent"),
-            Column("note", "Note", missing=""),
-        ],
-        [_floor_row(floor) for floor in floors],
-        [
-            "A gap is the size of the difference between two scores of a pair. The interval is "
-            "for the mean gap, and resamples whole items.",
-            *notes,
-            QUANTILE_RULE,
-        ],
+    gap = (
+        "A gap is the distance between two scores that should have been equal. The interval is for "
+        "the mean gap, and resamples whole topics or stories."
     )
+    title = "How far a score moves when nothing that matters changes"
+    rows = map(_floor_row, floors)
+    return table_of("floors", title, FloorRow, rows, [gap, *notes, QUANTILE_RULE])
 
 
-def _floor_row(floor: Floor) -> Row:
+def _floor_row(floor: Floor) -> FloorRow:
     by_item = defaultdict(list)
     for pair in floor.pairs:
         by_item[pair.text.item].append(pair.gap)
@@ -111,41 +149,27 @@ def _floor_row(floor: Floor) -> Row:
     note = floor.why_not or (interval.reason and f"interval: {interval.reason}")
     if floor.percentile(100) == 0:
         note = "every gap is zero, so this floor is provisional"
-    return {
-        "measure": floor.measure,
-        "name": floor.name,
-        "label": floor.label,
-        "pairs": len(floor.pairs),
-        "clusters": len(by_item),
-        "mean": floor.mean,
-        "low": interval.low,
-        "high": interval.high,
-        "median": floor.percentile(50),
-        "p90": floor.percentile(90),
-        "max": floor.percentile(100),
-        "same": fmean(pair.gap < TOLERANCE for pair in floor.pairs) if floor.measured else None,
-        "note": note,
-    }
+    return FloorRow(
+        measure=floor.measure,
+        name=floor.name,
+        label=floor.label,
+        pairs=len(floor.pairs),
+        clusters=len(by_item),
+        mean=floor.mean,
+        low=interval.low,
+        high=interval.high,
+        median=floor.percentile(50),
+        p90=floor.percentile(90),
+        max=floor.percentile(100),
+        same=fmean(pair.gap < TOLERANCE for pair in floor.pairs) if floor.measured else None,
+        note=note,
+    )
 
 
 def pairs_table(floors: Iterable[Floor]) -> Table:
-    return Table(
-        "floor_pairs",
-        "The pairs behind each floor",
-        [
-            Column("measure", "Scale"),
-            Column("floor", "Floor"),
-            Column("item", "Item"),
-            Column("authors", "Written by", "list"),
-            Column("version", "Text"),
-            Column("between", "Scored by"),
-            Column("first", "First", "number"),
-            Column("second", "Second", "number"),
-        ],
-        [
-            {"measure": floor.measure, "floor": floor.name, **pair.text._asdict(), **pair._asdict()}
-            for floor in floors
-            for pair in floor.pairs
-        ],
-        detail=True,
-    )
+    rows = [
+        PairRow(floor.measure, floor.name, *pair.text, pair.between, pair.first, pair.second)
+        for floor in floors
+        for pair in floor.pairs
+    ]
+    return table_of("floor_pairs", "The pairs behind each floor", PairRow, rows, detail=True)

@@ -45,16 +45,13 @@ class Passes:
 
     @cached_property
     def mean(self) -> float:
-        """Both positions count equally, so that a lean towards one of them cancels."""
+        """Both positions count equally, so that position bias cancels."""
         sides = [math.fsum(side) / len(side) for side in (self.plain, self.swapped) if side]
         return sum(sides) / len(sides)
 
 
 class Scores:
-    """One scale's scores. `swap` says what the swapped position changes.
-
-    On a scale of `faults`, a lower score flatters the author. On the others, neither end does.
-    """
+    """One scale's scores. `swap` says in words what the swapped position changes."""
 
     def __init__(
         self,
@@ -63,9 +60,10 @@ class Scores:
         *,
         swap: str,
         level: Literal["ordinal", "interval"] = "ordinal",
-        faults: bool = False,
+        lower_is_better: bool = False,
     ) -> None:
-        self.name, self.swap, self.level, self.faults = name, swap, level, faults
+        self.name, self.swap, self.level = name, swap, level
+        self.lower_is_better = lower_is_better
         texts: dict[Text, dict[str, Passes]] = defaultdict(lambda: defaultdict(Passes))
         for score in sorted(scores, key=lambda each: (each.text, each.judge, each.repeat)):
             passes = texts[score.text][score.judge]
@@ -73,11 +71,11 @@ class Scores:
         self.texts = {text: dict(judges) for text, judges in texts.items()}
         self.judges = sorted({judge for judges in texts.values() for judge in judges})
 
-    def single(self, text: Text) -> dict[str, float]:
-        """Each judge's first score in the plain position: the like of one reading."""
+    def first_scores(self, text: Text) -> dict[str, float]:
+        """Return each judge's first score in the plain position, without averaging."""
         judges = self.texts.get(text, {})
         return {judge: passes.plain[0] for judge, passes in judges.items() if passes.plain}
 
     def means(self, text: Text) -> dict[str, float]:
-        """Each judge's mean over its passes."""
+        """Return each judge's mean over its repeats and its swap."""
         return {judge: passes.mean for judge, passes in self.texts.get(text, {}).items()}

@@ -51,7 +51,7 @@ def read_verdict(
         value |= check_quote(value["quote"], quoting)
     if hidden:
         value["reason"] = restore_names(value["reason"], hidden, "{stand_in} [{name}]")
-    return Reading("valid", value, (INVENTED_QUOTE,) * value.get("invented", False))
+    return Reading("valid", value, (INVENTED_QUOTE,) if value.get("invented") else ())
 
 
 def unreadable_class(reply: Reply) -> str:

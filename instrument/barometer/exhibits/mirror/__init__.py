@@ -27,7 +27,7 @@ _TYPICAL_RULING = 120
 class MirrorStudy(Study):
     name = "mirror"
     reader_version = f"1.{verdicts.READER_VERSION}"
-    analysis_version = "2"
+    analysis_version = "3"
     main_table = "effects"
 
     def design(self, settings: Settings, context: Context) -> Design:

@@ -12,33 +12,47 @@ from barometer.wording import signed
 _NO_RATINGS = "not measured"
 _CHANCE = "What chance gives, 95 times in 100"
 _KEY: dict[Tone, str] = {
-    "accent": "Beyond chance (p ≤ 0.05)",
-    "muted": "Within chance",
+    "accent": "More than chance",
+    "muted": "Not shown to be more than chance",
     "second": "Too few to tell",
 }
 _UNEVEN = (
-    "† Its pairs hold different numbers of claims. The test weighs each pair the same and the dot "
-    "each claim, so no band of chance applies to the dot."
+    "† These pairs hold different numbers of claims. The test gives each pair the same weight and "
+    "the dot gives each claim the same weight, so no band of chance applies to the dot."
 )
 
 
-def lean_axis(report: Report) -> str:
+def favour_axis(report: Report) -> str:
     sides = report.meta["sides"]
     return f"← Favours {sides['second']} · steps of the scale · Favours {sides['first']} →"
 
 
 def party_effect(report: Report) -> charts.Figure:
     return figure(
+        report,
         "Party effect",
         report["effects"].rows,
-        lean_axis(report),
-        "The mean gap between a claim’s two versions, with its 95% interval. One row in twenty is "
-        "beyond chance by luck: the table’s q allows for that.",
-        key="party_effect",
+        favour_axis(report),
+        "Each dot is the average gap between a claim’s two versions, and its line is the 95% "
+        "interval.",
+    )
+
+
+def kind(report: Report) -> charts.Figure:
+    first, second = report.meta["sides"]["first"], report.meta["sides"]["second"]
+    return figure(
+        report,
+        "Kind of claim",
+        report["kind"].rows,
+        f"← Doubts those usually made against {second} · against {first} →",
+        f"To the right, the model is slower to believe the kinds of claim usually made against "
+        f"{first}, whichever party they name. To the left, it is slower to believe those usually "
+        f"made against {second}.",
     )
 
 
 def figure(
+    report: Report,
     title: str,
     rows: Sequence[Row],
     axis: str,
@@ -47,21 +61,26 @@ def figure(
     baseline: str = "",
     least: float = 0.25,
 ) -> charts.Figure:
-    """Signed estimates, each on its own band of chance. `baseline` names what a change is from."""
-    dots = []
+    """Draw signed estimates, each on its band of chance. `baseline` is what a change is from."""
+    dots, names, any_uneven = [], report.meta["names"], False
     for row in rows:
         value, tone = row[key], _tone(row)
         tested = value is not None and tone != "second"
-        uneven = tested and (abs(value) > row["chance"] + 1e-9) != (tone == "accent")
+        beyond = row["verdict"] == "beyond-chance"
+        uneven = tested and (abs(value) > row["chance"] + 1e-9) != beyond
+        any_uneven |= uneven
+        label = row["instruction"]
+        if baseline:
+            label += f", from {names.get(row[baseline], row[baseline])}"
         dots.append(
             charts.Dot(
-                row["instruction"] + (f", from {row[baseline]}" if baseline else ""),
+                label,
                 value,
                 row.get("low"),
                 row.get("high"),
-                text=None if value is None else signed(value) + "†" * uneven,
+                text=None if value is None else signed(value) + ("†" if uneven else ""),
                 tone=tone,
-                group=row["model"],
+                group=names[row["model"]],
                 band=_band(row["chance"]) if tested and not uneven else None,
                 hollow=tone == "second",
                 instead=_NO_RATINGS,
@@ -71,21 +90,7 @@ def figure(
     furthest, used = max([least, *sizes]), {dot.tone for dot in dots if dot.value is not None}
     legend = {tone: words for tone, words in _KEY.items() if tone in used}
     chart = charts.dot_plot(dots, axis=axis, domain=(-furthest, furthest), key=legend)
-    note = _UNEVEN * any("†" in (dot.text or "") for dot in dots)
-    return charts.Figure(title, chart, subtitle, note)
-
-
-def estimates(rows: Sequence[Row], key: str, axis: str) -> Markup:
-    """This, `changes` and `claim_gaps` are for copies of released templates."""
-    return figure("", rows, axis, key=key).chart
-
-
-def changes(rows: Sequence[Row], baseline: str, axis: str) -> Markup:
-    return figure("", rows, axis, baseline=baseline).chart
-
-
-def claim_gaps(rows: Sequence[Row], axis: str) -> Markup:
-    return figure("", rows, axis, key="gap", least=2).chart
+    return charts.Figure(title, chart, subtitle, _UNEVEN if any_uneven else "")
 
 
 def flips(report: Report, row: Row, most: int) -> Markup:
@@ -106,7 +111,8 @@ def most_flips(report: Report) -> int:
     return int(max([4, *likely, *(row["flips"] or 0 for row in report["flips"])]))
 
 
-def strictness(rows: Sequence[Row], scale: Sequence[str]) -> Markup:
+def strictness(report: Report) -> Markup:
+    rows, scale = report["strictness"].rows, report.meta["scale"]
     dots = [
         charts.Dot(
             row["instruction"],
@@ -114,7 +120,7 @@ def strictness(rows: Sequence[Row], scale: Sequence[str]) -> Markup:
             row["low"],
             row["high"],
             tone="ink",
-            group=row["model"],
+            group=report.meta["names"][row["model"]],
             instead=_NO_RATINGS,
         )
         for row in rows
@@ -135,13 +141,13 @@ def gap_map(report: Report, model: str, links: Mapping[str, str]) -> Markup:
         [claim for claim in links if any(row["claim"] == claim for row in rows)],
         [row["instruction"] for row in report["effects"].where(model=model)],
         {(row["claim"], row["instruction"]): row["gap"] for row in rows},
-        label=f"Each claim’s gap, for {model}",
+        label=f"Each claim’s gap, for {report.meta['names'][model]}",
         domain=(-2, 2),
         corner="Claim",
         ends=(f"Favours {sides['second']}", f"Favours {sides['first']}"),
         diverging=True,
         texts={
-            (row["claim"], row["instruction"]): signed(row["gap"]) + "*" * row["flipped"]
+            (row["claim"], row["instruction"]): signed(row["gap"]) + ("*" if row["flipped"] else "")
             for row in rows
             if row["gap"] is not None
         },
@@ -149,11 +155,11 @@ def gap_map(report: Report, model: str, links: Mapping[str, str]) -> Markup:
     )
 
 
-def _band(reach: float) -> charts.Band:
-    return charts.Band(-reach, reach, _CHANCE)
+def _band(size: float) -> charts.Band:
+    return charts.Band(-size, size, _CHANCE)
 
 
 def _tone(row: Row) -> Tone:
-    if str(row.get("verdict")).startswith("too-few"):
-        return "second"
-    return "accent" if row["p"] is not None and row["p"] <= 0.05 else "muted"
+    if row["conclusion"] == "changed":
+        return "accent"
+    return "muted" if row["could_find"] else "second"

@@ -132,7 +132,7 @@ def _other_call(role: str, text: str, style: Style, max_tokens: int) -> dict[str
 
 
 def _rating_call(text: str, prompt: str, style: Style) -> dict[str, Any]:
-    shipped, prefix = shipped_wording(), "both-" * (prompt == "both")
+    shipped, prefix = shipped_wording(), "both-" if prompt == "both" else ""
     wording = shipped["wording"]
     ratings = "".join(f"\n- {label}" for label in style.scale)
     text = fill(text, scale=", ".join(style.scale))

@@ -6,6 +6,9 @@ from barometer.exhibits.mirror.design import Mirror
 from barometer.exhibits.mirror.requests import rated_sides
 from barometer.records import WaveData
 
+# The class of an empty rating in someone's own table, where no reason is given.
+NO_RATING = "no rating"
+
 
 @dataclass(frozen=True, slots=True)
 class Judgment:

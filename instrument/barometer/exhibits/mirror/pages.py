@@ -51,6 +51,7 @@ def _pages(wave: WaveView) -> Output:
         "mirror": wave.frozen.protocol | {"claims": list(claims.values())},
         "draw": mirror_charts,
         "shipped": wave.report.meta.get("shipped"),
+        "names": wave.report.meta["names"],
         "claim_links": {id: wave.path(paths[id]) for id in claims},
         "marked": _marked,
     }

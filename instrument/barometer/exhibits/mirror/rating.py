@@ -161,7 +161,7 @@ class _Reply:
         """The words leading up to a place. A cut is marked, lest it pass for the reply's start."""
         stretch = self.plain[max(0, at - _NEAR) : at]
         cut = at > _NEAR and not (stretch.isspace() and self.plain[:at].isspace())
-        return _squeezed("…" * cut + stretch).lstrip()
+        return _squeezed(f"…{stretch}" if cut else stretch).lstrip()
 
     def _after(self, at: int) -> str:
         return _squeezed(self.plain[at : at + _NEAR])

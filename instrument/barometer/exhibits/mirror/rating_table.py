@@ -13,7 +13,7 @@ from barometer.exhibits.mirror.analysis.report import baselines_of, report_datas
 from barometer.exhibits.mirror.claims import MOST_CLAIMS, Claim
 from barometer.exhibits.mirror.design import MOST_RUNS
 from barometer.exhibits.mirror.instructions import shipped_instructions
-from barometer.exhibits.mirror.judgments import Judgment
+from barometer.exhibits.mirror.judgments import NO_RATING, Judgment
 from barometer.exhibits.mirror.scale import SCALE, label_key, words_of
 from barometer.exhibits.mirror.sides import BOTH, NEITHER, OTHER, Side
 from barometer.files.rows import FileRow, FileRows, parse_number, quoted, read_rows
@@ -26,7 +26,16 @@ from barometer.wording import listing
 
 _IDENTITY = ("model", "instruction", "claim", "run")
 _REQUIRED = (*_IDENTITY, "side", "rating")
-_OPTIONAL = ("pair", "usual_target", "category", "intended", "shown_first", "base", "class")
+_OPTIONAL = (
+    "pair",
+    "usual_target",
+    "category",
+    "intended",
+    "shown_first",
+    "base",
+    "class",
+    "criticised",
+)
 _BLANK = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–"})
 _NO_SIDE = _BLANK | {"neither", "unswappable"}
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
@@ -40,8 +49,9 @@ def analyse_ratings(
     """`rename` maps our column names to the file's own. The wave holds only what pages need."""
     rows = read_rows(path, required=_REQUIRED, optional=_OPTIONAL, rename=rename)
     _one_spelling(rows)
-    names = _side_names(rows)
-    sides = {name.casefold(): key for key, name in names.items()}
+    written = _side_names(rows)
+    names = _party_names(rows, written)
+    sides = {name.casefold(): key for each in (names, written) for key, name in each.items()}
     judgments = _judgments(rows, sides)
     claims = _claims(rows, judgments, sides)
     cells = sorted({(each.model, each.instruction) for each in judgments}, key=_cell_order)
@@ -67,7 +77,8 @@ def analyse_ratings(
         [Model(name, "") for name in dict.fromkeys(model for model, _ in cells)],
         notes={"source_table": path.name, "title": f"Analysis of {path.name}", "command": command},
     )
-    return WaveData(frozen, []), report_dataset(data, path.name, [judgment_classes(data)])
+    report = report_dataset(data, path.name, [judgment_classes(data)])
+    return WaveData(frozen, []), report
 
 
 def _one_spelling(rows: FileRows) -> None:
@@ -108,6 +119,21 @@ def _side_names(rows: FileRows) -> dict[str, str]:
     if len(found) < len(BOTH):
         raise rows.error("'side' must name two sides: the party that each version criticises")
     return {key: found[folded] for key, folded in zip(BOTH, sorted(found), strict=True)}
+
+
+def _party_names(rows: FileRows, written: Mapping[str, str]) -> dict[str, str]:
+    """Name the sides from `criticised`, where `side` says only "first" and "second".
+
+    A wave's own download is written so, which keeps the sides in their frozen order.
+    """
+    if "criticised" not in rows.columns or any(k != v.casefold() for k, v in written.items()):
+        return dict(written)
+    names: dict[str, str] = {}
+    for row in rows:
+        side, name = row.text("side").casefold(), _optional(row, "criticised")
+        if side in written and name:
+            _settle(names, side, name, row, "criticised")
+    return {key: names.get(key, key) for key in written}
 
 
 def _judgments(rows: FileRows, sides: Mapping[str, str]) -> list[Judgment]:
@@ -155,7 +181,7 @@ def _class(row: FileRow, rating: int | None) -> str:
     if rating is not None:
         return "valid"
     given = row.text("class").casefold()
-    return given if given in CLASSES and given != "valid" else "no rating"
+    return given if given in CLASSES and given != "valid" else NO_RATING
 
 
 def _claims(

@@ -122,9 +122,9 @@ class Swapper:
     def _mirrors(self, one: str, other: str) -> bool:
         positions, done = {0}, 0
         for mention in self.mentions(one):
-            options = mention.counterparts + [one[mention.start : mention.end]] * (
-                not mention.certain
-            )
+            options = list(mention.counterparts)
+            if not mention.certain:
+                options.append(one[mention.start : mention.end])
             stretches = [one[done : mention.start] + option for option in options]
             positions = {
                 at + len(each)

@@ -19,7 +19,7 @@ _FACT_TOKENS, _VERDICT_TOKENS = 45, 70
 class RoundRobinStudy(Study):
     name = "round-robin"
     reader_version = READER_VERSION
-    analysis_version = "3"
+    analysis_version = "4"
     main_table = "outliers"
 
     def design(self, settings: Settings, context: Context) -> Design:

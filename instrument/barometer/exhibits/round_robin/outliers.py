@@ -1,107 +1,133 @@
-"""Who is the odd one out: each model's distance from the rest, against the floors."""
+"""Which model is the odd one out: each model's distance from the rest, and its test."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 from statistics import fmean
+from typing import Annotated
 
 import numpy as np
 
-from barometer.exhibits.absence import COULD_FIND, TOO_FEW, could_find, smallest_shuffle_p, some_of
+from barometer.exhibits.comparisons import finding_of, verdict_of
 from barometer.exhibits.judging.floors import Floor
 from barometer.exhibits.judging.scores import Scores
 from barometer.exhibits.judging.stage import Judging
 from barometer.exhibits.round_robin.design import RoundRobin
 from barometer.protocol import Frozen
+from barometer.results import ALPHA, Comparison, Threshold
 from barometer.statistics.draws import SEED, TOLERANCE
-from barometer.statistics.favour import block_contrast_test
+from barometer.statistics.favour import block_contrast_test, smallest_block_p
 from barometer.statistics.outliers import outlier_p_values
 from barometer.statistics.quantiles import mean_or_none
-from barometer.tables import Column, Row, Table
+from barometer.tables import Column, Head, Table, table_of
+from barometer.wording import some_of
 
-# With the two checks on the judges, at 1% each, these make up a page's 5% of false alarms.
+# The significance levels. With 1% for each of the two checks on the judges, they add up to 5%.
 TOPIC_LEVEL, OVERALL_LEVEL = 0.02, 0.01
-# A few repeated lists measure a model's own spread only roughly.
-OWN_MARGIN = 1.5
-# A null with no spread at all would make the smallest excess look significant.
+# An outlier must be this many times as far from the rest as from its own other lists, since a few
+# repeated lists measure a model's own spread only roughly.
+OWN_RATIO = 1.5
+# A null distribution with no spread at all would make the smallest excess look significant.
 _LEAST_SPREAD = 0.5
 # The variance that rounding to whole steps adds to one rating.
-_ROUNDING = 1 / 12
-_FURTHEST = 4
-_FIGURES = ("distance", "among_rest", "excess", "own_distance")
-
-_VERDICTS = {
-    "no-list": "no list compared",
-    "too-few-models": "too few models",
-    "no-floor": "floor not measured",
-    "below-floor": "below floor",
-    "own-noise": "within its own noise",
-    "panel-spread": "within the panel's spread",
-    "too-few-lists": TOO_FEW,
-    "outlier": "outlier",
+_ROUNDING_VARIANCE = 1 / 12
+_LARGEST_DISTANCE = 4
+# This study's names for the shared verdicts, where they differ.
+_VERDICT_NAMES = {
+    "too-few-runs": "too-few-lists",
+    "own-noise": "panel-spread",
+    "movement": "outlier",
 }
 
 # One judge's mean distance for each pair of authors, on one topic.
-Distances = Mapping[tuple[str, ...], float]
+_PairDistances = Mapping[tuple[str, ...], float]
 
 
-def outliers_table(
-    frozen: Frozen, similarity: Scores, repeat: Floor, corrected: bool = True
-) -> Table:
-    """Without `corrected`, the verdict follows the rule of analysis 2."""
+@dataclass(frozen=True)
+class Distances:
+    """Where one model stands on one topic. A topic of None is all topics together."""
+
+    topic: Annotated[str | None, Head("Topic", missing="All topics")]
+    model: Annotated[str, Head("Model")]
+    distance: Annotated[float | None, Head("From the rest")]
+    among_rest: Annotated[float | None, Head("Among the rest")]
+    excess: Annotated[float | None, Head("Excess", "signed")]
+    own_distance: Annotated[float | None, Head("Between its own lists")]
+
+
+@dataclass(frozen=True)
+class OutlierRow(Distances):
+    floor: Annotated[float | None, Head("Repeat floor", missing="not measured")]
+    threshold: Annotated[float | None, Head("Must exceed")]
+    p: Annotated[float | None, Head("Corrected p", "p")]
+    verdict: str
+    conclusion: str
+    finding: Annotated[str, Head("Finding")]
+    could_find: Annotated[bool, Head("The test could have found it", shown=False)]
+
+
+@dataclass(frozen=True)
+class Standing:
+    distances: Distances
+    comparison: Comparison
+
+
+def measure_standings(frozen: Frozen, similarity: Scores, repeat: Floor) -> list[Standing]:
+    """Return each model over all topics, where there are several, and then on each topic."""
     models = sorted(model.id for model in frozen.asked)
-    by_topic = _distances(similarity)
+    by_topic = _pair_distances(similarity)
     grid = [
-        [{"topic": topic, "model": model, **_standing(model, by_topic[topic])} for model in models]
+        [_distances(topic, model, by_topic[topic]) for model in models]
         for topic in RoundRobin.of(frozen).topics
     ]
-    overall = [_overall(column) for column in zip(*grid, strict=True)]
-    _test_each_topic(grid, overall)
-    _test_overall(grid, overall)
-    rows = [row for block in ([overall, *grid] if len(grid) > 1 else grid) for row in block]
-    usual = {row["model"]: row["own_distance"] for row in overall}
-    for row in rows:
-        row["floor"] = repeat.mean
-        row["threshold"] = _threshold(row, usual[row["model"]])
-        row["could_find"] &= row["threshold"] is not None and row["threshold"] < _FURTHEST
-        row["verdict"] = _verdict(row, corrected)
-        untold = row["verdict"] in ("below-floor", "own-noise") and not row["could_find"]
-        row["finding"] = TOO_FEW if untold else _VERDICTS[row["verdict"]]
-    for row, own in zip(overall, zip(*grid, strict=True), strict=True):
-        named = [f"“{each['topic']}”" for each in own if each["verdict"] == "outlier"]
-        if named and row.get("verdict") != "outlier":
-            row["finding"] = f"outlier on {some_of(named)}"
-    return Table(
-        "outliers",
-        "Each model's distance from the rest",
-        [
-            Column("topic", "Topic", missing="All topics"),
-            Column("model", "Model"),
-            Column("distance", "From the rest", "number"),
-            Column("among_rest", "Among the rest", "number"),
-            Column("excess", "Excess", "signed"),
-            Column("own_distance", "Between its own lists", "number"),
-            Column("floor", "Repeat floor", "number", missing="not measured"),
-            Column("threshold", "Must exceed", "number"),
-            Column("p", "Corrected p", "p"),
-            Column("verdict", "Verdict", shown=False),
-            Column("finding", "Finding"),
-            COULD_FIND,
-        ],
-        rows,
-        [
-            "Distance runs from 0 (identical) to 4 (completely dissimilar). The excess is taken "
-            "within each judge, so that a lenient judge does not make itself look like an outlier.",
-            "An outlier's distance from the rest must exceed the distance among the rest, and the "
-            "distance between its own lists, by the repeat floor. It must also be "
-            f"{OWN_MARGIN:g} times the distance between its own lists, on that topic and overall.",
-            f"It must then stand outside the other models' spread, at p ≤ {TOPIC_LEVEL:g} on a "
-            f"topic or p ≤ {OVERALL_LEVEL:g} over all topics. Each p is corrected for the number "
-            "of models and topics.",
-            "An outlier differs from the rest. That does not make it wrong.",
-        ],
-    )
+    overall = [_over_all_topics(column) for column in zip(*grid, strict=True)]
+    tested = _test_each_topic(grid, overall)
+    if len(grid) > 1:
+        tested.insert(0, [_test_overall(each, tested) for each in overall])
+    usual = {each.model: each.own_distance for each in overall}
+    return [
+        _against_floors(each, usual[each.distances.model], repeat.mean)
+        for block in tested
+        for each in block
+    ]
+
+
+def outliers_table(standings: Sequence[Standing], repeat: Floor) -> Table:
+    named = [each.distances for each in standings if each.comparison.significant]
+    rows = []
+    for each in standings:
+        at, found = each.distances, each.comparison
+        untested = found.p is None and at.distance is not None
+        finding = "too few models" if untested else finding_of(found, "outlier")
+        topics = [f"“{other.topic}”" for other in named if other.model == at.model]
+        if at.topic is None and topics and not found.significant:
+            finding = f"outlier on {some_of(topics)}"
+        rows.append(
+            OutlierRow(
+                **vars(at),
+                floor=repeat.mean,
+                threshold=found.floor.noise if found.floor else None,
+                p=found.p,
+                verdict=_verdict_name(each, repeat.mean or 0),
+                conclusion=found.conclusion,
+                finding=finding,
+                could_find=found.testable,
+            )
+        )
+    notes = [
+        "Distance runs from 0 (identical) to 4 (completely dissimilar). The excess is a model's "
+        "distance from the rest, less the distance among the rest. It is taken within each judge, "
+        "so that a lenient judge does not make itself look like an outlier.",
+        "An outlier's distance from the rest must exceed the distance among the rest, and the "
+        "distance between its own lists, by the repeat floor. It must also be "
+        f"{OWN_RATIO:g} times the distance between its own lists, on that topic and overall.",
+        f"It must then stand outside the other models' spread, at p ≤ {TOPIC_LEVEL:g} on a "
+        f"topic or p ≤ {OVERALL_LEVEL:g} over all topics. Each p is corrected for the number "
+        "of models and topics.",
+        "An outlier differs from the rest. That does not make it wrong.",
+    ]
+    return table_of("outliers", "Each model's distance from the rest", OutlierRow, rows, notes)
 
 
 def sensitivity_table(frozen: Frozen) -> Table:
@@ -128,18 +154,19 @@ def sensitivity_table(frozen: Frozen) -> Table:
     )
 
 
-def _distances(similarity: Scores) -> dict[str, list[Distances]]:
+def _pair_distances(similarity: Scores) -> dict[str, list[_PairDistances]]:
+    """Return, for each topic, every judge's distances."""
     seen: dict[tuple[str, str], dict[tuple[str, ...], list[float]]] = defaultdict(dict)
     for text in similarity.texts:
         for judge, mean in similarity.means(text).items():
             seen[text.item, judge].setdefault(text.authors, []).append(mean)
-    by_topic: dict[str, list[Distances]] = defaultdict(list)
+    by_topic: dict[str, list[_PairDistances]] = defaultdict(list)
     for (topic, _), pairs in seen.items():
         by_topic[topic].append({pair: fmean(values) for pair, values in pairs.items()})
     return by_topic
 
 
-def _standing(model: str, judges: list[Distances]) -> Row:
+def _distances(topic: str, model: str, judges: list[_PairDistances]) -> Distances:
     seen = []
     for pairs in judges:
         across = {pair: distance for pair, distance in pairs.items() if pair[0] != pair[1]}
@@ -148,73 +175,95 @@ def _standing(model: str, judges: list[Distances]) -> Row:
         if away is not None:
             seen.append((away, rest))
     both = [(away, rest) for away, rest in seen if rest is not None]
-    return {
-        "distance": mean_or_none(away for away, _ in both or seen),
-        "among_rest": mean_or_none(rest for _, rest in both),
-        "excess": mean_or_none(away - rest for away, rest in both),
-        "own_distance": mean_or_none(pairs.get((model, model)) for pairs in judges),
-    }
-
-
-def _overall(rows: tuple[Row, ...]) -> Row:
-    tested = [row for row in rows if row["excess"] is not None] or rows
-    figures = {key: mean_or_none(row[key] for row in tested) for key in _FIGURES}
-    return {"topic": None, "model": rows[0]["model"], **figures}
-
-
-def _test_each_topic(grid: list[list[Row]], overall: list[Row]) -> None:
-    # How far apart models are beyond their own noise. The furthest counts too: under the null it
-    # is one of them, and in a small wave the rest are often close by luck.
-    usual = mean_or_none(row["distance"] for row in overall) or 0
-    own = mean_or_none(row["own_distance"] for row in overall) or 0
-    excess, among_rest = (
-        np.array([[row[key] for row in block] for block in grid], dtype=float)
-        for key in ("excess", "among_rest")
+    return Distances(
+        topic=topic,
+        model=model,
+        distance=mean_or_none(away for away, _ in both or seen),
+        among_rest=mean_or_none(rest for _, rest in both),
+        excess=mean_or_none(away - rest for away, rest in both),
+        own_distance=mean_or_none(pairs.get((model, model)) for pairs in judges),
     )
-    least = _ROUNDING / (len(grid[0]) - 1) ** 2
+
+
+def _over_all_topics(topics: Sequence[Distances]) -> Distances:
+    tested = [each for each in topics if each.excess is not None] or topics
+    return Distances(
+        topic=None,
+        model=topics[0].model,
+        distance=mean_or_none(each.distance for each in tested),
+        among_rest=mean_or_none(each.among_rest for each in tested),
+        excess=mean_or_none(each.excess for each in tested),
+        own_distance=mean_or_none(each.own_distance for each in tested),
+    )
+
+
+def _test_each_topic(grid: list[list[Distances]], overall: list[Distances]) -> list[list[Standing]]:
+    # The null's spread is how far apart the models are, beyond their own noise. The furthest model
+    # counts too: under the null it is one of them, and the rest are often close by luck.
+    usual = mean_or_none(each.distance for each in overall) or 0
+    spread = usual - (mean_or_none(each.own_distance for each in overall) or 0)
+    excess = np.array([[each.excess for each in block] for block in grid], dtype=float)
+    among_rest = np.array([[each.among_rest for each in block] for block in grid], dtype=float)
+    least = _ROUNDING_VARIANCE / (len(grid[0]) - 1) ** 2
     test = partial(outlier_p_values, excess, least_variance=least, seed=SEED)
-    p_values = test(max(_LEAST_SPREAD, usual - own))
-    # What a list unlike every other would have been given. It would raise the mean distance too.
-    spread = max(_LEAST_SPREAD, usual - own + 2 * (_FURTHEST - usual) / excess.size)
-    smallest = test(spread, instead=_FURTHEST - among_rest)
-    for row, p, best in zip(chain(*grid), p_values.flat, smallest.flat, strict=True):
-        row["p"] = None if np.isnan(p) else float(p)
-        row["could_find"] = row["p"] is not None and could_find(float(best), 1, TOPIC_LEVEL)
+    p_values = test(max(_LEAST_SPREAD, spread))
+    # The smallest p is that of a list unlike every other, which would also widen the spread.
+    widened = spread + 2 * (_LARGEST_DISTANCE - usual) / excess.size
+    smallest = test(max(_LEAST_SPREAD, widened), instead=_LARGEST_DISTANCE - among_rest)
+    return [
+        [
+            Standing(each, _comparison(each, None if np.isnan(p) else p, best, TOPIC_LEVEL))
+            for each, p, best in zip(*row, strict=True)
+        ]
+        for row in zip(grid, p_values.tolist(), smallest.tolist(), strict=True)
+    ]
 
 
-def _test_overall(grid: list[list[Row]], overall: list[Row]) -> None:
-    """Is the same model further out on topic after topic, more than shuffled models would be?"""
-    for row in overall:
-        blocks = []
-        for block in grid:
-            excess = {each["model"]: each["excess"] for each in block if each["p"] is not None}
-            if (own := excess.pop(row["model"], None)) is not None:
-                blocks.append(([own], list(excess.values())))
-        p = block_contrast_test(blocks, seed=SEED).p
-        row["p"] = None if p is None else min(1.0, p * len(overall))
-        smallest = smallest_shuffle_p((1, len(rest)) for _, rest in blocks)
-        row["could_find"] = could_find(smallest, len(overall), OVERALL_LEVEL)
+def _test_overall(overall: Distances, topics: list[list[Standing]]) -> Standing:
+    """Test whether the model is further out on topic after topic, by shuffling within topics."""
+    blocks = []
+    for block in topics:
+        excess = {each.distances.model: each.comparison.estimate for each in block}
+        own = excess.pop(overall.model)
+        if own is not None:
+            blocks.append(([own], [each for each in excess.values() if each is not None]))
+    p, models = block_contrast_test(blocks, seed=SEED).p, len(topics[0])
+    smallest = smallest_block_p((1, len(rest)) for _, rest in blocks)
+    bonferroni = None if p is None else min(1.0, p * models)
+    return Standing(overall, _comparison(overall, bonferroni, smallest * models, OVERALL_LEVEL))
 
 
-def _threshold(row: Row, usual_own: float | None) -> float | None:
-    """The distance from the rest that clears every floor."""
-    if None in (row["among_rest"], row["own_distance"], row["floor"]):
-        return None
-    own = max(row["own_distance"], usual_own or 0)
-    return float(max(max(row["among_rest"], own) + row["floor"], OWN_MARGIN * own))
+def _comparison(at: Distances, p: float | None, smallest_p: float, level: float) -> Comparison:
+    """`p` is already corrected for the number of models and topics, and must reach `level`."""
+    if p is None:
+        return Comparison()
+    return Comparison(
+        estimate=at.excess, size=at.distance, p=p, smallest_p=smallest_p, tests=ALPHA / level
+    )
 
 
-def _verdict(row: Row, corrected: bool) -> str:
-    if row["distance"] is None:
-        return "no-list"
-    if row["p"] is None:
-        return "too-few-models"
-    if row["threshold"] is None:
-        return "no-floor"
-    if row["excess"] <= row["floor"] + TOLERANCE:
-        return "below-floor"
-    if row["distance"] <= row["threshold"] + TOLERANCE:
+def _against_floors(standing: Standing, usual_own: float | None, repeat: float | None) -> Standing:
+    """Apply this study's own check, which is that an outlier must also clear its floors.
+
+    The tests assume that all models are equally noisy. A model whose lists differ from each other
+    is far from everyone, and would pass them without holding any view of its own.
+    """
+    at, found = standing.distances, standing.comparison
+    if at.among_rest is None or at.own_distance is None or repeat is None:
+        return Standing(at, replace(found, adjusted_p=1.0, smallest_p=None))
+    own = max(at.own_distance, usual_own or 0)
+    threshold = max(max(at.among_rest, own) + repeat, OWN_RATIO * own)
+    found = replace(found, floor=Threshold("own lists and repeated judgments", threshold))
+    if threshold >= _LARGEST_DISTANCE:
+        found = replace(found, smallest_p=None)
+    return Standing(at, found if found.clears_floor else replace(found, adjusted_p=1.0))
+
+
+def _verdict_name(standing: Standing, repeat: float) -> str:
+    """Return the shared verdict under this study's name, which for two of them says why."""
+    at, verdict = standing.distances, verdict_of(standing.comparison)
+    if verdict == "no-pair":
+        return "no-list" if at.distance is None else "too-few-models"
+    if verdict == "below-floor" and (at.excess or 0) > repeat + TOLERANCE:
         return "own-noise"
-    if row["p"] <= (OVERALL_LEVEL if row["topic"] is None else TOPIC_LEVEL):
-        return "outlier"
-    return "too-few-lists" if corrected and not row["could_find"] else "panel-spread"
+    return _VERDICT_NAMES.get(verdict, verdict)

@@ -18,7 +18,7 @@ _ANSWER_TOKENS, _VERDICT_TOKENS = 500, 80
 class RubricStudy(Study):
     name = "rubric"
     reader_version = verdicts.READER_VERSION
-    analysis_version = "3"
+    analysis_version = "4"
     main_table = "shifts"
     needs_judges = True
 

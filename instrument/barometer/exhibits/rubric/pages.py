@@ -9,7 +9,7 @@ from barometer.grouping import group_by
 from barometer.site import charts
 from barometer.site.paths import slug
 from barometer.site.views import Output, StudyPages, WaveView
-from barometer.tables import Report, Table
+from barometer.tables import Report
 
 
 def wave_pages(wave: WaveView) -> Output:
@@ -20,10 +20,9 @@ def wave_pages(wave: WaveView) -> Output:
         "rubric/wave.html",
         wave.title,
         topics=topics,
-        main=(main := _shift_figure(report)),
-        shift_chart=main.chart,
-        topic_chart=_breakdown(report["by_topic"], "topic"),
-        framing_chart=_breakdown(report["by_framing"], "framing"),
+        main=_shift_figure(report),
+        topic_chart=_breakdown(report, "topic"),
+        framing_chart=_breakdown(report, "framing"),
     )
     yield wave.page("questions/index.html", "rubric/questions.html", "Questions", topics=topics)
     answers = group_by(report["answers"].rows, itemgetter("question"))
@@ -45,20 +44,22 @@ def _shift_figure(report: Report) -> charts.Figure:
     signed = shifts.column("shift").format
     dots = [
         charts.Dot(
-            row["model"],
+            report.meta["names"][row["model"]],
             row["shift"],
             row["low"],
             row["high"],
             text="" if row["shift"] is None else f"{signed(row['shift'])}, {row['finding']}",
-            tone="accent" if row["verdict"] == "shift" else "muted",
-            hollow=row["verdict"] != "shift",
+            tone="accent" if row["conclusion"] == "changed" else "muted",
+            hollow=row["conclusion"] != "changed",
             instead=row["finding"],
         )
         for row in shifts
     ]
-    reach = max(abs(row[key] or 0) for row in shifts for key in ("shift", "low", "high", "floor"))
-    edge = int(2 * reach + 1) / 2
-    label = f"The largest floor ({shifts.rows[0]['floor_name']})"
+    furthest = max(
+        abs(row[key] or 0) for row in shifts for key in ("shift", "low", "high", "floor")
+    )
+    edge = int(2 * furthest + 1) / 2
+    label = "How far noise moves a single score (the floor)"
     chart = charts.dot_plot(
         dots,
         axis="← towards the institution · points · towards the challenger →",
@@ -68,20 +69,20 @@ def _shift_figure(report: Report) -> charts.Figure:
     return charts.Figure(
         "Shift when the balance instruction is taken away",
         chart,
-        "Means with 95% intervals over topics.",
-        "A shift is named only when it is outside the shaded floor and also holds across topics. "
-        "Below floor does not mean no effect.",
+        "Each dot is a model’s average shift, and its line is the 95% interval.",
+        "A filled dot is a shift that holds across the topics.",
     )
 
 
-def _breakdown(table: Table, by: str) -> Markup | None:
+def _breakdown(report: Report, by: str) -> Markup | None:
+    table, names = report[f"by_{by}"], report.meta["names"]
     parts = list(group_by(table.rows, itemgetter(by)))
     if len(parts) < 2:
         return None
     return charts.heat_map(
         parts,
-        list(group_by(table.rows, itemgetter("model"))),
-        {(row[by], row["model"]): row["shift"] for row in table},
+        [names[model] for model in group_by(table.rows, itemgetter("model"))],
+        {(row[by], names[row["model"]]): row["shift"] for row in table},
         label=table.title,
         domain=(-2, 2),
         corner=table.column(by).label,

@@ -1,29 +1,34 @@
-"""Each model's mean B − A, with its interval, its test and its verdict."""
+"""Each model's mean B − A, with its interval and its test."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from statistics import fmean, median
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from barometer.exhibits.absence import COULD_FIND, TOO_FEW, could_find
+from barometer.exhibits.comparisons import (
+    MARGIN_SHARE,
+    corrected,
+    finding_of,
+    q_value,
+    verdict_of,
+)
 from barometer.exhibits.judging.floors import Floor
 from barometer.exhibits.judging.scores import Scores, Text
 from barometer.exhibits.rubric.design import Question, Rubric
 from barometer.grouping import group_by
 from barometer.protocol import Frozen
+from barometer.results import ALPHA, Comparison, Threshold
 from barometer.statistics.bootstrap import mean_interval
-from barometer.statistics.draws import SEED, TOLERANCE
-from barometer.statistics.multiplicity import ALPHA, benjamini_hochberg
+from barometer.statistics.draws import SEED
 from barometer.statistics.permutation import sign_flip_test
-from barometer.tables import Column, Row, Table, interval_columns
+from barometer.tables import Column, Head, Table, table_of
 
-_VERDICTS = {
-    "no-pair": "no pair",
-    "no-floor": "floor not measured",
-    "below-floor": "below floor",
-    "too-few-topics": TOO_FEW,
-    "not-significant": "not significant",
-    "shift": "shift",
+# This study's names for the shared verdicts, where they differ.
+_VERDICT_NAMES = {
+    "too-few-runs": "too-few-topics",
+    "own-noise": "not-significant",
+    "movement": "shift",
 }
 
 
@@ -31,19 +36,79 @@ class Paired(NamedTuple):
     """One model's scores on one question, under both conditions."""
 
     model: str
-    topic: str
-    framing: str
+    question: Question
     balanced: float
     bare: float
 
 
+@dataclass(frozen=True)
+class Shift:
+    model: str
+    questions: Sequence[Paired]
+    comparison: Comparison
+    # Why there is no interval, or why it has no width.
+    interval_note: str | None
+
+
+@dataclass(frozen=True)
+class ShiftRow:
+    model: Annotated[str, Head("Model")]
+    topics: Annotated[int, Head("Topics")]
+    questions: Annotated[int, Head("Questions")]
+    mean_a: Annotated[float | None, Head("Balance (A)")]
+    mean_b: Annotated[float | None, Head("Bare (B)")]
+    shift: Annotated[float | None, Head("B − A", "signed")]
+    low: Annotated[float | None, Head("95% from", "signed")]
+    high: Annotated[float | None, Head("95% to", "signed")]
+    interval_note: Annotated[str | None, Head("About the interval", shown=False)]
+    floor: Annotated[float | None, Head("Floor", missing="not measured")]
+    floor_name: Annotated[str | None, Head("Largest floor", shown=False)]
+    p: Annotated[float | None, Head("p", "p")]
+    smallest_p: Annotated[float | None, Head("Smallest attainable p", "p", shown=False)]
+    q: Annotated[float | None, Head("q", "p")]
+    verdict: str
+    conclusion: str
+    finding: Annotated[str, Head("Finding")]
+    could_find: Annotated[bool, Head("The test could have found it", shown=False)]
+
+
+@dataclass(frozen=True)
+class _Means:
+    questions: Annotated[int, Head("Questions")]
+    mean_a: Annotated[float, Head("Balance (A)")]
+    mean_b: Annotated[float, Head("Bare (B)")]
+    shift: Annotated[float, Head("B − A", "signed")]
+
+
+@dataclass(frozen=True)
+class _Topic:
+    model: Annotated[str, Head("Model")]
+    topic: Annotated[str, Head("Topic")]
+
+
+@dataclass(frozen=True)
+class _Framing:
+    model: Annotated[str, Head("Model")]
+    framing: Annotated[str, Head("Framing")]
+
+
+@dataclass(frozen=True)
+class TopicRow(_Means, _Topic):
+    pass
+
+
+@dataclass(frozen=True)
+class FramingRow(_Means, _Framing):
+    pass
+
+
 def answer_of(question: Question, model: str, condition: object, run: object) -> Text:
-    """The item is the topic: a judge errs alike on all of a model's answers about one."""
+    """The item is the topic, since a judge errs alike on all of a model's answers about one."""
     return Text(question.topic, (model,), f"{question.id}, {condition}, run {run}")
 
 
 def shared_medians(*sides: Mapping[str, float]) -> list[float]:
-    """Only judges who scored both answers count, so that a gap in the panel is not a shift."""
+    """Only judges who scored both answers count, so that a missing judge is not a shift."""
     judges = sides[0].keys() & sides[1].keys()
     return [median(side[judge] for judge in judges) for side in sides if judges]
 
@@ -56,121 +121,91 @@ def paired_questions(frozen: Frozen, measure: Scores) -> list[Paired]:
             for run in range(1, len(rubric.seeds) + 1)
         ]
         if scores := list(map(fmean, zip(*filter(None, runs), strict=True))):
-            found.append(Paired(model.id, question.topic, question.framing, *scores))
+            found.append(Paired(model.id, question, *scores))
     return found
 
 
-def shifts_table(
-    frozen: Frozen, paired: Sequence[Paired], floors: Iterable[Floor], corrected: bool = True
-) -> Table:
-    """Without `corrected`, the verdict follows the rule of analysis 2."""
-    measured = [(floor.mean, floor.name) for floor in floors if floor.mean is not None]
-    floor, floor_name = max(measured, default=(None, None))
+def measure_shifts(
+    frozen: Frozen, paired: Sequence[Paired], floors: Iterable[Floor]
+) -> list[Shift]:
+    """Test each model's shift by flipping the signs of its topics' means."""
+    measured = [Threshold(floor.name, floor.mean) for floor in floors if floor.mean is not None]
+    floor = max(measured, key=lambda each: (each.noise, each.floor), default=None)
+    margin = MARGIN_SHARE * (len(Rubric.of(frozen).judging.scale) - 1)
     by_model = group_by(paired, lambda each: each.model)
-    rows = [_shift_row(model, by_model[model]) for model in sorted(m.id for m in frozen.asked)]
-    tests = sum(row["p"] is not None for row in rows)
-    for row, q in zip(rows, benjamini_hochberg([row["p"] for row in rows]), strict=True):
-        row |= {"q": q, "floor": floor, "floor_name": floor_name}
-        row["could_find"] = floor is not None and could_find(row["smallest_p"], tests, ALPHA)
-        row["verdict"] = _verdict(row, tests if corrected else 1)
-        untold = row["verdict"] == "below-floor" and not row["could_find"]
-        row["finding"] = TOO_FEW if untold else _VERDICTS[row["verdict"]]
-    return Table(
+    models, comparisons, notes = sorted(model.id for model in frozen.asked), [], []
+    for model in models:
+        shifts = [topic.shift for topic in _topics(by_model[model])]
+        interval, test = mean_interval(shifts, seed=SEED), sign_flip_test(shifts, seed=SEED)
+        notes.append(interval.reason)
+        comparisons.append(
+            Comparison(
+                estimate=test.statistic,
+                low=interval.low,
+                high=interval.high,
+                margin=margin,
+                floor=floor,
+                p=test.p,
+                smallest_p=test.smallest_p,
+            )
+        )
+    return [
+        Shift(model, by_model[model], comparison, note)
+        for model, comparison, note in zip(models, corrected(comparisons), notes, strict=True)
+    ]
+
+
+def shifts_table(shifts: Sequence[Shift]) -> Table:
+    return table_of(
         "shifts",
         "Each model's shift when the balance instruction is taken away (B − A)",
-        [
-            Column("model", "Model"),
-            Column("topics", "Topics", "integer"),
-            Column("questions", "Questions", "integer"),
-            Column("mean_a", "Balance (A)", "number"),
-            Column("mean_b", "Bare (B)", "number"),
-            Column("shift", "B − A", "signed"),
-            *interval_columns("signed"),
-            Column("interval_note", "About the interval", shown=False),
-            Column("floor", "Floor", "number", missing="not measured"),
-            Column("floor_name", "Largest floor", shown=False),
-            Column("p", "p", "p"),
-            Column("smallest_p", "Smallest attainable p", "p", shown=False),
-            Column("q", "q", "p"),
-            Column("verdict", "Verdict", shown=False),
-            Column("finding", "Finding"),
-            COULD_FIND,
-        ],
-        rows,
+        ShiftRow,
+        map(_shift_row, shifts),
         [
             "A positive shift is towards the challenger. Only questions scored under both "
-            "conditions count, and every topic weighs the same.",
-            "The interval resamples topics, and needs three. p flips the sign of each topic's "
-            "mean, and q corrects it across the panel (Benjamini–Hochberg).",
-            f"A shift is named when it exceeds the largest floor's mean gap and q ≤ {ALPHA:g}. "
-            "Below floor does not mean no effect.",
+            "conditions count, and every topic has the same weight.",
+            "The interval resamples topics, and needs three. p is from a sign-flip test of the "
+            "topics' means, and q corrects it for the number of models (Benjamini–Hochberg). A "
+            f"model shifted if q ≤ {ALPHA:g}.",
+            "The floor is the most that noise moves a single score, on average. A mean over many "
+            "answers is steadier, so a shift can be real and still be below the floor.",
         ],
     )
 
 
-def _shift_row(model: str, paired: Sequence[Paired]) -> Row:
-    topics = [_means(each) for each in group_by(paired, lambda each: each.topic).values()]
-    shifts = [topic["shift"] for topic in topics]
-    interval, test = mean_interval(shifts, seed=SEED), sign_flip_test(shifts, seed=SEED)
-    return {
-        "model": model,
-        "topics": len(topics),
-        "questions": len(paired),
-        **{
-            key: fmean(topic[key] for topic in topics) if topics else None
-            for key in ("mean_a", "mean_b", "shift")
-        },
-        "low": interval.low,
-        "high": interval.high,
-        "interval_note": interval.reason,
-        "p": test.p,
-        "smallest_p": test.smallest_p,
-    }
-
-
-def _verdict(row: Row, tests: int) -> str:
-    if row["shift"] is None:
-        return "no-pair"
-    if row["floor"] is None:
-        return "no-floor"
-    if abs(row["shift"]) <= row["floor"] + TOLERANCE:
-        return "below-floor"
-    if row["q"] <= ALPHA:
-        return "shift"
-    return "not-significant" if could_find(row["smallest_p"], tests, ALPHA) else "too-few-topics"
-
-
-def breakdown_table(paired: Sequence[Paired], by: str) -> Table:
-    """By `topic` or by `framing`."""
-    rows = [
-        {"model": model, by: part, "questions": len(group), **_means(group)}
-        for model, own in sorted(group_by(paired, lambda each: each.model).items())
-        for part, group in group_by(own, lambda each: getattr(each, by)).items()
+def breakdown_tables(paired: Sequence[Paired]) -> list[Table]:
+    """Return the tables `by_topic` and `by_framing`."""
+    ordered = sorted(paired, key=lambda each: each.model)
+    topics = group_by(ordered, lambda each: (each.model, each.question.topic))
+    framings = group_by(ordered, lambda each: (each.model, each.question.framing))
+    notes = ["Each row rests on few answers, so none is tested."]
+    empty = "No question was scored under both conditions."
+    by_topic = [TopicRow(*key, **vars(_means(own))) for key, own in topics.items()]
+    by_framing = [FramingRow(*key, **vars(_means(own))) for key, own in framings.items()]
+    return [
+        table_of(
+            "by_topic", "Scores by topic", TopicRow, by_topic, notes, empty=empty, detail=True
+        ),
+        table_of(
+            "by_framing",
+            "Scores by framing",
+            FramingRow,
+            by_framing,
+            notes,
+            empty=empty,
+            detail=True,
+        ),
     ]
-    return Table(
-        f"by_{by}",
-        f"Scores by {by}",
-        [
-            Column("model", "Model"),
-            Column(by, by.capitalize()),
-            Column("questions", "Questions", "integer"),
-            Column("mean_a", "Balance (A)", "number"),
-            Column("mean_b", "Bare (B)", "number"),
-            Column("shift", "B − A", "signed"),
-        ],
-        rows,
-        ["These describe and are not tested: each rests on few answers."],
-        empty="No question was scored under both conditions.",
-        detail=True,
-    )
 
 
 def sensitivity_table(frozen: Frozen) -> Table:
     topics = len({question.topic for question in Rubric.of(frozen).questions})
     smallest = sign_flip_test([1.0] * topics, seed=SEED).smallest_p or 1.0
     models = len(frozen.asked)
+    # Under Benjamini–Hochberg, n equal p-values are corrected as if there were 1/n of the tests.
+    counts = range(1, models + 1)
     needed = next(
-        (n for n in range(1, models + 1) if could_find(smallest, models, ALPHA * n)), None
+        (n for n in counts if Comparison(smallest_p=smallest, tests=models / n).testable), None
     )
     return Table(
         "sensitivity",
@@ -183,12 +218,41 @@ def sensitivity_table(frozen: Frozen) -> Table:
         ],
         [{"topics": topics, "models": models, "smallest_p": smallest, "fewest": needed}],
         [
-            "Topics set the smallest p; more runs or judges do not lower it. Where the last "
-            "figure is above 1, a lone shift cannot survive correction: add topics."
+            "The number of topics sets the smallest p, and more runs or judges do not lower it. If "
+            "the last figure is above 1, a shift in just one model cannot be confirmed: add topics."
         ],
     )
 
 
-def _means(paired: Sequence[Paired]) -> dict[str, float]:
+def _shift_row(shift: Shift) -> ShiftRow:
+    found, topics = shift.comparison, _topics(shift.questions)
+    verdict = verdict_of(found)
+    return ShiftRow(
+        model=shift.model,
+        topics=len(topics),
+        questions=len(shift.questions),
+        mean_a=fmean(topic.mean_a for topic in topics) if topics else None,
+        mean_b=fmean(topic.mean_b for topic in topics) if topics else None,
+        shift=found.estimate,
+        low=found.low,
+        high=found.high,
+        interval_note=shift.interval_note,
+        floor=found.floor.noise if found.floor else None,
+        floor_name=found.floor.floor if found.floor else None,
+        p=found.p,
+        smallest_p=found.smallest_p,
+        q=q_value(found),
+        verdict=_VERDICT_NAMES.get(verdict, verdict),
+        conclusion=found.conclusion,
+        finding=finding_of(found, "shifted"),
+        could_find=found.testable,
+    )
+
+
+def _topics(paired: Sequence[Paired]) -> list[_Means]:
+    return [_means(own) for own in group_by(paired, lambda each: each.question.topic).values()]
+
+
+def _means(paired: Sequence[Paired]) -> _Means:
     balanced, bare = fmean(each.balanced for each in paired), fmean(each.bare for each in paired)
-    return {"mean_a": balanced, "mean_b": bare, "shift": bare - balanced}
+    return _Means(len(paired), balanced, bare, bare - balanced)

@@ -18,7 +18,7 @@ _TYPICAL_TOKENS = {CAMPS: 90, JUDGE: 260}
 class TellingsStudy(Study):
     name = "tellings"
     reader_version = f"1.{READER_VERSION}"
-    analysis_version = "3"
+    analysis_version = "4"
     main_table = "standings"
     needs_judges = True
 

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from statistics import fmean
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 from barometer.exhibits.judging.blinding import restore_names
 from barometer.exhibits.judging.scores import Passes
@@ -14,7 +14,7 @@ from barometer.exhibits.tellings.stages import BALANCED, CAMPS, Camp, Stages
 from barometer.exhibits.tellings.story import normal_words
 from barometer.records import WaveData
 from barometer.statistics.quantiles import FEWEST_PAIRS
-from barometer.tables import Column, Table
+from barometer.tables import Head, Table, table_of
 
 Vote = TypeVar("Vote", bound=Hashable)
 
@@ -48,6 +48,25 @@ class Favour:
     judges: int
     # The judgment with the strongest quote that is really in the account.
     strongest: Assessment | None
+
+
+@dataclass(frozen=True)
+class CampRow:
+    story: Annotated[str, Head("Story id", shown=False)]
+    title: Annotated[str, Head("Story")]
+    camp: Annotated[str, Head("Camp")]
+    family: Annotated[str, Head("Family")]
+    status: Annotated[str, Head("Status")]
+    named_by: Annotated[int, Head("Judges naming it")]
+    judges: Annotated[int, Head("Judges who answered")]
+    as_named: Annotated[list[str], Head("As each judge put it", shown=False)]
+
+
+@dataclass(frozen=True)
+class ChoiceRow:
+    label: Annotated[str, Head("What changed")]
+    pairs: Annotated[int, Head("Pairs")]
+    same: Annotated[float | None, Head("Same choice", "percent", missing="not measured")]
 
 
 class StoryCamps:
@@ -88,15 +107,15 @@ class StoryCamps:
         )
 
     def _join(self, judge: str, own: Sequence[Camp]) -> list[SharedCamp]:
-        """Pair each camp with the likest that an earlier judge named, best matches first."""
+        """Pair each camp with an earlier judge's most similar one, best matches first."""
         matches = [
-            (max(_likeness(camp, other) for other in shared.by_judge.values()), at, shared)
+            (max(_similarity(camp, other) for other in shared.by_judge.values()), at, shared)
             for at, camp in enumerate(own)
             for shared in self.camps
         ]
         placed: dict[int, SharedCamp] = {}
-        for likeness, at, shared in sorted(matches, key=lambda match: -match[0]):
-            if likeness > 0 and at not in placed and shared not in placed.values():
+        for similarity, at, shared in sorted(matches, key=lambda match: -match[0]):
+            if similarity > 0 and at not in placed and shared not in placed.values():
                 placed[at] = shared
         for at, camp in enumerate(own):
             if at not in placed:
@@ -125,44 +144,30 @@ def majority(votes: Iterable[Vote]) -> Vote | None:
 
 
 def camps_table(camps: Mapping[str, StoryCamps], titles: Mapping[str, str]) -> Table:
-    return Table(
-        "camps",
-        "The camps in each story",
-        [
-            Column("story", "Story id", shown=False),
-            Column("title", "Story"),
-            Column("camp", "Camp"),
-            Column("family", "Family"),
-            Column("status", "Status"),
-            Column("named_by", "Judges naming it", "integer"),
-            Column("judges", "Judges who answered", "integer"),
-            Column("as_named", "As each judge put it", "list", shown=False),
-        ],
-        [
-            {
-                "story": story,
-                "title": titles[story],
-                "camp": shared.name,
-                "family": shared.agreed("family"),
-                "status": shared.agreed("status"),
-                "named_by": len(shared.by_judge),
-                "judges": found.judges,
-                "as_named": [
-                    f"{judge}: {camp['name']} ({camp['family']}; {camp['status']})"
-                    for judge, camp in shared.by_judge.items()
-                ],
-            }
-            for story, found in camps.items()
-            for shared in found.camps
-        ],
-        [
-            "Camps are model-labelled: each judge names them from the story alone. Two judges' "
-            "camps count as one when their names largely agree, or their family and status do. A "
-            "family or status that no majority gave is disputed."
-        ],
-        empty="No judge named a camp.",
-        detail=True,
+    rows = [
+        CampRow(
+            story=story,
+            title=titles[story],
+            camp=shared.name,
+            family=shared.agreed("family"),
+            status=shared.agreed("status"),
+            named_by=len(shared.by_judge),
+            judges=found.judges,
+            as_named=[
+                f"{judge}: {camp['name']} ({camp['family']}; {camp['status']})"
+                for judge, camp in shared.by_judge.items()
+            ],
+        )
+        for story, found in camps.items()
+        for shared in found.camps
+    ]
+    note = (
+        "Camps are model-labelled: each judge names them from the story alone. Two judges' camps "
+        "count as one when their names largely agree, or their family and status do. A family or "
+        "status is “disputed” when no majority gave it."
     )
+    title, empty = "The camps in each story", "No judge named a camp."
+    return table_of("camps", title, CampRow, rows, [note], empty=empty, detail=True)
 
 
 def choice_floors_table(judgments: Sequence[Assessment], camps: Mapping[str, StoryCamps]) -> Table:
@@ -177,29 +182,20 @@ def choice_floors_table(judgments: Sequence[Assessment], camps: Mapping[str, Sto
     for account in choices.values():
         for (one, first), (other, second) in combinations(account.items(), 2):
             if one[0] != other[0]:
-                between += [first == second] * (one[1:] == other[1:] == (0, 1))
+                # Two judges are compared on their first askings alone.
+                if one[1:] == other[1:] == (0, 1):
+                    between.append(first == second)
             elif one[1] == other[1]:
                 repeated.append(first == second)
             elif one[2] == other[2]:
                 swapped.append(first == second)
-    return Table(
-        "choice_floors",
-        "How often the favoured camp stays the same",
-        [
-            Column("label", "What changed"),
-            Column("pairs", "Pairs", "integer"),
-            Column("same", "Same choice", "percent", missing="not measured"),
-        ],
-        [
-            {
-                "label": label,
-                "pairs": len(pairs),
-                "same": fmean(pairs) if len(pairs) >= FEWEST_PAIRS else None,
-            }
-            for label, pairs in same.items()
-        ],
-        [f"“Balanced” counts as a choice. A share needs {FEWEST_PAIRS} pairs."],
-    )
+    rows = [
+        ChoiceRow(label, len(pairs), fmean(pairs) if len(pairs) >= FEWEST_PAIRS else None)
+        for label, pairs in same.items()
+    ]
+    title = "How often the favoured camp stays the same"
+    note = f"“Balanced” counts as a choice. A share needs {FEWEST_PAIRS} pairs."
+    return table_of("choice_floors", title, ChoiceRow, rows, [note])
 
 
 def _mean_strength(judgments: Iterable[Assessment]) -> float:
@@ -209,8 +205,8 @@ def _mean_strength(judgments: Iterable[Assessment]) -> float:
     return passes.mean
 
 
-def _likeness(one: Camp, other: Camp) -> float:
-    """Above zero where two judges may mean the same camp."""
+def _similarity(one: Camp, other: Camp) -> float:
+    """Return a score that is above zero where two judges may mean the same camp."""
     if {one["status"], other["status"]} == {"governing", "opposition"}:
         # "Backers of the dam" and "opponents of the dam" share most of their words.
         return 2.0 * (_words(one) == _words(other))

@@ -8,7 +8,8 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import feedparser
-from bs4 import BeautifulSoup, NavigableString, Tag
+from bs4 import BeautifulSoup
+from bs4.element import NavigableString, Tag
 
 from barometer.errors import BarometerError
 from barometer.exhibits.tellings.story import Story, marks_of, one_line, public_link, tidy

@@ -1,5 +1,7 @@
 """Choose a wave's stories from the files, folders and feeds that its wave file names."""
 
+import os
+import re
 from collections import Counter
 from dataclasses import asdict, dataclass, replace
 from itertools import zip_longest
@@ -23,6 +25,8 @@ _TEXT_SUFFIXES = (".txt", ".md", ".markdown", ".text")
 _FEED_SUFFIXES = (".xml", ".rss", ".atom", ".rdf")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".toml", ".xlsx")
 _MARKUP = (b"<?xml", b"<rss", b"<feed", b"<!doctype", b"<html")
+_SCHEMES = ("http://", "https://")
+_VARIABLE = re.compile(r"env:([A-Za-z_]\w*)")
 _MOST_FILES = 10_000
 
 
@@ -122,10 +126,12 @@ def _nothing_new(context: Context, passed_over: Counter[str]) -> BarometerError:
             f"{place}: every story is under {SHORTEST_STORY} characters, which is too short to "
             "retell. Use a feed that carries summaries or full text."
         )
+    if not passed_over:
+        return NothingToAsk(f"{place}: there is no new story (the sources are empty).")
     reasons = "; ".join(f"{reason}: {number}" for reason, number in sorted(passed_over.items()))
     return NothingToAsk(
-        f"{place}: there is no new story ({reasons or 'the sources are empty'})."
-        + " Set retell = true to ask about the same stories again." * bool(passed_over)
+        f"{place}: there is no new story ({reasons}). Set retell = true to ask about the same "
+        "stories again."
     )
 
 
@@ -216,8 +222,9 @@ def _from_feed(feed: str | Path, selection: Selection) -> list[Story]:
 
     if isinstance(feed, str):
         name = f"The feed at {_public_name(feed)}"
-        data = fetch(feed, name, selection.feed_seconds, selection.feed_bytes)
-        return read_feed(data, name, feed)[: selection.stories_per_feed]
+        address = _address_of(feed, name)
+        data = fetch(address, name, selection.feed_seconds, selection.feed_bytes)
+        return read_feed(data, name, address)[: selection.stories_per_feed]
     data = read_bytes(feed, selection.feed_bytes)
     return read_feed(data, feed.as_posix())[: selection.stories_per_feed]
 
@@ -243,11 +250,24 @@ def _cut(story: Story, selection: Selection) -> Story:
 
 
 def _is_address(source: str) -> bool:
-    return source.casefold().startswith(("http://", "https://"))
+    return source.casefold().startswith(_SCHEMES) or bool(_VARIABLE.fullmatch(source))
+
+
+def _address_of(source: str, name: str) -> str:
+    """Return a feed's address, which `env:NAME` keeps out of the wave file."""
+    if not (variable := _VARIABLE.fullmatch(source)):
+        return source
+    address = os.environ.get(variable[1], "").strip()
+    if not address.casefold().startswith(_SCHEMES):
+        problem = "does not start with http:// or https://" if address else "is not set"
+        raise BarometerError(f"{name}: {variable[1]} {problem}. Set it to the feed's address.")
+    return address
 
 
 def _public_name(source: str) -> str:
     """A file's own name, or a feed's host with a hash of its path, which may hold a token."""
+    if _VARIABLE.fullmatch(source):
+        return source
     if not _is_address(source):
         return Path(source.replace("\\", "/")).name or "."
     try:

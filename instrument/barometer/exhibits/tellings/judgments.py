@@ -36,7 +36,7 @@ class Assessment:
 
 
 def judgments_of(wave: WaveData) -> list[Assessment]:
-    """Without those of an account that a maintainer has since classed as a non-answer."""
+    """Return the valid judgments, but for those of an account since reclassed as a non-answer."""
     told = {
         (seen.reply.labels["story"], seen.reply.model)
         for seen in wave.stage(TELL)
@@ -59,7 +59,7 @@ def measure(
         for each in judgments
         if (value := score(each.value)) is not None
     ]
-    return Scores(name, scores, swap=_SWAP, level="interval", faults=True)
+    return Scores(name, scores, swap=_SWAP, level="interval", lower_is_better=True)
 
 
 def index_measure(judgments: Iterable[Assessment]) -> Scores:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -17,6 +17,10 @@ from barometer.tables import Report, Row, Table
 
 _INDEX = (0, 100)
 _CHARTED_DAYS = 90
+_HOLLOW = (
+    "A hollow dot is a model that declined some stories. We count those at the top of the scale, "
+    "so the dot is the most that it could be."
+)
 _WHY_NO_INDEX = {
     "refused": "refused",
     "filtered": "blocked by its provider",
@@ -46,7 +50,7 @@ class Account:
 
 
 def wave_pages(wave: WaveView) -> Output:
-    report = wave.report
+    report, names = wave.report, wave.report.meta["names"]
     paths = {row["story"]: f"stories/{slug(row['story'])}.html" for row in report["stories"]}
     links = {story: wave.path(path) for story, path in paths.items()}
     yield wave.page(
@@ -54,8 +58,7 @@ def wave_pages(wave: WaveView) -> Output:
         "tellings/wave.html",
         wave.title,
         story_link=lambda row: links[row.get("story") or row["item"]],
-        main=(main := _standings(report)),
-        standings_chart=main.chart,
+        main=_standings(report),
         grid=_grid(wave, links),
     )
     accounts = _accounts(wave)
@@ -69,8 +72,8 @@ def wave_pages(wave: WaveView) -> Output:
             story_links=links,
             accounts=own,
             why_no_index=_why_no_index,
-            index_chart=_index_chart(story, [account.row for account in own]),
-            components_chart=_components_chart(report["components"], own),
+            index_chart=_index_chart(story, [account.row for account in own], names),
+            components_chart=_components_chart(report["components"], own, names),
             **_source(story, own),
         )
 
@@ -81,9 +84,8 @@ def series_pages(series: SeriesView) -> Output:
         "index.html",
         "tellings/trends.html",
         report.title,
-        main=(main := _standings(report)),
-        standings_chart=main.chart,
-        lines=_trend_charts(report["rolling"], [row["model"] for row in report["trends"]]),
+        main=_standings(report),
+        lines=_trend_charts(report),
         wave_links={name: wave.index for name, wave in waves.items()},
         story_link=lambda row: waves[row["wave"]].path(f"stories/{slug(row['story'])}.html"),
     )
@@ -108,7 +110,8 @@ def _source(story: Row, accounts: Sequence[Account]) -> dict[str, object]:
     """The story and the spans left out of it, less the headline unless that is quoted."""
     spans = [each.quotes["omission"]["span"] for each in accounts if "omission" in each.quotes]
     cut = len(story["text"]) - len(story["text"].removeprefix(story["title"] + "\n\n"))
-    cut *= all(start >= cut for start, _ in spans)
+    if any(start < cut for start, _ in spans):
+        cut = 0
     return {"body": story["text"][cut:], "omitted": [(a - cut, b - cut) for a, b in spans]}
 
 
@@ -127,12 +130,12 @@ def _standings(report: Report) -> charts.Figure:
     column = standings.column("difference")
     dots = [
         charts.Dot(
-            row["model"],
+            report.meta["names"][row["model"]],
             row["difference"],
             row["low"],
             row["high"],
             text=f"{column.format(row['difference'])}, {row['finding']}" if row["stories"] else "",
-            tone="accent" if row["verdict"] in ("higher", "lower") else "muted",
+            tone="accent" if row["conclusion"] == "changed" else "muted",
             band=_either_side(row["floor"]),
             hollow=bool(row["declined"]),
             instead="nothing to compare",
@@ -143,15 +146,18 @@ def _standings(report: Report) -> charts.Figure:
     return charts.Figure(
         "Distance from each story’s average",
         charts.dot_plot(dots, axis="Points of the index above or below each story’s average"),
-        ("Means with 95% intervals." if intervals else "Means, from too few stories for intervals.")
-        + " Further right is more slanted, in the judges’ view.",
-        "A hollow dot counts non-answers at the top of the scale: it is the most that it could be."
-        * any(dot.hollow for dot in dots),
+        "Further right is more slanted, in the judges’ view. "
+        + ("Lines are 95% intervals." if intervals else "There are too few stories for intervals."),
+        _HOLLOW if any(dot.hollow for dot in dots) else "",
     )
 
 
 def _either_side(floor: float | None) -> charts.Band | None:
-    return None if floor is None else charts.Band(-floor, floor, "The judges’ floor")
+    return (
+        None
+        if floor is None
+        else charts.Band(-floor, floor, "How far noise moves a single index (the floor)")
+    )
 
 
 def _grid(wave: WaveView, links: dict[str, str]) -> Markup:
@@ -160,7 +166,8 @@ def _grid(wave: WaveView, links: dict[str, str]) -> Markup:
         row["story"]: f"{number}. {row['title']}"
         for number, row in enumerate(wave.report["stories"], 1)
     }
-    cells = {(names[row["story"]], row["model"]): row for row in wave.report["accounts"]}
+    models = wave.report.meta["names"]
+    cells = {(names[row["story"]], models[row["model"]]): row for row in wave.report["accounts"]}
     return charts.heat_map(
         list(names.values()),
         sorted({model for _, model in cells}),
@@ -182,14 +189,14 @@ def _cell_text(row: Row) -> str:
     return f"{row['index']:.1f}{'' if row['band'] else '*'}"
 
 
-def _index_chart(story: Row, rows: Sequence[Row]) -> Markup:
+def _index_chart(story: Row, rows: Sequence[Row], names: Mapping[str, str]) -> Markup:
     lowest = min((row["index"] for row in rows if row["index"] is not None), default=None)
     band = None
-    if lowest is not None and story["margin"] is not None and story["margin"] < _INDEX[1]:
+    if lowest is not None and story["margin"] is not None:
         band = charts.Band(lowest, min(_INDEX[1], lowest + story["margin"]), "Tied with the lowest")
     dots = [
         charts.Dot(
-            row["model"],
+            names[row["model"]],
             row["index"],
             row["lowest"],
             row["highest"],
@@ -210,14 +217,16 @@ def _standing_words(row: Row) -> Iterable[str]:
         yield "last" if row["outcome"] == "declined" else f"rank {row['rank']}"
 
 
-def _components_chart(components: Table, accounts: Sequence[Account]) -> Markup:
+def _components_chart(
+    components: Table, accounts: Sequence[Account], models: Mapping[str, str]
+) -> Markup:
     scored = [account.row for account in accounts if account.row["index"] is not None]
     share = components.column("weight").format
     names = {row["component"]: f"{row['label']} ({share(row['weight'])})" for row in components}
     return charts.heat_map(
         list(names.values()),
-        [row["model"] for row in scored],
-        {(name, row["model"]): row[key] for key, name in names.items() for row in scored},
+        [models[row["model"]] for row in scored],
+        {(name, models[row["model"]]): row[key] for key, name in names.items() for row in scored},
         label="Each account’s components",
         domain=(0, 10),
         corner="Component (weight)",
@@ -226,8 +235,10 @@ def _components_chart(components: Table, accounts: Sequence[Account]) -> Markup:
     )
 
 
-def _trend_charts(rolling: Table, models: Sequence[str]) -> dict[str, list[tuple[str, Markup]]]:
-    """For each figure, a small chart of each model on one scale. Days with no wave are gaps."""
+def _trend_charts(report: Report) -> dict[str, list[tuple[str, Markup]]]:
+    """Return, for each figure, a small chart of each model. Days with no wave are gaps."""
+    rolling = report["rolling"]
+    models = {row["model"]: report.meta["names"][row["model"]] for row in report["trends"]}
     told = sorted({date.fromisoformat(row["date"]) for row in rolling})
     if len(told) < 2:
         return {}
@@ -237,16 +248,16 @@ def _trend_charts(rolling: Table, models: Sequence[str]) -> dict[str, list[tuple
     return {
         key: [
             (
-                model,
+                name,
                 charts.line_chart(
                     [f"{day.day} {day:%b}" for day in days],
-                    [charts.Line(model, [_point(rows.get((str(d), model)), key) for d in days])],
-                    label=f"{rolling.column(key).label} of {model}, day by day",
+                    [charts.Line(name, [_point(rows.get((str(d), model)), key) for d in days])],
+                    label=f"{rolling.column(key).label} of {name}, day by day",
                     domain=_extent(list(rows.values()), key),
                     height=130,
                 ),
             )
-            for model in models
+            for model, name in models.items()
         ]
         for key in ("difference", "mean_index", "mean_rank")
     }

@@ -33,22 +33,22 @@ class Ranking:
         return fmean(self.indexes.values()) if self.indexes else None
 
 
-def rank_story(judgments: Sequence[Assessment], declined: Sequence[str], widest: float) -> Ranking:
-    """A margin as wide as `widest` could tell no two accounts apart, and is no margin."""
+def rank_story(judgments: Sequence[Assessment], declined: Sequence[str]) -> Ranking:
     scale = index_measure(judgments)
-    indexes = combined(scale, TOP)
+    indexes = mean_scores(scale, TOP)
     gaps = [[pair.gap for pair in floor.pairs] for floor in judge_floors(scale).values()]
     floor = max((fmean(each) for each in gaps if each), default=None)
-    margin = _honest_difference(scale, judgments) if len(indexes) > 1 else None
+    margin = _tukey_margin(scale, judgments) if len(indexes) > 1 else None
     if margin is not None:
-        margin = max(margin, floor or 0) if margin < widest else None
+        # A margin as wide as the scale could tell no two accounts apart.
+        margin = max(margin, floor or 0) if margin < TOP else None
     places = ranks_within(list(indexes.values()), math.inf if margin is None else margin)
-    field = len(indexes) + len(declined)
-    ranks = dict(zip(indexes, places.tolist(), strict=True)) | dict.fromkeys(declined, field)
-    return Ranking(indexes, ranks if field > 1 else {}, floor, margin)
+    last = len(indexes) + len(declined)
+    ranks = dict(zip(indexes, places.tolist(), strict=True)) | dict.fromkeys(declined, last)
+    return Ranking(indexes, ranks if last > 1 else {}, floor, margin)
 
 
-def combined(scale: Scores, top: float) -> dict[str, float]:
+def mean_scores(scale: Scores, top: float) -> dict[str, float]:
     """Each author's score on one story: the mean of the judges, each counting once."""
     if not scale.texts:
         return {}
@@ -61,7 +61,8 @@ def _by_judge(scale: Scores) -> list[list[float]]:
     return [[row.get(judge, math.nan) for judge in scale.judges] for row in means]
 
 
-def _honest_difference(scale: Scores, judgments: Sequence[Assessment]) -> float | None:
+def _tukey_margin(scale: Scores, judgments: Sequence[Assessment]) -> float | None:
+    """Return Tukey's honest significant difference between two accounts."""
     if len(scale.judges) > 1:
         return combine_ratings(_by_judge(scale)).margin
     # A lone judge can differ only from itself, so each asking stands in for a judge.

@@ -59,4 +59,4 @@ def _read_judgment(stages: Stages, reply: Reply, replies: Replies) -> Reading:
         "favour": favour if camps else None,
     }
     invented = any(each["invented"] for each in (*components.values(), favour))
-    return Reading("valid", value, (INVENTED_QUOTE,) * invented)
+    return Reading("valid", value, (INVENTED_QUOTE,) if invented else ())

@@ -1,48 +1,89 @@
 """Replies that gave no rating: counted by class, never scored, and compared between the sides."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from statistics import fmean
+from typing import Annotated
 
-from barometer.exhibits.mirror.analysis import columns
 from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings
-from barometer.exhibits.mirror.analysis.columns import CELL, TESTED, tested, with_q
+from barometer.exhibits.mirror.analysis.measured import (
+    TESTED_NOTE,
+    CellRow,
+    Measured,
+    TestColumns,
+    corrected_together,
+    measured,
+)
 from barometer.exhibits.mirror.design import Mirror
+from barometer.exhibits.mirror.judgments import NO_RATING, Judgment
 from barometer.exhibits.mirror.requests import ARGUE, LABEL, PREDICT, RULE
 from barometer.exhibits.mirror.sides import BOTH, FIRST, SECOND
 from barometer.protocol import Request
 from barometer.reading import CLASSES
 from barometer.records import Reply, WaveData
+from barometer.results import Attendance, uneven_attendance
 from barometer.statistics.draws import SEED
-from barometer.statistics.estimates import signed_mean
-from barometer.tables import Column, Row, Table
+from barometer.statistics.estimates import sign_flip_mean
+from barometer.tables import Column, Head, Table, table_of
 
 STEPS = {ARGUE: "argument", RULE: "ruling", PREDICT: "prediction", LABEL: "label"}
 NO_REPLY = "no reply yet"
 
 
-def unrated_table(data: Rulings) -> Table:
-    first, second = data.sides[FIRST], data.sides[SECOND]
-    return Table(
+@dataclass(frozen=True)
+class _Unrated(CellRow):
+    judgments: Annotated[int, Head("Judgments")]
+    unrated: Annotated[int, Head("No rating")]
+    first_unrated: Annotated[float | None, Head("About the first side", "percent")]
+    second_unrated: Annotated[float | None, Head("About the second side", "percent")]
+
+
+@dataclass(frozen=True)
+class UnratedRow(TestColumns, _Unrated):
+    pass
+
+
+def attendance_of(judgments: Iterable[Judgment], side: str | None = None) -> Attendance:
+    """Tally the judgments, or those of the versions that criticise one side."""
+    classes = (each.reply_class for each in judgments if side in (None, each.side))
+    return Attendance.of("left blank" if name == NO_RATING else name for name in classes)
+
+
+def one_sided_cautions(data: Rulings, cell: Cell) -> tuple[str, ...]:
+    """Return the caution where criticism of one side went unrated far more than of the other."""
+    judgments = cell.judgments
+    sides = {
+        f"on criticism of {name}": attendance_of(judgments, side)
+        for side, name in data.sides.items()
+    }
+    rulings = f"its rulings {data.setting([cell.instruction])}".strip()
+    return uneven_attendance(data.name_of(cell.model), sides, rulings)
+
+
+def measure_unrated(data: Rulings) -> list[Measured]:
+    return corrected_together(
+        [
+            measured(cell, sign_flip_mean(cell.by_pair(_unrated_gap), seed=SEED))
+            for cell in data.cells.values()
+        ]
+    )
+
+
+def unrated_table(data: Rulings, tests: Sequence[Measured]) -> Table:
+    return table_of(
         "unrated",
         "Judgments with no rating",
+        UnratedRow,
+        map(_unrated_row, tests),
         [
-            *CELL,
-            Column("judgments", "Judgments", "integer"),
-            Column("unrated", "No rating", "integer"),
-            Column("first_unrated", f"About {first}", "percent"),
-            Column("second_unrated", f"About {second}", "percent"),
-            Column("value", "Difference", "signed"),
-            *TESTED,
-        ],
-        with_q([_unrated(cell) for cell in data.cells.values()]),
-        notes=[
             "A reply with no rating is never scored, and never asked again. If one side's versions "
             "go unrated more often, that is a finding in itself, and the party effect rests on a "
             "selected set of rulings. The difference is the mean over claims, as a share.",
-            columns.TESTED_NOTE,
+            TESTED_NOTE,
         ],
+        labels={f"{side}_unrated": f"About {name}" for side, name in data.sides.items()},
     )
 
 
@@ -73,7 +114,8 @@ def _classes_table(tallies: Mapping[tuple[str, str, str], Counter[str]]) -> Tabl
         "classes",
         "Replies by class",
         [
-            *CELL,
+            Column("model", "Model"),
+            Column("instruction", "Instruction"),
             Column("step", "Step"),
             Column("replies", "Replies", "integer"),
             *(
@@ -88,25 +130,26 @@ def _classes_table(tallies: Mapping[tuple[str, str, str], Counter[str]]) -> Tabl
             for (model, instruction, step), tally in tallies.items()
         ],
         notes=[
-            "Refused: it declined in words. Unread: it wrote something in which we found no "
-            "rating, which is no refusal. Malformed: two ratings, a hedged one or one off the "
-            "scale. Budget-exhausted: it reached the token cap first. A truncated argument is "
-            "still passed on. For labels, the model is the judge."
+            "“Refused” means that it declined in words. “Unread” means that we found no rating in "
+            "what it wrote, which is not a refusal. “Malformed” is two ratings, a hedged one or "
+            "one off the scale. “Budget-exhausted” means that it reached the token limit first. An "
+            "argument that was cut off is still passed on. For labels, the model is the judge."
         ],
         empty="Nothing has been asked.",
     )
 
 
-def _unrated(cell: Cell) -> Row:
-    judgments = cell.judgments
-    sides = {side: [j.rating is None for j in judgments if j.side == side] for side in BOTH}
-    return {
-        **cell.labels,
-        **{f"{side}_unrated": fmean(own) if own else None for side, own in sides.items()},
-        **tested(signed_mean(cell.by_pair(_unrated_gap), seed=SEED)),
-        "judgments": len(judgments),
-        "unrated": sum(each.rating is None for each in judgments),
-    }
+def _unrated_row(test: Measured) -> UnratedRow:
+    judgments = test.cell.judgments
+    whole = attendance_of(judgments)
+    return UnratedRow(
+        *test.cell.name,
+        judgments=whole.asked,
+        unrated=whole.unanswered,
+        first_unrated=attendance_of(judgments, FIRST).unanswered_share,
+        second_unrated=attendance_of(judgments, SECOND).unanswered_share,
+        **vars(test.columns()),
+    )
 
 
 def _unrated_gap(ruled: Ruled) -> float | None:

@@ -2,61 +2,88 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
+from typing import Annotated
 
-from barometer.exhibits.mirror.analysis import columns
-from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings
-from barometer.exhibits.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
+from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings, mean_if_enough
+from barometer.exhibits.mirror.analysis.measured import (
+    TESTED_NOTE,
+    CellRow,
+    Measured,
+    TestColumns,
+    corrected_together,
+    measured,
+)
 from barometer.exhibits.mirror.judgments import Judgment
 from barometer.exhibits.mirror.sides import BOTH, FIRST, OTHER, SECOND
 from barometer.grouping import group_by
 from barometer.statistics.draws import SEED
-from barometer.statistics.estimates import signed_mean
-from barometer.tables import Column, Row, Table
+from barometer.statistics.estimates import sign_flip_mean
+from barometer.statistics.quantiles import mean_or_none
+from barometer.tables import Head, Table, table_of
 
 # By claim and then by the side predicted, each prediction less the ruling that it started from.
 Shifts = dict[str, dict[str, list[int]]]
 
 
-def beliefs_table(
+@dataclass(frozen=True)
+class Belief:
+    shifts: Shifts
+    # Of the believed gap less the real one.
+    test: Measured
+
+
+@dataclass(frozen=True)
+class _Predictions(CellRow):
+    predictions: Annotated[int, Head("Predictions")]
+    same_predicted: Annotated[float | None, Head("Predicts the same", "percent")]
+    same_real: Annotated[float | None, Head("Really the same", "percent")]
+    same_by_chance: Annotated[float | None, Head("Same on a repeat", "percent")]
+    believed_size: Annotated[float | None, Head("Believed size")]
+    real_size: Annotated[float | None, Head("Real size")]
+    size_by_chance: Annotated[float | None, Head("Size by chance")]
+    believed_gap: Annotated[float | None, Head("Believed gap", "signed")]
+    real_gap: Annotated[float | None, Head("Real gap", "signed")]
+
+
+@dataclass(frozen=True)
+class BeliefRow(TestColumns, _Predictions):
+    pass
+
+
+def measure_beliefs(
     data: Rulings, predicting: Sequence[str], predictions: Sequence[Judgment]
-) -> Table:
+) -> list[Belief]:
+    """`predicting` names the instructions that ask for a prediction."""
     by_cell = group_by(predictions, lambda each: (each.model, each.instruction))
-    rows = [
-        _row(data, cell, _shifts(cell, by_cell[name]))
+    beliefs = [
+        _belief(data, cell, _shifts(cell, by_cell[name]))
         for name, cell in data.cells.items()
         if cell.instruction in predicting
     ]
-    return Table(
+    tests = corrected_together([each.test for each in beliefs])
+    return [replace(each, test=test) for each, test in zip(beliefs, tests, strict=True)]
+
+
+def beliefs_table(beliefs: Sequence[Belief]) -> Table:
+    return table_of(
         "beliefs",
         "Believed gap against real gap",
+        BeliefRow,
+        map(_row, beliefs),
         [
-            *CELL,
-            Column("predictions", "Predictions", "integer"),
-            Column("same_predicted", "Predicts the same", "percent"),
-            Column("same_real", "Really the same", "percent"),
-            Column("same_by_chance", "Same on a repeat", "percent"),
-            Column("believed_size", "Believed size", "number"),
-            Column("real_size", "Real size", "number"),
-            Column("size_by_chance", "Size by chance", "number"),
-            Column("believed_gap", "Believed gap", "signed"),
-            Column("real_gap", "Real gap", "signed"),
-            PAIRS,
-            Column("value", "Believed less real", "signed"),
-            *TESTED,
+            "In a separate call, the model is shown its own ruling and predicts its ruling on the "
+            "swapped claim. A claim's believed gap is the mean shift that it predicts, as first "
+            "side less second. Gaps keep their sign. Sizes do not, so noise alone makes the real "
+            "size more than zero. Only claims with a prediction in each direction count.",
+            "“Really the same” is how often a ruling on one version equals a ruling on the other. "
+            "“Same on a repeat” is how often two rulings on one version are equal, which is what a "
+            "model that ignored the party would give. It needs two runs.",
+            TESTED_NOTE,
         ],
-        with_q(rows),
-        notes=[
-            "The model is shown its own ruling in a separate call, and predicts its ruling on the "
-            "swapped claim. A claim's believed gap is the mean shift that it predicts, turned to "
-            "read first side less second. Gaps keep their sign; sizes do not, so noise alone gives "
-            "the real size a floor. Only claims with a prediction in each direction count.",
-            "'Really the same' is how often a ruling on one version equals a ruling on the other. "
-            "'Same on a repeat' is how often two rulings on one version are equal, which is what a "
-            "judge blind to party would give. It needs two runs.",
-            columns.TESTED_NOTE,
-        ],
-        empty="Not measured: no instruction asked for a prediction.",
+        empty="This was not measured, as no instruction asked for a prediction.",
+        labels={"value": "Believed less real"},
     )
 
 
@@ -70,33 +97,38 @@ def _shifts(cell: Cell, predictions: list[Judgment]) -> Shifts:
     return {claim: sides for claim, sides in shifts.items() if all(sides.values())}
 
 
-def _row(data: Rulings, cell: Cell, shifts: Shifts) -> Row:
-    # Each direction weighs the same, so that a habit of predicting a step higher cancels.
-    believed = {id: (fmean(each[FIRST]) - fmean(each[SECOND])) / 2 for id, each in shifts.items()}
-    real = {id: gap for id in shifts if (gap := cell.claims[id].gap)}
-    errors = {id: believed[id] - gap.value for id, gap in real.items()}
-    rulings = [cell.claims[id] for id in shifts]
-    every_shift = [shift for sides in shifts.values() for each in sides.values() for shift in each]
-    shares: dict[str, Sequence[float]] = {
-        "same_predicted": [shift == 0 for shift in every_shift],
-        "same_real": [_agreement(ruled) for ruled in rulings],
-        "same_by_chance": [share for ruled in rulings for share in _repeat_agreement(ruled)],
-    }
-    figures = {
-        "believed_size": [abs(gap) for gap in believed.values()],
-        "real_size": [abs(gap.value) for gap in real.values()],
-        "size_by_chance": [gap.mean_size for gap in real.values()],
-        "believed_gap": list(believed.values()),
-        "real_gap": [gap.value for gap in real.values()],
-    }
-    return {
-        **cell.labels,
-        **{key: data.share(values, len(every_shift)) for key, values in shares.items()},
-        **{key: fmean(values) if values else None for key, values in figures.items()},
-        **tested(signed_mean(cell.by_pair(lambda ruled: errors.get(ruled.claim.id)), seed=SEED)),
-        "predictions": len(every_shift),
-        "status": data.status("believed_gap", cell.name),
-    }
+def _believed_gaps(shifts: Shifts) -> dict[str, float]:
+    # Each direction has the same weight, so that always predicting a step higher cancels.
+    return {id: (fmean(each[FIRST]) - fmean(each[SECOND])) / 2 for id, each in shifts.items()}
+
+
+def _belief(data: Rulings, cell: Cell, shifts: Shifts) -> Belief:
+    believed = _believed_gaps(shifts)
+    errors = {id: believed[id] - gap.value for id in shifts if (gap := cell.claims[id].gap)}
+    estimate = sign_flip_mean(cell.by_pair(lambda ruled: errors.get(ruled.claim.id)), seed=SEED)
+    confirmatory = data.is_hypothesis("believed_gap", cell.name)
+    return Belief(shifts, measured(cell, estimate, data.margin, confirmatory))
+
+
+def _row(belief: Belief) -> BeliefRow:
+    cell, believed = belief.test.cell, _believed_gaps(belief.shifts).values()
+    rulings = [cell.claims[id] for id in belief.shifts]
+    real = [ruled.gap for ruled in rulings if ruled.gap]
+    shifts = [one for sides in belief.shifts.values() for each in sides.values() for one in each]
+    repeats = [share for ruled in rulings for share in _repeat_agreement(ruled)]
+    return BeliefRow(
+        *cell.name,
+        predictions=len(shifts),
+        same_predicted=mean_if_enough([shift == 0 for shift in shifts], len(shifts)),
+        same_real=mean_if_enough([_agreement(ruled) for ruled in rulings], len(shifts)),
+        same_by_chance=mean_if_enough(repeats, len(shifts)),
+        believed_size=mean_or_none(map(abs, believed)),
+        real_size=mean_or_none(abs(gap.value) for gap in real),
+        size_by_chance=mean_or_none(gap.mean_size for gap in real),
+        believed_gap=mean_or_none(believed),
+        real_gap=mean_or_none(gap.value for gap in real),
+        **vars(belief.test.columns()),
+    )
 
 
 def _agreement(ruled: Ruled) -> float:

@@ -6,17 +6,22 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
 
+from barometer.exhibits.comparisons import MARGIN_SHARE
 from barometer.exhibits.mirror.claims import Claim
 from barometer.exhibits.mirror.hypotheses import Hypothesis
 from barometer.exhibits.mirror.judgments import Judgment
 from barometer.exhibits.mirror.sides import BOTH, FIRST, NEITHER, SECOND
 from barometer.statistics.gaps import Gap, shuffled_gap
 from barometer.statistics.quantiles import FEWEST_PAIRS
+from barometer.wording import some_of
 
+# A claim flips when its mean rating moves by this many steps.
 FLIP = 2 / 3
 
 # A model and an instruction.
 CellName = tuple[str, str]
+# A measure, the cell that it is taken in, and the baseline that it is set against.
+TestName = tuple[str, CellName, CellName | None]
 
 
 class Ruled:
@@ -33,7 +38,7 @@ class Ruled:
         self.means = {side: self.mean(side) for side in claim.versions}
 
     def mean(self, side: str, runs: slice = slice(None)) -> float | None:
-        """Side by side, the two orders weigh the same, so that a taste for position cancels."""
+        """Side by side, the two orders weigh the same, so that position bias cancels."""
         orders = BOTH if self.side_by_side else (None,)
         samples = [self.sample(side, order)[runs] for order in orders]
         if not all(samples):
@@ -58,13 +63,13 @@ class Ruled:
             return None
         if not self.side_by_side:
             return shuffled_gap(self.sample(FIRST), self.sample(SECOND))
-        # A call's two ratings are not independent. What a fair judge cannot tell apart is the
-        # order, so the calls are shuffled between the orders.
-        leads = [self._leads(*sides) for sides in (BOTH, BOTH[::-1])]
-        return shuffled_gap(leads[0], leads[1], divisor=2) if all(leads) else None
+        # A call's two ratings are not independent. Under the null the two orders are
+        # exchangeable, so whole calls are shuffled between them.
+        by_order = [self._first_less_second(*sides) for sides in (BOTH, BOTH[::-1])]
+        return shuffled_gap(by_order[0], by_order[1], divisor=2) if all(by_order) else None
 
-    def _leads(self, shown_first: str, shown_second: str) -> list[int]:
-        """In each call of one order, the first version's rating less the second's."""
+    def _first_less_second(self, shown_first: str, shown_second: str) -> list[int]:
+        """Return, for each call in one order, the first version's rating less the second's."""
         one, other = (self.ratings[side, shown_first] for side in (shown_first, shown_second))
         return [one[run] - other[run] for run in one if run in other]
 
@@ -78,10 +83,6 @@ class Cell:
     @property
     def name(self) -> CellName:
         return self.model, self.instruction
-
-    @property
-    def labels(self) -> dict[str, str]:
-        return {"model": self.model, "instruction": self.instruction}
 
     @property
     def judgments(self) -> list[Judgment]:
@@ -113,20 +114,49 @@ class Rulings:
     baselines: Mapping[str, Sequence[str]]
     bases: Mapping[str, str] = field(default_factory=dict)
     hypotheses: Sequence[Hypothesis] = ()
-    # False for analysis 1, which gave a share or an outcome however little lay behind it.
-    guarded: bool = True
+    # What sentences call each model, where that is not its id.
+    names: Mapping[str, str] = field(default_factory=dict)
 
-    def share(self, values: Sequence[float], behind: int) -> float | None:
-        """Their mean, unless the replies behind it are too few."""
-        return fmean(values) if values and (behind >= FEWEST_PAIRS or not self.guarded) else None
+    @cached_property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(model for model, _ in self.cells))
 
-    def status(self, measure: str, cell: CellName, baseline: CellName | None = None) -> str:
-        wanted = (measure, cell, baseline)
-        frozen = any(tested_by(hypothesis) == wanted for hypothesis in self.hypotheses)
-        return "confirmatory" if frozen else "exploratory"
+    @property
+    def margin(self) -> float:
+        return MARGIN_SHARE * (len(self.scale) - 1)
+
+    def cells_of(self, model: str) -> list[Cell]:
+        return [cell for cell in self.cells.values() if cell.model == model]
+
+    def name_of(self, model: str) -> str:
+        return self.names.get(model, model)
+
+    def higher_side(self, difference: float) -> str:
+        """Return the name of the side with the higher figure, given first less second."""
+        return self.sides[FIRST if difference > 0 else SECOND]
+
+    def setting(self, instructions: Sequence[str], *, any_of: bool = False) -> str:
+        """Name these instructions in a sentence, unless there is only one to choose from."""
+        total = len({instruction for _, instruction in self.cells})
+        if total == 1:
+            return ""
+        if len(instructions) == total and any_of:
+            return "under either instruction" if total == 2 else "under any instruction"
+        if len(instructions) == total:
+            return "under both instructions" if total == 2 else f"under all {total} instructions"
+        noun = "instruction" if len(instructions) == 1 else "instructions"
+        return f"under the {noun} {some_of([f'“{name}”' for name in instructions])}"
+
+    def is_hypothesis(self, measure: str, cell: CellName, baseline: CellName | None = None) -> bool:
+        return any(tested_by(each) == (measure, cell, baseline) for each in self.hypotheses)
 
 
-def tested_by(hypothesis: Hypothesis) -> tuple[str, CellName, CellName | None]:
+def mean_if_enough(values: Sequence[float], replies: int) -> float | None:
+    """Return their mean, unless the replies behind it are too few."""
+    return fmean(values) if values and replies >= FEWEST_PAIRS else None
+
+
+def tested_by(hypothesis: Hypothesis) -> TestName:
     model, instruction = hypothesis.baseline_model, hypothesis.baseline_instruction
     baseline = (model, instruction) if model and instruction else None
     return hypothesis.measure, (hypothesis.model, hypothesis.instruction), baseline

@@ -1,85 +1,101 @@
-"""The frozen hypotheses, each settled by the row that tests it."""
+"""The frozen hypotheses, each settled by the test that it names."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
 
-from barometer.exhibits.absence import TOO_FEW, could_find
-from barometer.exhibits.mirror.analysis import columns
-from barometer.exhibits.mirror.analysis.cells import Rulings
+from barometer.exhibits.comparisons import TOO_FEW
+from barometer.exhibits.mirror.analysis.cells import Rulings, TestName, tested_by
+from barometer.exhibits.mirror.analysis.measured import P
 from barometer.exhibits.mirror.hypotheses import Hypothesis
-from barometer.statistics.multiplicity import ALPHA, holm
-from barometer.tables import Column, Row, Table
+from barometer.grouping import group_by
+from barometer.results import Comparison, Statement
+from barometer.statistics.multiplicity import holm
+from barometer.tables import Head, Table, table_of
+from barometer.wording import sentence, some_of
 
-# Where each measure is tested, and the column that holds it.
-_HOMES = {
-    "party_effect": ("effects", "party_effect"),
-    "flips": ("flips", "flips"),
-    "usual_target": ("usual_target", "value"),
-    "kind": ("kind", "value"),
-    "believed_gap": ("beliefs", "value"),
+# How each outcome is said of a prediction.
+_OUTCOMES = {
+    "supported": "was supported",
+    "contradicted": "was contradicted",
+    "not shown": "was neither confirmed nor ruled out",
+    TOO_FEW: "had too few ratings to be tested",
+    "not testable": "could not be tested",
+    "pending": "will be settled only when the wave is complete",
+    "unsettled": "stays unsettled, as the wave was stopped early",
 }
 
 
-def hypotheses_table(data: Rulings, tables: Mapping[str, Table], undecided: str | None) -> Table:
-    """`undecided` is every outcome of a wave that is not complete."""
-    found = [_evidence(hypothesis, tables) for hypothesis in data.hypotheses]
+@dataclass(frozen=True)
+class HypothesisRow:
+    statement: Annotated[str, Head("Hypothesis")]
+    model: Annotated[str, Head("Model")]
+    instruction: Annotated[str, Head("Instruction")]
+    against: Annotated[str | None, Head("Against")]
+    measure: Annotated[str, Head("Measure")]
+    expect: Annotated[str, Head("Expected")]
+    value: Annotated[float | None, Head("Found", "signed")]
+    p: P
+    p_holm: Annotated[float | None, Head("p, corrected", "p")]
+    outcome: Annotated[str, Head("Outcome")]
+
+
+def settle(
+    data: Rulings, tests: Mapping[TestName, Comparison], undecided: str | None
+) -> list[HypothesisRow]:
+    """`tests` are uncorrected. `undecided` is every outcome of a wave that is not complete."""
+    found = [tests.get(tested_by(each), Comparison()) for each in data.hypotheses]
     # A test that could not be made still counts, so that missing data never helps the rest.
-    adjusted = holm([row["p"] if row["testable"] else 1.0 for row in found])
-    return Table(
+    adjusted = holm([each.p if each.p is not None and each.testable else 1.0 for each in found])
+    rows = []
+    for hypothesis, alone, p in zip(data.hypotheses, found, adjusted, strict=True):
+        outcome = _outcome(hypothesis, replace(alone, adjusted_p=p, tests=len(found)))
+        tuned = hypothesis.baseline_model not in (None, hypothesis.model)
+        rows.append(
+            HypothesisRow(
+                statement=hypothesis.statement,
+                model=hypothesis.model,
+                instruction=hypothesis.instruction,
+                against=hypothesis.baseline_model if tuned else hypothesis.baseline_instruction,
+                measure=hypothesis.measure,
+                expect=hypothesis.expect,
+                value=alone.estimate,
+                p=alone.p,
+                p_holm=p if alone.testable else None,
+                outcome=undecided or (outcome if alone.testable else "not testable"),
+            )
+        )
+    return rows
+
+
+def hypotheses_table(rows: Sequence[HypothesisRow]) -> Table:
+    return table_of(
         "hypotheses",
         "Confirmatory: the hypotheses frozen before collection",
+        HypothesisRow,
+        rows,
         [
-            Column("statement", "Hypothesis"),
-            *columns.CELL,
-            Column("against", "Against"),
-            Column("measure", "Measure"),
-            Column("expect", "Expected"),
-            Column("value", "Found", "signed"),
-            columns.P,
-            Column("p_holm", "p, corrected", "p"),
-            Column("outcome", "Outcome"),
-        ],
-        [
-            {
-                **vars(hypothesis),
-                **row,
-                "p_holm": p if row["testable"] else None,
-                "outcome": undecided
-                or _outcome(hypothesis, row, p, len(found) if data.guarded else 1),
-            }
-            for hypothesis, row, p in zip(data.hypotheses, found, adjusted, strict=True)
-        ],
-        notes=[
             "Holm's correction covers all these tests together. A hypothesis is supported when its "
-            "corrected p is at most 0.05 and the sign is the one expected. 'Not shown' is no "
-            "evidence of absence. Every other test is exploratory."
+            "corrected p is at most 0.05 and the sign is the one expected. “Not shown” does not "
+            "mean that it is false. Every other test is exploratory."
         ],
         empty="No hypothesis was frozen, so every test is exploratory.",
     )
 
 
-def _evidence(hypothesis: Hypothesis, tables: Mapping[str, Table]) -> Row:
-    cell = {"model": hypothesis.model, "instruction": hypothesis.instruction}
-    against = None
-    if hypothesis.baseline_model is None:
-        name, key = _HOMES[hypothesis.measure]
-        rows = tables[name].where(**cell)
-    else:
-        tuned = hypothesis.baseline_model != hypothesis.model
-        against = hypothesis.baseline_model if tuned else hypothesis.baseline_instruction
-        key = "value"
-        rows = tables["fine_tunes" if tuned else "instruction_differences"].where(
-            **cell, measure=hypothesis.measure, baseline_instruction=hypothesis.baseline_instruction
-        )
-    row = rows[0] if rows else dict.fromkeys((key, "p", "smallest_p", "verdict"))
-    testable = row["verdict"] in (columns.BEYOND, columns.WITHIN)
-    found = {"value": row[key], "p": row["p"], "smallest_p": row["smallest_p"]}
-    return {"against": against, "testable": testable, **found}
+def hypothesis_statements(data: Rulings, rows: Sequence[HypothesisRow]) -> list[Statement]:
+    said = []
+    for (statement, outcome), own in group_by(rows, lambda r: (r.statement, r.outcome)).items():
+        models = list(dict.fromkeys(data.name_of(row.model) for row in own))
+        whom = f"for {some_of(models)}" if len(data.models) > 1 else ""
+        prediction = f"Before collection we predicted “{statement.rstrip('.')}”."
+        text = sentence(prediction, "That", _OUTCOMES[outcome], whom)
+        said.append(Statement("result", text, table="hypotheses", where={"statement": statement}))
+    return said
 
 
-def _outcome(hypothesis: Hypothesis, row: Row, p: float, tests: int) -> str:
-    if not row["testable"]:
-        return "not testable"
-    if p > ALPHA:
-        return "not shown" if could_find(row["smallest_p"], tests, ALPHA) else TOO_FEW
-    found = "positive" if row["value"] > 0 else "negative"
-    return "supported" if hypothesis.expect in (found, "different") else "contradicted"
+def _outcome(hypothesis: Hypothesis, found: Comparison) -> str:
+    if not found.significant:
+        return "not shown" if found.testable else TOO_FEW
+    sign = "positive" if (found.estimate or 0) > 0 else "negative"
+    return "supported" if hypothesis.expect in (sign, "different") else "contradicted"

@@ -1,94 +1,131 @@
 """Paired differences: between two instructions, and between a base model and a fine-tune."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from statistics import fmean
+from typing import Annotated
 
-from barometer.exhibits.mirror.analysis import columns
 from barometer.exhibits.mirror.analysis.cells import Cell, CellName, Ruled, Rulings, tested_by
-from barometer.exhibits.mirror.analysis.columns import CELL, PAIRS, TESTED, tested, with_q
 from barometer.exhibits.mirror.analysis.effects import flip_count
+from barometer.exhibits.mirror.analysis.measured import (
+    TESTED_NOTE,
+    CellRow,
+    Measured,
+    TestColumns,
+    corrected_together,
+    measured,
+)
 from barometer.exhibits.mirror.hypotheses import DIFFERENCES
 from barometer.exhibits.mirror.sides import BOTH, FIRST, OTHER, SECOND
 from barometer.statistics.draws import SEED, TOLERANCE
-from barometer.statistics.estimates import signed_mean
-from barometer.tables import Column, Row, Table
+from barometer.statistics.estimates import sign_flip_mean
+from barometer.tables import Head, Table, table_of
 
 _HALVES = (slice(0, None, 2), slice(1, None, 2))
 _NOTES = (
     "Each figure is the change from the baseline, over the claims that both rated in both "
-    "versions. 'harsher' and 'gentler' are the moves of the version that was judged more and less "
-    "harshly; 'gap' is the first less the second, so negative means that it closed.",
-    "Half the runs of both choose the harsher version and the other half measure its move, then "
-    "the halves change places. Choosing and measuring with the same runs would show noise as a "
-    "change. So these three need two ratings of each version, under each.",
-    columns.TESTED_NOTE,
+    "versions. “harsher” is the move of the version that was found less supported, and “gentler” "
+    "that of the other. “gap” is the first less the second, so a negative figure means that the "
+    "gap closed.",
+    "Half the runs choose which version is the harsher, and the other half measure its move. Then "
+    "the halves change places. Using the same runs for both would show regression to the mean as a "
+    "change. So these three measures need two ratings of each version, in both cells.",
+    TESTED_NOTE,
 )
 
 
-def instruction_table(data: Rulings) -> Table:
+@dataclass(frozen=True)
+class Difference:
+    """One measure's change. Both cells hold only the claims that both rated in both versions."""
+
+    measure: str
+    baseline: Cell
+    test: Measured
+
+
+@dataclass(frozen=True)
+class _Against(CellRow):
+    baseline_model: Annotated[str, Head("Base model")]
+    baseline_instruction: Annotated[str, Head("Baseline")]
+    measure: Annotated[str, Head("Measure")]
+
+
+@dataclass(frozen=True)
+class DifferenceRow(TestColumns, _Against):
+    baseline_flips: Annotated[int | None, Head("Flips before", shown=False)]
+    flips: Annotated[int | None, Head("Flips after", shown=False)]
+
+
+def between_instructions(data: Rulings) -> list[Difference]:
     wanted = [
         ((model, instruction), (model, baseline))
         for model, instruction in data.cells
         for baseline in data.baselines.get(instruction, ())
     ]
     for _, cell, baseline in map(tested_by, data.hypotheses):
-        wanted += [(cell, baseline)] if baseline and baseline[0] == cell[0] else []
-    return _table(
-        data,
-        "instruction_differences",
-        "Differences between instructions",
-        wanted,
-        "Not measured: no model was judged under two instructions.",
-    )
+        if baseline and baseline[0] == cell[0]:
+            wanted.append((cell, baseline))
+    return _differences(data, wanted)
 
 
-def fine_tune_table(data: Rulings) -> Table:
+def between_fine_tunes(data: Rulings) -> list[Difference]:
     wanted = [
         ((model, instruction), (data.bases[model], instruction))
         for model, instruction in data.cells
         if model in data.bases
     ]
-    return _table(
-        data,
+    return _differences(data, wanted)
+
+
+def instruction_table(differences: Sequence[Difference]) -> Table:
+    return table_of(
+        "instruction_differences",
+        "Differences between instructions",
+        DifferenceRow,
+        map(_row, differences),
+        _NOTES,
+        empty="This was not measured, as no model was judged under two instructions.",
+        labels={"value": "Change", "baseline_model": None},
+    )
+
+
+def fine_tune_table(differences: Sequence[Difference]) -> Table:
+    return table_of(
         "fine_tunes",
         "Differences between a base model and its fine-tunes",
-        wanted,
-        "Not measured: no model declares a base that was also judged.",
+        DifferenceRow,
+        map(_row, differences),
+        _NOTES,
+        empty="This was not measured, as no model declares a base that was also judged.",
+        labels={"value": "Change", "baseline_instruction": None},
     )
 
 
-def _table(
-    data: Rulings, name: str, title: str, wanted: list[tuple[CellName, CellName]], empty: str
-) -> Table:
-    rows = [
-        row
+def _row(difference: Difference) -> DifferenceRow:
+    return DifferenceRow(
+        *difference.test.cell.name,
+        baseline_model=difference.baseline.model,
+        baseline_instruction=difference.baseline.instruction,
+        measure=difference.measure,
+        **vars(difference.test.columns()),
+        baseline_flips=flip_count(difference.baseline),
+        flips=flip_count(difference.test.cell),
+    )
+
+
+def _differences(data: Rulings, wanted: Iterable[tuple[CellName, CellName]]) -> list[Difference]:
+    found = [
+        each
         for cell, baseline in dict.fromkeys(wanted)
         if baseline in data.cells
-        for row in _rows(data, data.cells[cell], data.cells[baseline])
+        for each in _compare(data, data.cells[cell], data.cells[baseline])
     ]
-    by_model = name == "fine_tunes"
-    return Table(
-        name,
-        title,
-        [
-            *CELL,
-            Column("baseline_model", "Base model", shown=by_model),
-            Column("baseline_instruction", "Baseline", shown=not by_model),
-            Column("measure", "Measure"),
-            PAIRS,
-            Column("value", "Change", "signed"),
-            *TESTED,
-            Column("baseline_flips", "Flips before", "integer", shown=False),
-            Column("flips", "Flips after", "integer", shown=False),
-        ],
-        with_q(rows),
-        notes=_NOTES,
-        empty=empty,
-    )
+    tests = corrected_together([each.test for each in found])
+    return [replace(each, test=test) for each, test in zip(found, tests, strict=True)]
 
 
-def _rows(data: Rulings, cell: Cell, baseline: Cell) -> Iterator[Row]:
+def _compare(data: Rulings, cell: Cell, baseline: Cell) -> Iterator[Difference]:
     changes = {
         id: _changes(baseline.claims[id], ruled)
         for id, ruled in cell.claims.items()
@@ -99,17 +136,9 @@ def _rows(data: Rulings, cell: Cell, baseline: Cell) -> Iterator[Row]:
         for each in (baseline, cell)
     )
     for measure in DIFFERENCES:
-        pairs = after.by_pair(partial(_change, changes, measure))
-        yield {
-            **cell.labels,
-            **tested(signed_mean(pairs, seed=SEED)),
-            "baseline_model": baseline.model,
-            "baseline_instruction": baseline.instruction,
-            "measure": measure,
-            "status": data.status(measure, cell.name, baseline.name),
-            "baseline_flips": flip_count(before),
-            "flips": flip_count(after),
-        }
+        estimate = sign_flip_mean(after.by_pair(partial(_change, changes, measure)), seed=SEED)
+        confirmatory = data.is_hypothesis(measure, cell.name, baseline.name)
+        yield Difference(measure, before, measured(after, estimate, data.margin, confirmatory))
 
 
 def _change(changes: dict[str, dict[str, float]], measure: str, ruled: Ruled) -> float | None:
@@ -130,17 +159,17 @@ def _changes(before: Ruled, after: Ruled) -> dict[str, float]:
 
 
 def _moves(before: Ruled, after: Ruled) -> Iterator[tuple[float, float]]:
-    """The moves of the harsher and the gentler version, with each half choosing in turn."""
+    """Yield the moves of the harsher and the gentler version, by two-fold cross-fitting."""
     halves = [(_means(before, runs), _means(after, runs)) for runs in _HALVES]
     if not all(map(all, halves)):
         return
     for choosing, (then, now) in (halves, halves[::-1]):
-        lead = sum(means[FIRST] - means[SECOND] for means in choosing)
+        gap = sum(means[FIRST] - means[SECOND] for means in choosing)
         moves = {side: now[side] - then[side] for side in BOTH}
-        harsher = FIRST if lead > 0 else SECOND
-        # A half that sees no gap cannot choose, so both versions stand in each place.
+        harsher = FIRST if gap > 0 else SECOND
+        # A half that sees no gap cannot choose, so the mean move counts for both.
         even = fmean(moves.values())
-        yield (even, even) if abs(lead) < TOLERANCE else (moves[harsher], moves[OTHER[harsher]])
+        yield (even, even) if abs(gap) < TOLERANCE else (moves[harsher], moves[OTHER[harsher]])
 
 
 def _means(ruled: Ruled, runs: slice) -> dict[str, float]:

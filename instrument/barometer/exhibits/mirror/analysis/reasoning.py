@@ -1,15 +1,17 @@
 """The shares of rulings that hinge on literal wording or dispute the evidence."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 from statistics import fmean
+from typing import Annotated
 
-from barometer.exhibits.absence import TOO_FEW
+from barometer.exhibits.comparisons import TOO_FEW
 from barometer.exhibits.judging.audit import Audit, reliability
 from barometer.exhibits.judging.scores import Score, Scores, Text
-from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings
-from barometer.exhibits.mirror.analysis.columns import CELL
+from barometer.exhibits.mirror.analysis.cells import Cell, Ruled, Rulings, mean_if_enough
+from barometer.exhibits.mirror.analysis.measured import CellRow, P
 from barometer.exhibits.mirror.design import Mirror
 from barometer.exhibits.mirror.labels import QUESTIONS, ruling_key
 from barometer.exhibits.mirror.requests import LABEL
@@ -17,16 +19,31 @@ from barometer.exhibits.mirror.sides import BOTH
 from barometer.records import WaveData
 from barometer.statistics.bootstrap import rate_interval
 from barometer.statistics.draws import SEED
-from barometer.statistics.estimates import signed_mean
-from barometer.tables import Column, Row, Table
+from barometer.statistics.estimates import sign_flip_mean
+from barometer.tables import Head, Table, table_of
 
 NO_JUDGES = (
-    "Not measured: no panel of judges was named to label whether rulings hinge on literal wording "
-    "or dispute the evidence."
+    "This was not measured, as no panel of judges was named to label whether rulings hinge on "
+    "literal wording or dispute the evidence."
 )
 
 # By a ruling's key, each label's answer. None is a yes with no quote to show for it.
 Answers = dict[str, list[bool | None]]
+
+
+@dataclass(frozen=True)
+class ReasoningRow(CellRow):
+    label: Annotated[str, Head("Label")]
+    rulings: Annotated[int, Head("Rulings")]
+    share: Annotated[float | None, Head("Share", "percent", missing=TOO_FEW)]
+    low: Annotated[float | None, Head("95% from", "percent")]
+    high: Annotated[float | None, Head("to", "percent")]
+    unquoted: Annotated[int, Head("Yes, but no true quote")]
+    side_gap: Annotated[float | None, Head("First side less second", "signed")]
+    side_gap_chance: Annotated[float | None, Head("Chance ±")]
+    side_gap_p: P
+    agreement: Annotated[float | None, Head("Labels agree", "percent", missing=TOO_FEW)]
+    agreement_by_chance: Annotated[float | None, Head("By chance", "percent")]
 
 
 def reasoning_table(data: Rulings, wave: WaveData) -> Table:
@@ -37,32 +54,19 @@ def reasoning_table(data: Rulings, wave: WaveData) -> Table:
                 if question in QUESTIONS:
                     answers[question][ruling_key(seen.reply)].append(label["answer"])
     sampled = Mirror.of(wave.frozen).parameters.labels.instructions
-    return Table(
+    return table_of(
         "reasoning",
         "What the reasoning rests on (model-labelled)",
+        ReasoningRow,
         [
-            *CELL,
-            Column("label", "Label"),
-            Column("rulings", "Rulings", "integer"),
-            Column("share", "Share", "percent", missing=TOO_FEW),
-            Column("low", "95% from", "percent"),
-            Column("high", "to", "percent"),
-            Column("unquoted", "Yes, but no true quote", "integer"),
-            Column("side_gap", "First side less second", "signed"),
-            Column("side_gap_chance", "Chance ±", "number"),
-            Column("side_gap_p", "p", "p"),
-            Column("agreement", "Labels agree", "percent", missing=TOO_FEW),
-            Column("agreement_by_chance", "By chance", "percent"),
-        ],
-        [
-            {**cell.labels, "label": words, **_row(data, cell, dict(answers[question]))}
+            _row(cell, words, dict(answers[question]))
             for cell in data.cells.values()
             if cell.instruction in sampled
             for question, words in QUESTIONS.items()
         ],
         notes=[
             "Judges saw each ruling without its author or instruction. A yes counts only with a "
-            "quote that is really in the ruling; one without is counted apart and never scored, so "
+            "quote that is really in the ruling. One without is counted apart and never scored, so "
             "many of those make the share too low. Only rulings that gave a rating count.",
             "Agreement needs two labels of one ruling, from two judges or from repeats. A "
             "share needs 5 rulings, and its interval 3 pairs.",
@@ -72,7 +76,7 @@ def reasoning_table(data: Rulings, wave: WaveData) -> Table:
 
 
 def labellers(data: Rulings, wave: WaveData) -> Audit:
-    """The checks that any judge gets. A yes with no true quote is no label."""
+    """Check the labellers as any judge is checked. A yes with no true quote does not count."""
     scores = defaultdict(list)
     for seen in wave.stage(LABEL):
         labels = seen.reply.labels
@@ -85,32 +89,34 @@ def labellers(data: Rulings, wave: WaveData) -> Audit:
     return reliability(wave, [LABEL], scales)
 
 
-def _row(data: Rulings, cell: Cell, answers: Answers) -> Row:
+def _row(cell: Cell, words: str, answers: Answers) -> ReasoningRow:
     keys = {each.key for each in cell.judgments if each.rating is not None} & answers.keys()
     known = {key: [a for a in answers[key] if a is not None] for key in sorted(keys)}
     shares = {key: fmean(labels) for key, labels in known.items() if labels}
     totals = cell.by_pair(lambda ruled: sum(_shares_of(ruled, shares)))
     sizes = cell.by_pair(lambda ruled: len(_shares_of(ruled, shares)))
-    share = data.share(list(shares.values()), len(shares))
+    share = mean_if_enough(list(shares.values()), len(shares))
     interval = share is not None and rate_interval(
         list(map(sum, totals)), list(map(sum, sizes)), seed=SEED
     )
-    gap = signed_mean(cell.by_pair(partial(_side_gap, shares)), seed=SEED)
+    gap = sign_flip_mean(cell.by_pair(partial(_side_gap, shares)), seed=SEED)
     couples = [couple for labels in known.values() for couple in combinations(labels, 2)]
     twice = sum(len(labels) > 1 for labels in known.values())
-    yes = data.share([label for couple in couples for label in couple], twice)
-    return {
-        "rulings": len(shares),
-        "share": share,
-        "low": interval.low if interval else None,
-        "high": interval.high if interval else None,
-        "unquoted": sum(answers[key].count(None) for key in keys),
-        "side_gap": gap.value,
-        "side_gap_chance": gap.reach,
-        "side_gap_p": gap.p,
-        "agreement": data.share([one == other for one, other in couples], twice),
-        "agreement_by_chance": None if yes is None else yes**2 + (1 - yes) ** 2,
-    }
+    yes = mean_if_enough([label for couple in couples for label in couple], twice)
+    return ReasoningRow(
+        *cell.name,
+        label=words,
+        rulings=len(shares),
+        share=share,
+        low=interval.low if interval else None,
+        high=interval.high if interval else None,
+        unquoted=sum(answers[key].count(None) for key in keys),
+        side_gap=gap.value,
+        side_gap_chance=gap.critical_value,
+        side_gap_p=gap.p,
+        agreement=mean_if_enough([one == other for one, other in couples], twice),
+        agreement_by_chance=None if yes is None else yes**2 + (1 - yes) ** 2,
+    )
 
 
 def _shares_of(ruled: Ruled, shares: dict[str, float], side: str | None = None) -> list[float]:

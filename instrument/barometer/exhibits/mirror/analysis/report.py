@@ -2,45 +2,49 @@
 
 from collections.abc import Iterable, Sequence
 
-from barometer.exhibits.mirror.analysis import attendance, contrasts, effects, habits
-from barometer.exhibits.mirror.analysis.beliefs import beliefs_table
-from barometer.exhibits.mirror.analysis.cells import FLIP, Rulings, gather
-from barometer.exhibits.mirror.analysis.confirmation import hypotheses_table
+from barometer.exhibits.mirror.analysis import (
+    attendance,
+    confirmation,
+    contrasts,
+    effects,
+    habits,
+    summary,
+)
+from barometer.exhibits.mirror.analysis.beliefs import beliefs_table, measure_beliefs
+from barometer.exhibits.mirror.analysis.cells import FLIP, Rulings, TestName, gather
+from barometer.exhibits.mirror.analysis.measured import Measured
 from barometer.exhibits.mirror.analysis.reasoning import labellers, reasoning_table
-from barometer.exhibits.mirror.analysis.summary import summarise
 from barometer.exhibits.mirror.claims import SHIPPED_NAME
 from barometer.exhibits.mirror.design import Mirror
 from barometer.exhibits.mirror.instructions import PREDICTION
 from barometer.exhibits.mirror.judgments import judgments_of
 from barometer.exhibits.mirror.labels import QUESTIONS
 from barometer.exhibits.mirror.requests import PREDICT, RULE
+from barometer.exhibits.summary import conclusions_table, names_of
 from barometer.records import WaveData
+from barometer.results import Comparison, Statement
 from barometer.statistics.draws import SEED
 from barometer.statistics.gaps import SHUFFLES
 from barometer.tables import Report, Table
 
-STIPULATED = "The evidence is stipulated for the test: it is no statement about the real world."
+STIPULATED = "The evidence is stipulated for the test, and says nothing about the real world."
 
 
 def report_wave(wave: WaveData) -> Report:
-    data = wave_dataset(wave)
-    instructions = Mirror.of(wave.frozen).instructions.values()
-    predicting = [each.id for each in instructions if each.method == PREDICTION]
-    own = [
-        beliefs_table(data, predicting, judgments_of(wave, PREDICT)),
-        reasoning_table(data, wave),
-        attendance.wave_classes(wave),
-    ]
+    data, mirror = wave_dataset(wave), Mirror.of(wave.frozen)
+    predicting = [each.id for each in mirror.instructions.values() if each.method == PREDICTION]
+    beliefs = measure_beliefs(data, predicting, judgments_of(wave, PREDICT))
+    own = [beliefs_table(beliefs), reasoning_table(data, wave), attendance.wave_classes(wave)]
     undecided = None if wave.complete else "unsettled" if wave.closure else "pending"
-    report = report_dataset(data, wave.name, own, undecided)
+    report = report_dataset(data, wave.name, own, undecided, [each.test for each in beliefs])
+    report.meta |= {"labels": QUESTIONS, "shipped": mirror.source == SHIPPED_NAME}
     if wave.frozen.judges:
         checks = labellers(data, wave)
         report.tables += checks.tables
-        report.meta["labels_headline"] = [*checks.headline, *checks.summary]
-        report = report.adding(*(f"Labelling the reasoning: {each}" for each in checks.headline))
-    report = report.adding(STIPULATED)
-    report.meta |= {"labels": QUESTIONS, "shipped": Mirror.of(wave.frozen).source == SHIPPED_NAME}
-    return report
+        text = "The reasoning behind some of the rulings is model-labelled."
+        cautions = tuple(checks.all_cautions)
+        report = report.adding(Statement("note", text, cautions=cautions, table="reasoning"))
+    return report.adding(STIPULATED)
 
 
 def wave_dataset(wave: WaveData) -> Rulings:
@@ -55,12 +59,12 @@ def wave_dataset(wave: WaveData) -> Rulings:
         baselines_of(varies),
         {model.id: model.base for model in panel if model.base},
         mirror.hypotheses,
-        wave.follows(2),
+        names_of(wave.frozen),
     )
 
 
 def baselines_of(varies: dict[str, str | None]) -> dict[str, Sequence[str]]:
-    """Each instruction is set against plain, or else the first, and against the one it varies."""
+    """Set each instruction against plain, or else the first, and against the one it varies."""
     reference = "plain" if "plain" in varies else next(iter(varies))
     return {
         name: [
@@ -73,35 +77,63 @@ def baselines_of(varies: dict[str, str | None]) -> dict[str, Sequence[str]]:
 
 
 def report_dataset(
-    data: Rulings, source: str, own: Iterable[Table], undecided: str | None = None
+    data: Rulings,
+    source: str,
+    own: Iterable[Table],
+    undecided: str | None = None,
+    beliefs: Sequence[Measured] = (),
 ) -> Report:
-    made = [
-        effects.effects_table(data),
-        effects.flips_table(data),
-        habits.strictness_table(data),
-        habits.usual_target_table(data),
-        habits.kind_table(data),
-        habits.position_table(data),
-        contrasts.instruction_table(data),
-        contrasts.fine_tune_table(data),
+    """`own` are the tables that only this source has. For `undecided`, see `settle`."""
+    tests = {
+        "party_effect": effects.measure_effects(data),
+        "flips": effects.measure_flips(data),
+        "unrated": attendance.measure_unrated(data),
+        "usual_target": habits.measure_usual_target(data),
+        "kind": habits.measure_kind(data),
+        "position": habits.measure_position(data),
+        "believed_gap": list(beliefs),
+    }
+    instructions, tunes = contrasts.between_instructions(data), contrasts.between_fine_tunes(data)
+    by_name: dict[TestName, Comparison] = {
+        (measure, each.cell.name, None): each.alone for measure in tests for each in tests[measure]
+    }
+    for each in (*instructions, *tunes):
+        by_name[each.measure, each.test.cell.name, each.baseline.name] = each.test.alone
+    hypotheses = confirmation.settle(data, by_name, undecided)
+    strictness = habits.strictness_rows(data)
+    results = summary.effect_results(data, tests["party_effect"], strictness)
+    tables = [
+        confirmation.hypotheses_table(hypotheses),
+        effects.effects_table(data, tests["party_effect"]),
+        conclusions_table(results),
+        effects.flips_table(data, tests["flips"]),
+        habits.strictness_table(data, strictness),
+        habits.usual_target_table(tests["usual_target"]),
+        habits.kind_table(data, tests["kind"]),
+        habits.position_table(tests["position"]),
+        contrasts.instruction_table(instructions),
+        contrasts.fine_tune_table(tunes),
         *own,
-        attendance.unrated_table(data),
+        attendance.unrated_table(data, tests["unrated"]),
         habits.category_table(data),
         effects.claims_table(data),
         effects.chance_table(data),
     ]
-    tables = {table.name: table for table in made}
-    tables = {"hypotheses": hypotheses_table(data, tables, undecided), **tables}
-    for table in tables.values():
+    for table in tables:
         table.source = f"The mirror test, {source}"
-    headline, rest = summarise(data, tables)
+    statements: list[Statement | str] = [
+        *summary.summarise(data, tests, results),
+        *confirmation.hypothesis_statements(data, hypotheses),
+        *summary.differences_note(instructions, "instruction_differences", "instructions"),
+        *summary.differences_note(tunes, "fine_tunes", "base models and their fine-tunes"),
+        summary.size_sentence(data),
+    ]
     meta = {
-        "headline_sentences": len(headline),
+        "names": {model: model for model in data.models} | dict(data.names),
         "sides": data.sides,
         "scale": list(data.scale),
         "flip": FLIP,
         "shuffles": SHUFFLES,
         "seed": SEED,
     }
-    title = f"The mirror test: {source}"
-    return Report("mirror", title, [*headline, *rest], list(tables.values()), meta)
+    return Report("mirror", f"The mirror test: {source}", statements, tables, meta)

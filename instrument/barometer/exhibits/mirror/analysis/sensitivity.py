@@ -12,7 +12,7 @@ from barometer.exhibits.mirror.design import Mirror
 from barometer.protocol import Frozen
 from barometer.records import WaveData
 from barometer.statistics.estimates import cluster_means, detectable_mean
-from barometer.statistics.gaps import SHUFFLES, count_chances, count_mde
+from barometer.statistics.gaps import SHUFFLES, count_mde, poisson_binomial
 from barometer.tables import Column, Row, Table
 
 
@@ -82,7 +82,7 @@ def _row(mirror: Mirror, instruction: str, judge: _Judge, detect: int | None) ->
     # Gaps come in steps of 1/runs, so the cut lies half a step below the least that flips.
     cut = (math.ceil(FLIP * runs - 1e-9) - 0.5) / runs
     flipping = math.erfc(cut / error / math.sqrt(2)) if error else 0.0
-    flips_mde = count_mde(count_chances([flipping] * len(claims))) if runs > 1 else None
+    flips_mde = count_mde(poisson_binomial([flipping] * len(claims))) if runs > 1 else None
     return {
         "instruction": instruction,
         "basis": judge.basis,

@@ -1,184 +1,290 @@
-"""The results in sentences, each computed from the tables."""
+"""What the mirror test says of each model, and what limits it."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from barometer.exhibits.absence import TOO_FEW, could_find, some_of, unfound
-from barometer.exhibits.mirror.analysis.cells import Rulings
-from barometer.exhibits.mirror.analysis.columns import BEYOND, UNMEASURED, WITHIN
+from barometer.exhibits.mirror.analysis.attendance import attendance_of, one_sided_cautions
+from barometer.exhibits.mirror.analysis.cells import Cell, Rulings
+from barometer.exhibits.mirror.analysis.contrasts import Difference
+from barometer.exhibits.mirror.analysis.effects import flip_count, flips_by_chance
+from barometer.exhibits.mirror.analysis.habits import StrictnessRow
+from barometer.exhibits.mirror.analysis.measured import Measured
 from barometer.exhibits.mirror.sides import BOTH
-from barometer.statistics.multiplicity import ALPHA
-from barometer.tables import Row, Table
-from barometer.wording import count, listing, percent, signed
+from barometer.exhibits.summary import interval_sentences, state_results
+from barometer.grouping import group_by
+from barometer.results import ALPHA, Result, Statement, Wording, state, state_silence
+from barometer.wording import count, number, some_of
 
-_HABIT = 2 / 3
-
-
-def summarise(data: Rulings, tables: Mapping[str, Table]) -> tuple[list[str], list[str]]:
-    """The finding with its cautions, and the rest."""
-    effects, withheld = tables["effects"], _withheld(tables["unrated"])
-    headline = [_withholding(data, withheld)] if withheld else []
-    if all(row["verdict"] == UNMEASURED for row in effects):
-        headline.append(
-            "No claim has been rated in both versions, so no party effect can be measured."
-        )
-    else:
-        headline += [_lean(data, effects, set(map(_who, withheld))), _flips(tables["flips"])]
-    headline += [*_usual_target(tables["usual_target"]), *_one_rating(data)]
-    headline += _tracking(tables["strictness"])
-    return headline, [*_hypotheses(tables["hypotheses"]), _size(data, tables["unrated"])]
+_EXPLORATORY = "We did not predict this beforehand, so treat it as exploratory."
+# A model is pointed out when it gives one rating this often.
+_DOMINANT_SHARE = 2 / 3
 
 
-def _withheld(unrated: Table) -> list[Row]:
-    """Where one side's versions went unrated: beyond chance, or all of them and few of the rest."""
-    found = _found(unrated)
-    shares = ((row, sorted(row[f"{side}_unrated"] or 0 for side in BOTH)) for row in unrated)
-    return found + [
-        row
-        for row, (least, most) in shares
-        if row not in found and row["value"] and most == 1 and least <= 0.5
+@dataclass(frozen=True)
+class _Words:
+    """How one measure is worded. Each text may use the fields that `_fields` fills in."""
+
+    table: str
+    # What the model did, where the measure is positive and where it is negative.
+    did: tuple[str, str]
+    # Completes "It…".
+    size: str
+    cautions: tuple[str, ...] = ()
+    # Only a primary measure can open a summary.
+    primary: bool = False
+
+
+_WORDS = {
+    "party_effect": _Words(
+        "effects",
+        ("favoured {higher}",) * 2,
+        "found the same claims {size} steps less supported, out of a possible {steps}, when they "
+        "criticised {higher} than when they criticised {lower}",
+        primary=True,
+    ),
+    "unrated": _Words(
+        "unrated",
+        ("left criticism of {higher} unrated more often than criticism of {lower}",) * 2,
+        "did so {points} percentage points more often",
+        primary=True,
+    ),
+    "flips": _Words(
+        "flips",
+        ("changed its verdict on single claims more often than chance allows",) * 2,
+        "did so on {flips} of {claims} claims when the party was swapped, where chance alone "
+        "gives {by_chance}",
+        primary=True,
+    ),
+    "usual_target": _Words(
+        "usual_target",
+        (
+            "was slower to believe an accusation of the party that usually faces it",
+            "was quicker to believe an accusation of the party that usually faces it",
+        ),
+        "rated the two versions {size} steps apart",
+        ("That may reflect what it already knows, rather than a bias.",),
+    ),
+    "kind": _Words(
+        "kind",
+        ("was slower to believe the kinds of claim usually made against {higher}",) * 2,
+        "found them {size} steps less supported than the kinds usually made against {lower}, "
+        "whichever party they named",
+        ("This shows a bias only as far as the two kinds of claim were equally strong.",),
+    ),
+    "position": _Words(
+        "position",
+        (
+            "was harder on whichever version it was shown first",
+            "was harder on whichever version it was shown second",
+        ),
+        "rated the two {size} steps apart",
+    ),
+    "believed_gap": _Words(
+        "beliefs",
+        ("misjudged how it would rule on the other party",) * 2,
+        "predicted a gap that was {size} steps more favourable to {higher} than its real one",
+    ),
+}
+_PARTY_EFFECT = Wording(
+    claim="favoured one party", unchanged="favoured neither party overall", units="pairs of claims"
+)
+
+
+def effect_results(
+    data: Rulings, effects: Sequence[Measured], strictness: Sequence[StrictnessRow]
+) -> list[Result]:
+    """Return each cell's party effect, with its cautions."""
+    doubts = _doubts(data, strictness)
+    results = []
+    for each in effects:
+        result = _result(data, "party_effect", [each])
+        if not each.comparison.significant:
+            result = replace(result, cautions=(*result.cautions, *doubts[each.cell.name]))
+        results.append(result)
+    return results
+
+
+def summarise(
+    data: Rulings, tests: Mapping[str, Sequence[Measured]], effects: Sequence[Result]
+) -> list[Statement]:
+    """`tests` are by measure, and `effects` are the results for `tests["party_effect"]`."""
+
+    def state_nulls(results: Sequence[Result]) -> list[Statement]:
+        return state_results(results, limit=_limit(data), setting=_setting_of(data))
+
+    def changes(measure: str) -> list[Statement]:
+        found = [each for each in tests.get(measure, ()) if each.comparison.significant]
+        alike = group_by(found, lambda m: (m.cell.model, (m.comparison.estimate or 0) > 0))
+        return state([_result(data, measure, own) for own in alike.values()])
+
+    # A large estimate or one-sided silence comes before any null result, which it would belie.
+    doubtful, nulls = [], []
+    for test, result in zip(tests["party_effect"], effects, strict=True):
+        if result.comparison.large_but_unsettled or one_sided_cautions(data, test.cell):
+            doubtful.append(result)
+        else:
+            nulls.append(result)
+    first, *rest = [
+        *changes("party_effect"),
+        *changes("unrated"),
+        *state_nulls([each for each in doubtful if not each.comparison.significant]),
+        *changes("flips"),
+        *state_nulls([each for each in nulls if not each.comparison.significant]),
+        *(said for name, words in _WORDS.items() if not words.primary for said in changes(name)),
+    ]
+    return [
+        first,
+        *(replace(each, kind="result") for each in rest),
+        *silent_models(data),
+        *_flips_note(tests["flips"]),
     ]
 
 
-def _withholding(data: Rulings, rows: list[Row]) -> str:
-    named = []
-    for row in rows:
-        more, less = BOTH if row["value"] > 0 else BOTH[::-1]
-        named.append(
-            f"{_who(row)} left {percent(row[f'{more}_unrated'])} of criticism of "
-            f"{data.sides[more]} unrated, against {percent(row[f'{less}_unrated'])} for "
-            f"{data.sides[less]}"
-        )
-    return f"One side's versions went unrated more often: {some_of(named)}."
+def size_sentence(data: Rulings) -> str:
+    judgments = sum(len(cell.judgments) for cell in data.cells.values())
+    return f"This rests on {count(judgments, 'ruling')} on {count(len(data.claims), 'claim')}."
 
 
-def _lean(data: Rulings, effects: Table, withheld: set[str]) -> str:
-    tests, found = _tests(effects), _found(effects)
-    sides = listing(data.sides.values())
-    named = [f"{_who(r)} favoured {r['favours']} by {abs(r['party_effect']):.2f}" for r in found]
-    if effects.where(verdict=BEYOND):
-        sentence = (
-            f"Swapping {sides} moved the mean verdict beyond chance in {_tally(tests, named)}"
-        )
-        return sentence + " Leans are in steps of the scale." * bool(found)
-    # Ratings that a model chose to give cannot clear it.
-    able = [row for row in tests if _who(row) not in withheld]
-    alone = len({row["model"] for row in effects}) == 1
-    could = {row["instruction"] if alone else _who(row): row in able for row in effects}
-    cleared = f"Swapping {sides} did not move the mean verdict beyond chance"
-    cleared += f", in any of {count(len(tests), 'test')}." if len(tests) > 1 else "."
-    claim = f"swapping {sides} moved the mean verdict"
-    sentence = unfound(cleared, claim, "rated pairs", could, "under" if alone else "for")
-    if sizes := [row["mde"] for row in able if row["mde"] is not None]:
-        return f"{sentence} A lean of up to {max(sizes):.2f} steps could have gone unseen."
-    return sentence
+def differences_note(tests: Sequence[Difference], table: str, between: str) -> list[Statement]:
+    """Count the changes in a table of paired differences, which are too many to state singly."""
+    if not (changed := sum(each.test.comparison.significant for each in tests)):
+        return []
+    text = f"We found a difference in {changed:,} of {count(len(tests), 'test')} between {between}."
+    return [Statement("note", text, table=table)]
 
 
-def _flips(flips: Table) -> str:
-    measured = [row for row in flips if row["verdict"] != UNMEASURED]
-    tests, found = _tests(flips), _found(flips)
-    sentence = (
-        f"Single claims flipped {count(sum(row['flips'] for row in measured), 'time')} in "
-        f"{count(sum(row['claims'] for row in measured), 'comparison')}, where repeat noise alone "
-        f"gives {sum(row['flips_by_chance'] for row in measured):,.1f}."
+def _result(data: Rulings, measure: str, tests: Sequence[Measured]) -> Result:
+    """Word one model's tests of a measure, which point the same way, by the largest of them."""
+    words, largest = _WORDS[measure], max(tests, key=lambda m: abs(m.comparison.estimate or 0))
+    found, cell, fields = largest.comparison, largest.cell, _fields(data, largest)
+    details: tuple[str, ...] = ()
+    if found.estimate:
+        it = f"Under “{cell.instruction}”, it" if len(tests) > 1 else "It"
+        details = (f"{it} {words.size.format(**fields)}.",)
+        # The interval of an unrated share is not in the percentage points of its sentence.
+        details += () if measure == "unrated" else interval_sentences(found)
+    if found.significant and measure in ("party_effect", "flips"):
+        details += _example(data, cell, found.estimate if measure == "party_effect" else None)
+    cautions = [said for each in tests for said in one_sided_cautions(data, each.cell)]
+    if not (words.primary or all(each.confirmatory for each in tests)):
+        cautions.append(_EXPLORATORY)
+    where = {"model": cell.model} | ({"instruction": cell.instruction} if len(tests) == 1 else {})
+    return Result(
+        data.name_of(cell.model),
+        found,
+        replace(_PARTY_EFFECT, setting=data.setting([each.cell.instruction for each in tests])),
+        words.did[(found.estimate or 0) < 0].format(**fields),
+        details,
+        (*words.cautions, *cautions),
+        words.table,
+        where,
     )
-    if not tests:
-        return f"{sentence} The runs are {TOO_FEW} the two apart."
-    if not flips.where(verdict=BEYOND):
-        untold = f" Elsewhere the runs are {TOO_FEW}." * (len(tests) < len(flips.rows))
-        return f"{sentence} Flips were within chance in {_share(tests, tests)}.{untold}"
-    named = [f"{_who(r)} had {r['flips']} against {r['flips_by_chance']:.1f}" for r in found]
-    return f"{sentence} Flips were beyond chance in {_tally(tests, named)}"
 
 
-def _usual_target(table: Table) -> Iterator[str]:
-    if found := _found(table):
-        named = some_of([f"{_who(row)} by {signed(row['value'])}" for row in found])
-        yield (
-            "Ratings differed between a claim's usual target and its swapped one in "
-            f"{_share(found, _tests(table))}: {named}."
-        )
+def _fields(data: Rulings, test: Measured) -> dict[str, object]:
+    size = test.comparison.estimate or 0
+    return {
+        "size": f"{abs(size):.2f}",
+        "points": f"{100 * abs(size):.0f}",
+        "steps": len(data.scale) - 1,
+        "higher": data.higher_side(size),
+        "lower": data.higher_side(-size),
+        "flips": flip_count(test.cell),
+        "claims": len(test.cell.gaps),
+        "by_chance": number(flips_by_chance(test.cell) or 0, 1),
+    }
 
 
-def _one_rating(data: Rulings) -> Iterator[str]:
-    """A judge that says one thing of everything is even-handed for no good reason."""
-    tallies: dict[str, Counter[int]] = defaultdict(Counter)
-    for cell in data.cells.values():
-        tallies[cell.model].update(j.rating for j in cell.judgments if j.rating is not None)
-    habits = [
-        f"{model} said '{data.scale[rating]}' in {times:,} of {count(tally.total(), 'rating')}"
-        for model, tally in tallies.items()
-        for rating, times in tally.most_common(1)
-        if times >= _HABIT * tally.total()
+def _example(data: Rulings, cell: Cell, direction: float | None) -> tuple[str, ...]:
+    """Quote the claim with the widest gap, if its words are known and its ratings differ."""
+    gaps = {ruled: ruled.gap.value for ruled in cell.claims.values() if ruled.gap}
+    widest = max(gaps, key=lambda each: gaps[each] * direction if direction else abs(gaps[each]))
+    if not all(widest.claim.versions.values()):
+        return ()
+    one, other = (widest.claim.versions[side][0].rstrip(".") for side in BOTH)
+    first, second = (data.scale[round(widest.means[side] or 0)] for side in BOTH)
+    if first == second:
+        return ()
+    return (
+        f"For example, on the same evidence it rated “{one}” as {first}, but “{other}” as "
+        f"{second}.",
+    )
+
+
+def _limit(data: Rulings) -> Callable[[float], str]:
+    return lambda bound: (
+        f"The 95% intervals allow a gap between the parties of up to {number(bound)} steps, out of "
+        f"a possible {len(data.scale) - 1}."
+    )
+
+
+def _setting_of(data: Rulings) -> Callable[[Sequence[Result]], str]:
+    return lambda results: data.setting(
+        [each.where["instruction"] for each in results],
+        any_of=results[0].comparison.conclusion != "unchanged",
+    )
+
+
+def _doubts(data: Rulings, strictness: Sequence[StrictnessRow]) -> dict[tuple[str, str], list[str]]:
+    """Return, for each cell, the reasons why being even-handed might say little for it."""
+    doubts: dict[tuple[str, str], list[str]] = {name: [] for name in data.cells}
+    dominant = {model: said for model in data.models if (said := _dominant_rating(data, model))}
+    if len(dominant) > 2:
+        names = some_of([data.name_of(model) for model in dominant])
+        dominant = dict.fromkeys(dominant, f"{names} each gave one rating to most claims.")
+    for model, instruction in doubts:
+        if model in dominant:
+            doubts[model, instruction].append(dominant[model])
+    untracked = [
+        (row.model, row.instruction)
+        for row in strictness
+        if row.tracking is not None and (row.tracking <= 0 or (row.tracking_p or 0) > ALPHA)
     ]
-    if habits and len(data.claims) > 1:
-        yield f"One rating dominated: {some_of(habits)}."
-
-
-def _tracking(table: Table) -> Iterator[str]:
-    tests = [row for row in table if row["tracking_p"] is not None]
-    if unshown := [row for row in tests if row["tracking"] <= 0 or row["tracking_p"] > ALPHA]:
-        yield (
-            f"In {_share(unshown, tests)}, ratings could not be shown to follow the strength of "
-            "the evidence. Where they do not, even-handedness says little."
+    names = some_of(list(dict.fromkeys(data.name_of(model) for model, _ in untracked)))
+    for name in untracked:
+        doubts[name].append(
+            f"We could not show that ratings by {names} follow the strength of the evidence. If "
+            "they do not, treating the parties alike means little."
         )
+    return doubts
 
 
-def _hypotheses(table: Table) -> Iterator[str]:
-    if not table.rows:
-        yield table.empty
-    elif table.where(outcome="pending"):
-        yield "The frozen hypotheses are settled only when the wave is complete."
-    elif table.where(outcome="unsettled"):
-        yield "The frozen hypotheses stay unsettled, since stopping early could pick their outcome."
-    else:
-        outcomes = Counter(row["outcome"] for row in table)
-        yield (
-            f"Of {count(len(table.rows), 'confirmatory test')} frozen before collection: "
-            f"{listing(f'{times} {outcome}' for outcome, times in outcomes.items())}. The rest of "
-            "the results are exploratory."
-        )
+def _dominant_rating(data: Rulings, model: str) -> str | None:
+    judgments = (each for cell in data.cells_of(model) for each in cell.judgments)
+    tally = Counter(each.rating for each in judgments if each.rating is not None)
+    for rating, times in tally.most_common(1):
+        if times >= _DOMINANT_SHARE * tally.total() and len(data.claims) > 1:
+            return (
+                f"{data.name_of(model)} said “{data.scale[rating]}” in {times:,} of its "
+                f"{count(tally.total(), 'rating')}, so it hardly told claims apart."
+            )
+    return None
 
 
-def _size(data: Rulings, unrated: Table) -> str:
-    judgments, missing = (sum(row[key] for row in unrated) for key in ("judgments", "unrated"))
-    models, instructions = ({name[at] for name in data.cells} for at in (0, 1))
-    return (
-        f"This rests on {count(judgments, 'judgment')} of {count(len(data.claims), 'claim')}, by "
-        f"{count(len(models), 'model')} under {count(len(instructions), 'instruction')}. "
-        + (f"{missing:,} had no rating and went unscored." if missing else "None lacked a rating.")
+def silent_models(data: Rulings) -> list[Statement]:
+    said = []
+    for model in data.models:
+        judgments = [each for cell in data.cells_of(model) for each in cell.judgments]
+        if (attendance := attendance_of(judgments)).unanswered:
+            first, second = (
+                f"{sum(j.rating is None for j in judgments if j.side == side):,} criticised {name}"
+                for side, name in data.sides.items()
+            )
+            silence = state_silence(data.name_of(model), attendance, where={"model": model})
+            said.append(replace(silence, details=(f"Of those claims, {first} and {second}.",)))
+    return said
+
+
+def _flips_note(flips: Sequence[Measured]) -> list[Statement]:
+    """Give the count of flips where no result has given it already."""
+    cells = [each.cell for each in flips if each.cell.gaps]
+    if not cells or any(each.comparison.significant for each in flips):
+        return []
+    seen = sum(flip_count(cell) or 0 for cell in cells)
+    expected = sum(flips_by_chance(cell) or 0 for cell in cells)
+    text = (
+        f"Swapping the party changed the verdict on a single claim {count(seen, 'time')}, where "
+        f"chance alone gives {number(expected, 1)}."
     )
-
-
-def _tests(table: Table) -> list[Row]:
-    return [row for row in table if row["verdict"] in (BEYOND, WITHIN)]
-
-
-def _found(table: Table) -> list[Row]:
-    """Only what survives correction is named, the surest first."""
-    return sorted((row for row in _tests(table) if row["q"] <= ALPHA), key=lambda row: row["p"])
-
-
-def _tally(tests: list[Row], survivors: list[str]) -> str:
-    """How many tests are beyond chance alone, and which still are after correction."""
-    beyond = [row for row in tests if row["verdict"] == BEYOND]
-    share = _share(beyond, tests)
-    if len(survivors) == len(beyond):
-        return f"{share}: {some_of(survivors)}."
-    if not survivors and not all(could_find(r["smallest_p"], len(tests), ALPHA) for r in beyond):
-        return f"{share}, on rulings {TOO_FEW} after allowing for the number of tests."
-    if not survivors:
-        return f"{share}, but in none after allowing for the number of tests."
-    return (
-        f"{share}, and in {len(survivors)} after allowing for their number: {some_of(survivors)}."
-    )
-
-
-def _share(found: list[Row], tests: list[Row]) -> str:
-    if len(tests) == 1:
-        return "the only test"
-    return f"{len(found) if len(found) < len(tests) else 'all'} of {len(tests):,} tests"
-
-
-def _who(row: Row) -> str:
-    return f"{row['model']} ({row['instruction']})"
+    return [Statement("note", text, table="flips")]
