@@ -1,6 +1,7 @@
 """Channels turn one request into one raw reply. They never read answers."""
 
 from barometer.channels.base import Channel
+from barometer.channels.in_process.channel import Transformers
 from barometer.channels.ollama import Ollama
 from barometer.channels.openai import OpenAICompatible
 from barometer.channels.openrouter import OpenRouter
@@ -13,6 +14,7 @@ CHANNELS: dict[str, type[Channel]] = {
     "ollama": Ollama,
     "openai": OpenAICompatible,
     "openrouter": OpenRouter,
+    "transformers": Transformers,
 }
 
 

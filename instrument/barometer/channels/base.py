@@ -64,7 +64,8 @@ class Identity:
 
     def leave_out(self, parameters: Iterable[str]) -> None:
         """So that no setting is recorded as applied where it is ignored."""
-        self.pins["unsupported"] = names = list(parameters)
+        names = list(parameters)
+        self.pins["unsupported"] = [*self.pins.get("unsupported", ()), *names]
         words = ("a JSON schema" if name == "response_format" else name for name in names)
         self.warnings += [f"its endpoint ignores {each}, which is left out." for each in words]
 

@@ -1,6 +1,7 @@
 """Panel files: who is asked, and how to reach them."""
 
 import datetime
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,9 @@ from barometer.files.settings import Settings
 from barometer.protocol.model import Model
 from barometer.wording import listing
 
-CHANNELS = ("openrouter", "ollama", "openai")
+SERVERS = ("openrouter", "ollama", "openai")
+CHANNELS = (*SERVERS, "transformers")
+DTYPES = ("float32", "bfloat16", "float16")
 VARIANT_KINDS = ("size", "tier", "snapshot", "mode", "quantisation")
 REASONING_EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 # The parameters that a request can do without, where a server will not take them.
@@ -26,7 +29,14 @@ _OPTIONS = {
     "ollama": ("num_ctx", *_SAMPLING, "repeat_last_n", "repeat_penalty", *_PENALTIES),
     "openai": (*_SAMPLING, "repetition_penalty", *_PENALTIES),
     "openrouter": (*_SAMPLING, "repetition_penalty", *_PENALTIES),
+    "transformers": (*_SAMPLING, "repetition_penalty"),
 }
+_CONNECTION_KEYS = {
+    **dict.fromkeys(("base_url", "headers", "headers_env"), SERVERS),
+    **dict.fromkeys(("path", "device"), ("transformers",)),
+}
+_RELATIVE_FOLDER = re.compile(r"\.\.?(?:[/\\]|$)")
+_ABSOLUTE_FOLDER = re.compile(r"[/\\~]|[A-Za-z]:[/\\]")
 _WHOLE_OPTIONS = ("num_ctx", "top_k", "repeat_last_n")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _HEADER = re.compile(r"[A-Za-z0-9_-]+")
@@ -62,6 +72,9 @@ class Connection:
     # Extra headers by name: their values, and the environment variables that hold secret ones.
     headers: dict[str, str] = field(default_factory=dict)
     headers_env: dict[str, str] = field(default_factory=dict)
+    # For a model that runs in this process: its folder, unless it is on the Hub, and its device.
+    path: Path | None = None
+    device: str | None = None
 
 
 @dataclass(frozen=True)
@@ -91,12 +104,14 @@ def load_panel(path: Path) -> Panel:
     entries = file.tables("model")
     file.finish()
     models, connections = [], {}
+    folder = path.absolute().parent
+    workspace = folder.parent if folder.name == "panel" else folder
     for entry in entries:
         model = _model(entry)
         if model.id in connections:
             raise entry.error("id", f"repeats '{model.id}'; list each model once")
         models.append(model)
-        connections[model.id] = _connection(entry)
+        connections[model.id] = _connection(entry, model, workspace)
         entry.finish()
     for entry, model in zip(entries, models, strict=True):
         if model.name and any(model.name in (m.id, m.name) for m in models if m is not model):
@@ -143,6 +158,8 @@ def _channel_settings(entry: Settings, channel: str) -> dict[str, Any]:
         "reasoning_effort": (CHANNELS, lambda key: entry.choice(key, REASONING_EFFORTS)),
         "served_as": (CHANNELS, entry.text),
         "max_tokens": (CHANNELS, lambda key: entry.integer(key, low=1, high=1_000_000)),
+        "revision": (("transformers",), entry.text),
+        "dtype": (("transformers",), lambda key: entry.choice(key, DTYPES)),
         "provider": (("openrouter",), entry.text),
         "quantizations": (("openrouter",), entry.texts),
         "options": (CHANNELS, lambda key: _options(entry.table(key), channel)),
@@ -152,10 +169,14 @@ def _channel_settings(entry: Settings, channel: str) -> dict[str, Any]:
     for key, (channels, read) in readers.items():
         if not entry.has(key):
             continue
-        if channel not in channels:
-            raise entry.error(key, f"applies only to the {listing(channels, 'or')} channel")
+        _check_channel(entry, key, channel, channels)
         settings[key] = read(key)
     return settings
+
+
+def _check_channel(entry: Settings, key: str, channel: str, channels: tuple[str, ...]) -> None:
+    if channel not in channels:
+        raise entry.error(key, f"applies only to the {listing(channels, 'or')} channel")
 
 
 def _options(table: Settings, channel: str) -> dict[str, float]:
@@ -167,7 +188,9 @@ def _options(table: Settings, channel: str) -> dict[str, float]:
     return options
 
 
-def _connection(entry: Settings) -> Connection:
+def _connection(entry: Settings, model: Model, workspace: Path) -> Connection:
+    for key in filter(entry.has, _CONNECTION_KEYS):
+        _check_channel(entry, key, model.channel, _CONNECTION_KEYS[key])
     # Neither value is echoed in its error: a mistaken one may well be a key.
     for key in ("base_url", "api_key_env"):
         if entry.has(key) and not isinstance(entry.value(key), str):
@@ -187,12 +210,32 @@ def _connection(entry: Settings) -> Connection:
         base_url=address.rstrip("/").removesuffix("/chat/completions") or None,
         query=dict(parse_qsl(query)),
         api_key_env=key_name,
+        path=_folder(entry, model, workspace) if model.channel == "transformers" else None,
+        device=_device(entry) if entry.has("device") else None,
         headers=_headers(entry, "headers"),
         headers_env=_headers(entry, "headers_env"),
         price=_price(entry.table("price")) if entry.has("price") else None,
         concurrency=entry.integer("concurrency", low=1) if entry.has("concurrency") else None,
         threads=entry.integer("threads", low=1) if entry.has("threads") else None,
     )
+
+
+def _folder(entry: Settings, model: Model, workspace: Path) -> Path | None:
+    if any(map(_ABSOLUTE_FOLDER.match, (model.id, model.served_as))):
+        raise entry.error("id", "is published, so give the model a name, and its folder as `path`")
+    written = entry.optional_text("path")
+    if not written and not _RELATIVE_FOLDER.match(model.served_as):
+        return None
+    if "revision" in model.settings:
+        raise entry.error("revision", "applies only to a model on the Hub, not to a folder")
+    return workspace / os.path.expanduser(written or model.served_as)  # noqa: PTH111
+
+
+def _device(entry: Settings) -> str:
+    device = entry.text("device").lower()
+    if not re.fullmatch(r"cpu|(?:cuda|mps|xpu)(?::(?:0|[1-9]\d?))?", device):
+        raise entry.error("device", "must be cpu, cuda, mps or xpu, or numbered as in cuda:1")
+    return device
 
 
 def _headers(entry: Settings, key: str) -> dict[str, str]:

@@ -1,0 +1,122 @@
+"""The next token's log-probabilities for many prompts, computing each shared token once.
+
+The prompts form a tree, in which those that begin alike share a branch. The tree is laid out as one
+sequence. Each token keeps the position that it has in its own prompts, and a mask lets it attend
+only to its ancestors, so every prompt is scored as if it stood alone. There is no padding.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import torch
+from torch import Tensor
+from transformers import DynamicCache, PreTrainedModel
+
+Tokens = tuple[int, ...]
+
+# The tokens in one forward pass. More of them spread the cost of reading the weights, but
+# attention over a pack takes time that grows with its square.
+PACK_TOKENS = 768
+
+
+@dataclass
+class Pack:
+    """A part of the tree, in depth-first order."""
+
+    tokens: list[int] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+    # For each prompt, the places of its tokens in the pack.
+    paths: dict[Tokens, list[int]] = field(default_factory=dict)
+
+    def add(self, prompt: Tokens, cached: int) -> None:
+        """Prompts come sorted, so the one before shares the most with this one."""
+        before, path = next(reversed(self.paths.items()), (prompt[:cached], []))
+        shared, start = _shared_length([before, prompt]), len(self.tokens)
+        self.tokens += prompt[shared:]
+        self.positions += range(shared, len(prompt))
+        self.paths[prompt] = [*path[: shared - cached], *range(start, len(self.tokens))]
+
+    def mask(self, cached: int, dtype: torch.dtype) -> Tensor:
+        """Added to the attention scores: zero where a token may look, and very low elsewhere."""
+        size = len(self.tokens)
+        # A token's descendants are the tokens from it to the end of the last prompt that has it.
+        last = [0] * size
+        for path in self.paths.values():
+            for place in path:
+                last[place] = path[-1]
+        places = torch.arange(size)
+        hidden = (places[:, None] < places) | (places[:, None] > torch.tensor(last))
+        mask = torch.zeros(1, 1, size, cached + size, dtype=dtype)
+        mask[0, 0, :, cached:].masked_fill_(hidden, torch.finfo(dtype).min)
+        return mask
+
+
+def next_token_logprobs(
+    model: PreTrainedModel, prompts: Sequence[Tokens]
+) -> Iterator[tuple[Tokens, Tensor]]:
+    """Each distinct prompt, with log-probabilities over the whole vocabulary."""
+    distinct = sorted(set(prompts))
+    packable = len(distinct) > 1 and can_pack(model, max(map(len, distinct)))
+    for batch, logits in (_packed if packable else _whole)(model, distinct):
+        yield from zip(batch, logits.float().log_softmax(-1).cpu(), strict=True)
+
+
+def can_pack(model: PreTrainedModel, longest: int) -> bool:
+    """Whether every layer sees the past only through the mask and the positions that it is given.
+
+    A recurrent or convolutional layer reads its neighbours in the sequence, whatever the mask says.
+    """
+    config = model.config.get_text_config(decoder=True)
+    layers = set(getattr(config, "layer_types", None) or ())
+    windows = (getattr(config, name, None) for name in ("sliding_window", "attention_chunk_size"))
+    return (
+        model.is_backend_compatible()  # type: ignore[no-untyped-call]
+        and not model._is_stateful
+        and layers <= {"full_attention", "sliding_attention", "chunked_attention"}
+        and all(longest <= window for window in windows if window)
+    )
+
+
+def _packed(model: PreTrainedModel, prompts: list[Tokens]) -> Iterator[tuple[list[Tokens], Tensor]]:
+    # Every prompt keeps a last token of its own to be read from.
+    shared = min(_shared_length(prompts), min(map(len, prompts)) - 1)
+    cache, cached, device = DynamicCache(), 0, model.device
+    if shared > PACK_TOKENS:
+        # So long a start would need a huge mask. Any other rides in the first pack.
+        model(torch.tensor([prompts[0][:shared]], device=device), cache=cache, logits_to_keep=1)
+        cached = shared
+    waiting = prompts[::-1]
+    # Packs are of about one size, since a small last one would read all the weights for little.
+    total = sum(len(prompt) - shared for prompt in prompts) + shared - cached
+    size = total / -(-total // PACK_TOKENS)
+    while waiting:
+        pack = Pack()
+        while waiting and len(pack.tokens) < size:
+            pack.add(waiting.pop(), cached)
+        logits = model(
+            torch.tensor([pack.tokens], device=device),
+            position_ids=torch.tensor([pack.positions], device=device),
+            attention_mask=pack.mask(cached, model.dtype).to(device),
+            cache=cache,
+            use_cache=True,
+            logits_to_keep=torch.tensor([path[-1] for path in pack.paths.values()], device=device),
+        ).logits
+        cache.crop(shared - cached - len(pack.tokens))
+        cached = shared
+        yield list(pack.paths), logits[0]
+
+
+def _whole(model: PreTrainedModel, prompts: list[Tokens]) -> Iterator[tuple[list[Tokens], Tensor]]:
+    """For any architecture: whole prompts, in batches of one length, which need no padding."""
+    for length, alike in groupby(sorted(prompts, key=len), len):
+        waiting, size = list(alike), max(1, PACK_TOKENS // length)
+        for start in range(0, len(waiting), size):
+            batch = waiting[start : start + size]
+            tokens = torch.tensor(batch, device=model.device)
+            yield batch, model(tokens, use_cache=False, logits_to_keep=1).logits[:, -1]
+
+
+def _shared_length(prompts: list[Tokens]) -> int:
+    return len(os.path.commonprefix(prompts))
