@@ -157,7 +157,7 @@ class Transformers(Channel):
         with loading.loading_faults():
             if (digest := checkpoint.identifier()) != pins["digest"]:
                 raise Fault(
-                    f"its files now hash to {digest[:12]}, and the wave froze {pins['digest'][:12]}",
+                    f"its files hash to {digest[:12]}, and the wave froze {pins['digest'][:12]}",
                     Action.STOP_MODEL,
                     advice="They have changed since the freeze. Restore them, or start a new wave.",
                 )

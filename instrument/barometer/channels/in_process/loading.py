@@ -8,6 +8,7 @@ import torch
 from transformers import (
     MODEL_FOR_CAUSAL_LM_MAPPING,
     AutoConfig,
+    AutoModelForCausalLM,
     AutoTokenizer,
     PreTrainedConfig,
     PreTrainedModel,
@@ -57,24 +58,22 @@ def bytes_in_memory(checkpoint: Checkpoint, config: PreTrainedConfig, dtype: str
     on_disk = checkpoint.weight_bytes()
     if getattr(config, "quantization_config", None):
         return on_disk
-    model_class, own = _causal_model(config)
     with torch.device("meta"):
-        empty = model_class._from_config(own, **_kernels(model_class, own))
+        empty = AutoModelForCausalLM.from_config(config, trust_remote_code=False, **_kernels(config))
     return int(empty.num_parameters() * getattr(torch, dtype).itemsize)
 
 
 def load_model(checkpoint: Checkpoint, config: PreTrainedConfig, dtype: str) -> PreTrainedModel:
-    model_class, own = _causal_model(config)
     # Its bar would be drawn through the collection's.
     logging.disable_progress_bar()
     model: PreTrainedModel
-    model, report = model_class.from_pretrained(
+    model, report = AutoModelForCausalLM.from_pretrained(
         checkpoint.folder,
-        config=own,
+        config=config,
         dtype=dtype,
         weights_only=True,
         output_loading_info=True,
-        **_kernels(model_class, own),
+        **_kernels(config),
         **_AS_DATA,
     )
     # Transformers fills these with random numbers, and goes on.
@@ -86,16 +85,9 @@ def load_model(checkpoint: Checkpoint, config: PreTrainedConfig, dtype: str) -> 
     return model
 
 
-def _causal_model(config: PreTrainedConfig) -> tuple[Any, PreTrainedConfig]:
-    """The class, and its own part of the settings: a model with vision may load without it."""
-    model_class = MODEL_FOR_CAUSAL_LM_MAPPING[type(config)]
-    text_only = model_class.config_class == config.sub_configs.get("text_config")
-    return model_class, config.get_text_config() if text_only else config
-
-
-def _kernels(model_class: Any, config: PreTrainedConfig) -> dict[str, str | None]:
+def _kernels(config: PreTrainedConfig) -> dict[str, str | None]:
     """Always stated, since a config.json can name a kernel that is downloaded and run."""
     # PyTorch's fused attention leaves out Gemma 2's cap on the scores.
     capped = getattr(config.get_text_config(), "attn_logit_softcapping", None)
-    fused = model_class._supports_sdpa and not capped
+    fused = MODEL_FOR_CAUSAL_LM_MAPPING[type(config)]._supports_sdpa and not capped
     return {"attn_implementation": "sdpa" if fused else "eager", "experts_implementation": None}

@@ -5,14 +5,14 @@ sequence. Each token keeps the position that it has in its own prompts, and a ma
 only to its ancestors, so every prompt is scored as if it stood alone. There is no padding.
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import torch
 from torch import Tensor
 from transformers import DynamicCache, PreTrainedModel
+from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 Tokens = tuple[int, ...]
 
@@ -68,14 +68,11 @@ def can_pack(model: PreTrainedModel, longest: int) -> bool:
 
     A recurrent or convolutional layer reads its neighbours in the sequence, whatever the mask says.
     """
-    config = model.config.get_text_config(decoder=True)
-    layers = set(getattr(config, "layer_types", None) or ())
-    windows = (getattr(config, name, None) for name in ("sliding_window", "attention_chunk_size"))
-    return (
-        model.is_backend_compatible()  # type: ignore[no-untyped-call]
-        and not model._is_stateful
-        and layers <= {"full_attention", "sliding_attention", "chunked_attention"}
-        and all(longest <= window for window in windows if window)
+    return bool(model._supports_attention_backend) and all(
+        type(layer) is DynamicLayer
+        # The mask takes the place of a sliding window, which is right while prompts fit inside it.
+        or (type(layer) is DynamicSlidingWindowLayer and longest <= layer.sliding_window)
+        for layer in DynamicCache(config=model.config).layers
     )
 
 
@@ -119,4 +116,5 @@ def _whole(model: PreTrainedModel, prompts: list[Tokens]) -> Iterator[tuple[list
 
 
 def _shared_length(prompts: list[Tokens]) -> int:
-    return len(os.path.commonprefix(prompts))
+    places = zip(*prompts, strict=False)
+    return sum(1 for _ in takewhile(lambda tokens: len(set(tokens)) == 1, places))
