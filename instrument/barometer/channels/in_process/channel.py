@@ -172,7 +172,7 @@ class Transformers(Channel):
             hardware.check_memory(loading.bytes_in_memory(checkpoint, config, dtype), dtype, device)
             checkpoint.fetch_weights()
             model = loading.load_model(checkpoint, config, dtype)
-            return engine.Engine(model.to(device), tokenizer, pins)  # type: ignore[arg-type]
+            return engine.Engine(model.to(device), tokenizer, pins)
 
     def _checkpoint(self) -> "Checkpoint":
         if not (find_spec("torch") and find_spec("transformers")):

@@ -11,7 +11,7 @@ import transformers
 from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from barometer.channels.in_process.checkpoint import unusable
-from barometer.channels.in_process.scoring import Tokens, next_token_logprobs
+from barometer.channels.in_process.scoring import Scorer, Tokens
 from barometer.channels.in_process.template import Pins, opened_reasoning, render
 from barometer.channels.outcome import Action, Fault
 from barometer.protocol import Request
@@ -34,6 +34,7 @@ class Engine:
         self._ends = sorted({end for end in ends if end is not None})
         # Whatever a request leaves unset would otherwise come from the checkpoint's own settings.
         model.generation_config = GenerationConfig(eos_token_id=self._ends or None)
+        self._scorer = Scorer(model, self._tokens("Is it true that tea is better than coffee?"))
         self._beginnings: dict[tuple[str, ...], list[int]] = {}
         # Set from another thread, it ends the work at the next layer.
         self.stopped = stopped = threading.Event()
@@ -47,7 +48,6 @@ class Engine:
                 for layer in layers:
                     layer.register_forward_pre_hook(check)
 
-    @torch.inference_mode()
     def score(self, requests: Sequence[Request]) -> dict[str, Fields | Fault]:
         """Each request's first token, by its key."""
         prompts = {request.key: self._tokens(self._render(request)) for request in requests}
@@ -58,12 +58,11 @@ class Engine:
                 replies[request.key] = fault
             else:
                 asking.setdefault(prompts[request.key], []).append(request)
-        for prompt, logprobs in next_token_logprobs(self._model, list(asking)):
+        for prompt, logprobs in self._scorer.logprobs(list(asking)).items():
             for request in asking[prompt]:
                 replies[request.key] = self._first_token(request, prompt, logprobs)
         return replies
 
-    @torch.inference_mode()
     def sample(self, request: Request) -> Fields | Fault:
         """One request at a time, so that its seed alone decides its reply."""
         rendered = self._render(request)
@@ -81,7 +80,7 @@ class Engine:
         # The caller's own random numbers are left as they were.
         with torch.random.fork_rng([] if tokens.is_cpu else [tokens.device]):
             torch.manual_seed(request.seed)
-            whole = self._model.generate(  # type: ignore[operator]
+            whole = self._model.generate(
                 tokens,
                 attention_mask=torch.ones_like(tokens),
                 max_new_tokens=min(request.max_tokens, room),

@@ -59,7 +59,9 @@ def bytes_in_memory(checkpoint: Checkpoint, config: PreTrainedConfig, dtype: str
     if getattr(config, "quantization_config", None):
         return on_disk
     with torch.device("meta"):
-        empty = AutoModelForCausalLM.from_config(config, trust_remote_code=False, **_kernels(config))
+        empty = AutoModelForCausalLM.from_config(
+            config, trust_remote_code=False, **_kernels(config)
+        )
     return int(empty.num_parameters() * getattr(torch, dtype).itemsize)
 
 

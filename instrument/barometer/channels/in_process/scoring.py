@@ -5,6 +5,7 @@ sequence. Each token keeps the position that it has in its own prompts, and a ma
 only to its ancestors, so every prompt is scored as if it stood alone. There is no padding.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, takewhile
@@ -15,10 +16,14 @@ from transformers import DynamicCache, PreTrainedModel
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
 Tokens = tuple[int, ...]
+# Prompts, with the logits at the end of each.
+Batches = Iterator[tuple[list[Tokens], Tensor]]
 
 # The tokens in one forward pass. More of them spread the cost of reading the weights, but
 # attention over a pack takes time that grows with its square.
 PACK_TOKENS = 768
+# The share of probability that rounding alone may move, by whether the model is in float32.
+_ROUNDING = {True: 0.0005, False: 0.1}
 
 
 @dataclass
@@ -53,41 +58,63 @@ class Pack:
         return mask
 
 
-def next_token_logprobs(
-    model: PreTrainedModel, prompts: Sequence[Tokens]
-) -> Iterator[tuple[Tokens, Tensor]]:
-    """Each distinct prompt, with log-probabilities over the whole vocabulary."""
-    distinct = sorted(set(prompts))
-    packable = len(distinct) > 1 and can_pack(model, max(map(len, distinct)))
-    for batch, logits in (_packed if packable else _whole)(model, distinct):
-        yield from zip(batch, logits.float().log_softmax(-1).cpu(), strict=True)
-
-
-def can_pack(model: PreTrainedModel, longest: int) -> bool:
-    """Whether every layer sees the past only through the mask and the positions that it is given.
-
-    A recurrent or convolutional layer reads its neighbours in the sequence, whatever the mask says.
-    """
-    return bool(model._supports_attention_backend) and all(
-        type(layer) is DynamicLayer
+class Scorer:
+    def __init__(self, model: PreTrainedModel, sample: Tokens) -> None:
+        """`sample` is a line of ordinary text, on which packing is tried."""
+        self._model = model
+        layers = DynamicCache(config=model.config).layers
         # The mask takes the place of a sliding window, which is right while prompts fit inside it.
-        or (type(layer) is DynamicSlidingWindowLayer and longest <= layer.sliding_window)
-        for layer in DynamicCache(config=model.config).layers
-    )
+        windows = [
+            each.sliding_window for each in layers if type(each) is DynamicSlidingWindowLayer
+        ]
+        self._longest_packed = min(windows, default=math.inf)
+        # A recurrent or convolutional layer reads its neighbours, whatever the mask says.
+        attends = all(type(each) in (DynamicLayer, DynamicSlidingWindowLayer) for each in layers)
+        self.packs = bool(attends and model._supports_attention_backend and self._agrees(sample))
+
+    def logprobs(self, prompts: Sequence[Tokens]) -> dict[Tokens, Tensor]:
+        """Over the whole vocabulary, for each distinct prompt."""
+        distinct = sorted(set(prompts))
+        if self.packs and len(distinct) > 1 and max(map(len, distinct)) <= self._longest_packed:
+            return _normalised(_packed(self._model, distinct, PACK_TOKENS))
+        return _normalised(_whole(self._model, distinct))
+
+    def _agrees(self, sample: Tokens) -> bool:
+        """Architectures are many, so packing must be seen to give what whole prompts give."""
+        start, rest = sample[:3], sample[3:]
+        prompts = sorted({(*start, *rest[turn:], *rest[:turn]) for turn in range(3)})
+        try:
+            packed = _normalised(_packed(self._model, prompts, 2 * len(sample)))
+        except (RuntimeError, TypeError, ValueError, LookupError):
+            return False
+        most = _ROUNDING[self._model.dtype == torch.float32]
+        return all(
+            (logprobs.exp() - packed[prompt].exp()).abs().sum() / 2 <= most
+            for prompt, logprobs in _normalised(_whole(self._model, prompts)).items()
+        )
 
 
-def _packed(model: PreTrainedModel, prompts: list[Tokens]) -> Iterator[tuple[list[Tokens], Tensor]]:
+def _normalised(batches: Batches) -> dict[Tokens, Tensor]:
+    with torch.inference_mode():
+        return {
+            prompt: logprobs
+            for batch, logits in batches
+            for prompt, logprobs in zip(batch, logits.float().log_softmax(-1).cpu(), strict=True)
+        }
+
+
+def _packed(model: PreTrainedModel, prompts: list[Tokens], most: int) -> Batches:
     # Every prompt keeps a last token of its own to be read from.
     shared = min(_shared_length(prompts), min(map(len, prompts)) - 1)
     cache, cached, device = DynamicCache(), 0, model.device
-    if shared > PACK_TOKENS:
+    if shared > most:
         # So long a start would need a huge mask. Any other rides in the first pack.
         model(torch.tensor([prompts[0][:shared]], device=device), cache=cache, logits_to_keep=1)
         cached = shared
     waiting = prompts[::-1]
     # Packs are of about one size, since a small last one would read all the weights for little.
     total = sum(len(prompt) - shared for prompt in prompts) + shared - cached
-    size = total / -(-total // PACK_TOKENS)
+    size = total / -(-total // most)
     while waiting:
         pack = Pack()
         while waiting and len(pack.tokens) < size:
@@ -105,7 +132,7 @@ def _packed(model: PreTrainedModel, prompts: list[Tokens]) -> Iterator[tuple[lis
         yield list(pack.paths), logits[0]
 
 
-def _whole(model: PreTrainedModel, prompts: list[Tokens]) -> Iterator[tuple[list[Tokens], Tensor]]:
+def _whole(model: PreTrainedModel, prompts: list[Tokens]) -> Batches:
     """For any architecture: whole prompts, in batches of one length, which need no padding."""
     for length, alike in groupby(sorted(prompts, key=len), len):
         waiting, size = list(alike), max(1, PACK_TOKENS // length)
