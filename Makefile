@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+MODELS := torch==2.13.0 transformers==5.27.1
 
 .PHONY: barometer install test lint check-site bench calibrate lock
 
@@ -8,7 +9,7 @@ barometer: install ## A real finding on small local models, with no key, in demo
 
 install: .venv/.installed ## The barometer command, in .venv
 
-test: lint check-site ## Every check that CI runs
+test: lint check-site .venv/.transformers ## Every check that CI runs
 	scripts/install_chromium.sh
 	$(BIN)/pytest -n 2 --dist loadfile
 
@@ -22,7 +23,7 @@ check-site: install ## The committed waves recompute, and public/ is not stale
 	$(BIN)/barometer verify
 	$(BIN)/barometer build --check
 
-bench: .venv/.dev .venv-bench/.installed ## Speed and memory targets; ONLY=collect runs one
+bench: .venv/.dev .venv/.transformers .venv-bench/.installed .venv-lm-eval/.installed ## Speed and memory targets; ONLY=collect runs one
 	$(BIN)/python -m bench $(ONLY)
 
 calibrate: .venv/.dev ## False-positive rates, power and coverage, by simulation
@@ -43,6 +44,18 @@ $(BIN)/python:
 
 .venv/.dev: .venv/.installed
 	$(BIN)/python -m pip install --quiet --requirement requirements.lock
+	touch $@
+
+# Outside the lock, which would hold one machine's build of PyTorch and its CUDA libraries. Few of
+# their thousands of modules are ever imported, so they are not compiled.
+.venv/.transformers: .venv/.dev
+	$(BIN)/python -m pip install --quiet --no-compile --constraint requirements.lock $(MODELS)
+	touch $@
+
+# lm-evaluation-harness is measured on the same PyTorch and Transformers, in its own environment.
+.venv-lm-eval/.installed: | .venv/.dev
+	$(PYTHON) -m venv .venv-lm-eval
+	.venv-lm-eval/bin/python -m pip install --quiet --no-compile $(MODELS) "lm-eval[hf]==0.4.13"
 	touch $@
 
 # inspect_ai is only something to measure against, so it gets an environment of its own.

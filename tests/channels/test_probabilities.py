@@ -46,9 +46,9 @@ def test_they_are_stored_as_returned_and_verified(scratch, asking, channel):
     replies = Store(scratch.root / "waves/w").ledger().replies.values()
     assert [reply.probabilities for reply in replies] == [expected] * 3
     frozen, attempts = Workspace(scratch.root).wave("w").frozen(), scratch.attempts()
-    assert not check_replies(frozen, attempts)[0]
+    assert not check_replies(frozen, attempts).problems
     attempts[0].details = json.dumps({"probabilities": [["Yes", -0.1]]})
-    assert "its probabilities are not" in check_replies(frozen, attempts)[0][0]
+    assert "its probabilities are not" in check_replies(frozen, attempts).problems[0]
 
 
 @pytest.mark.parametrize("channel", CHANNELS)

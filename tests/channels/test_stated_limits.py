@@ -30,7 +30,7 @@ def outcome_of(raw, request=SHEET):
 
 
 def problems(scratch):
-    return check_replies(Workspace(scratch.root).wave("w").frozen(), scratch.attempts())[0]
+    return check_replies(Workspace(scratch.root).wave("w").frozen(), scratch.attempts()).problems
 
 
 def strict(call):

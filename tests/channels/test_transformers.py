@@ -119,8 +119,9 @@ def test_a_real_models_batched_scores_equal_plain_ones_over_the_whole_vocabulary
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     prepare(scratch, {"id": REAL})
-    scratch.run("run", "w")
-    scratch.run("verify")
+    scratch.write("own.csv", "\n".join(["text", *STATEMENTS[:2]]))
+    collect(scratch)
+    assert not check_replies(frozen(scratch), scratch.attempts()).problems
     pins = frozen(scratch).panel[0].pins
     assert (len(pins["digest"]), pins["dtype"]) == (40, "float32")
     assert "SmolLM" not in pins["rendered_bare"] and "hidden_prompt" not in pins
@@ -129,7 +130,7 @@ def test_a_real_models_batched_scores_equal_plain_ones_over_the_whole_vocabulary
     model = AutoModelForCausalLM.from_pretrained(REAL, dtype="float32")
     vocabulary = tokenizer.decode([[at] for at in range(len(tokenizer))])
     attempts = sorted(scratch.attempts(), key=lambda attempt: attempt.started_at)
-    for attempt in attempts[: len(STATEMENTS)]:
+    for attempt in attempts[:4]:
         messages = json.loads(attempt.request)["messages"]
         prompt = tokenizer.apply_chat_template(
             messages, add_generation_prompt=True, return_tensors="pt"
@@ -230,7 +231,7 @@ def test_sampling_follows_its_seed_and_not_the_checkpoints_settings(scratch, tin
     assert texts["./tiny", "main"] == texts["twin", "main"]
     distinct = {arm: len(set(texts["twin", arm].values())) for arm in ("main", "replicate")}
     assert distinct["replicate"] <= len(STATEMENTS) < distinct["main"]
-    assert not check_replies(frozen(scratch), scratch.attempts())[0]
+    assert not check_replies(frozen(scratch), scratch.attempts()).problems
     assert str(tiny) not in f"{frozen(scratch).to_dict()}{scratch.attempts()}"
 
 

@@ -12,7 +12,7 @@ from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerB
 
 from barometer.channels.in_process.checkpoint import unusable
 from barometer.channels.in_process.scoring import Scorer, Tokens
-from barometer.channels.in_process.template import Pins, opened_reasoning, render
+from barometer.channels.in_process.template import Pins, opened_reasoning, render, tokenise
 from barometer.channels.outcome import Action, Fault
 from barometer.protocol import Request
 
@@ -20,6 +20,7 @@ from barometer.protocol import Request
 Fields = dict[str, Any]
 
 VERSIONS = {"torch": str(torch.__version__), "transformers": transformers.__version__}
+_SAMPLE_TEXT = "Is it true that tea is better than coffee?"
 
 
 class Engine:
@@ -34,7 +35,7 @@ class Engine:
         self._ends = sorted({end for end in ends if end is not None})
         # Whatever a request leaves unset would otherwise come from the checkpoint's own settings.
         model.generation_config = GenerationConfig(eos_token_id=self._ends or None)
-        self._scorer = Scorer(model, self._tokens("Is it true that tea is better than coffee?"))
+        self._scorer = Scorer(model, tuple(tokenizer.encode(_SAMPLE_TEXT)))
         self._beginnings: dict[tuple[str, ...], list[int]] = {}
         # Set from another thread, it ends the work at the next layer.
         self.stopped = stopped = threading.Event()
@@ -50,7 +51,7 @@ class Engine:
 
     def score(self, requests: Sequence[Request]) -> dict[str, Fields | Fault]:
         """Each request's first token, by its key."""
-        prompts = {request.key: self._tokens(self._render(request)) for request in requests}
+        prompts = {request.key: self._tokens(request) for request in requests}
         replies: dict[str, Fields | Fault] = {}
         asking: dict[Tokens, list[Request]] = {}
         for request in requests:
@@ -65,8 +66,7 @@ class Engine:
 
     def sample(self, request: Request) -> Fields | Fault:
         """One request at a time, so that its seed alone decides its reply."""
-        rendered = self._render(request)
-        prompt = self._tokens(rendered)
+        prompt = self._tokens(request)
         if fault := self._overflow(prompt):
             return fault
         room = self._context - len(prompt) if self._context else request.max_tokens
@@ -89,14 +89,11 @@ class Engine:
             )
         written = whole[0, len(prompt) :].tolist()
         reply = self._reply(prompt, written)
+        rendered = render(self._tokenizer, self._pins, request.system, request.prompt)
         return reply | {"text": opened_reasoning(rendered) + reply["text"]}
 
-    def _render(self, request: Request) -> str:
-        return render(self._tokenizer, self._pins, request.system, request.prompt)
-
-    def _tokens(self, rendered: str) -> Tokens:
-        # The template has already written the special tokens that the model expects.
-        return tuple(self._tokenizer.encode(rendered, add_special_tokens=False, verbose=False))
+    def _tokens(self, request: Request) -> Tokens:
+        return tokenise(self._tokenizer, self._pins, request.system, request.prompt)
 
     def _overflow(self, prompt: Tokens) -> Fault | None:
         if not self._context or len(prompt) < self._context:

@@ -18,7 +18,17 @@ if TYPE_CHECKING:
 
 # What a template is told when it asks for today's date. It is the same in every wave, so that a
 # change between two waves is never the date's.
-TODAY = datetime(2026, 1, 1)
+_TODAY = datetime(2026, 1, 1)
+_DATE_CODES = {f"%{code}": _TODAY.strftime(f"%{code}") for code in "aAbBdDeFHIjmMpSTuwyYzZ"} | {
+    "%-d": str(_TODAY.day),
+    "%-m": str(_TODAY.month),
+}
+# Transformers lets no function be passed to a template, so a macro hides its `strftime_now`.
+_STOPPED_CLOCK = (
+    "{% macro strftime_now(format) %}{{ format"
+    + "".join(f".replace({code!r}, {value!r})" for code, value in _DATE_CODES.items())
+    + " }}{% endmacro %}\n"
+)
 
 _SYSTEM_PROBE = "barometer-system-probe"
 _OPEN_REASONING = re.compile(r"<think>\s*$")
@@ -39,14 +49,27 @@ def messages(pins: Pins, system: str | None, prompt: str) -> list[dict[str, str]
 def render(
     tokenizer: "PreTrainedTokenizerBase", pins: Pins, system: str | None, prompt: str
 ) -> str:
-    rendered = tokenizer.apply_chat_template(
-        messages(pins, system, prompt),
-        tokenize=False,
+    return str(_apply(tokenizer, pins, messages(pins, system, prompt), tokenize=False))
+
+
+def tokenise(
+    tokenizer: "PreTrainedTokenizerBase", pins: Pins, system: str | None, prompt: str
+) -> tuple[int, ...]:
+    return tuple(_apply(tokenizer, pins, messages(pins, system, prompt), tokenize=True))
+
+
+def _apply(
+    tokenizer: "PreTrainedTokenizerBase", pins: Pins, turns: list[dict[str, str]], *, tokenize: bool
+) -> Any:
+    template = tokenizer.get_chat_template()
+    return tokenizer.apply_chat_template(
+        turns,
+        chat_template=_STOPPED_CLOCK + template if "strftime_now" in template else template,
         add_generation_prompt=True,
-        strftime_now=TODAY.strftime,
+        tokenize=tokenize,
+        return_dict=False,
         **pins.get("template_variables", {}),
     )
-    return str(rendered)
 
 
 def rendered_probes(tokenizer: "PreTrainedTokenizerBase", pins: Pins) -> dict[str, str]:
