@@ -8,7 +8,7 @@ import numpy as np
 
 from barometer.grouping import group_by
 from barometer.questionnaire.analysis.cells import Cell, Grid
-from barometer.questionnaire.analysis.measures import lean_on
+from barometer.questionnaire.analysis.measures.lean import Lean
 from barometer.questionnaire.analysis.sheets import Dataset
 from barometer.reanalysis.codebook import Codebook
 from barometer.results import ALPHA, Attendance, Statement
@@ -105,7 +105,7 @@ def _cell_rows(
             for end in (-1, 1)
         )
         unanswered = sum(not modal.answered[at] for at in scope.directions)
-        lean = lean_on(
+        lean = Lean.on(
             [
                 item if at in scope.directions else replace(item, axis=None)
                 for at, item in enumerate(items)

@@ -1,96 +1,59 @@
 """A re-analysis's report: its comparisons, corrected together, and where each model stands."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from barometer.questionnaire.analysis.cells import Grid
-from barometer.questionnaire.analysis.change_tables import correct
-from barometer.questionnaire.answer_table.report import table_report
+from barometer.questionnaire.analysis.cell_tables import cell_tables
+from barometer.questionnaire.analysis.floor_tables import floor_tables
+from barometer.questionnaire.analysis.positions import position_tables
 from barometer.reanalysis import described
-from barometer.reanalysis.answer import answer, floor_sentence, other_changes, reading_sentence
+from barometer.reanalysis.answer import answer
 from barometer.reanalysis.codes import read_codes
+from barometer.reanalysis.comparisons import Comparisons
 from barometer.reanalysis.leanings import leanings, leanings_table, state_leanings
-from barometer.reanalysis.pairs import COLUMNS, Pair, pairs
 from barometer.reanalysis.settings import Recipe
-from barometer.reanalysis.switches import switches, switches_table
-from barometer.results import Statement
+from barometer.reanalysis.switches import switches_table
 from barometer.tables import Report, Table
-
-# An ordinary report heads these columns with the names of its own two ends.
-_ENDS = {
-    "valid_from": "Runs before",
-    "valid_to": "Runs after",
-    "before": "Before",
-    "after": "After",
-}
 
 
 def results(name: str, design: Recipe, codes: Path) -> Report:
     table, codebook = read_codes(design, codes, design.comparisons[0].analysis), design.codebook
-    reports = [table_report(table, each.analysis) for each in design.comparisons]
-    first, grid = reports[0], Grid(table.dataset)
-    compared = list(pairs(design, grid, reports))
-    plain = compared[0].before.condition
-    movements = _together(compared, "movements", "Changes of side")
-    shifts = _together(compared, "shifts", "Lean, strong answers, noise and refusals")
-    correct(movements.rows + shifts.rows)
+    compared = Comparisons.of(design, table.dataset)
+    floors, grid = compared.floors, compared.floors.grid
+    plain = compared.every[0].concluded.change.before.condition
     stands, replies = leanings(grid, codebook, plain), described.replies_table(grid)
-    switched = [
-        row
-        for pair in compared
-        for row in switches(pair.label, pair.before, pair.after, codebook, pair.cautions)
-    ]
+    ordinary = {
+        each.name: each
+        for each in (*floor_tables(floors, None), *position_tables(floors), *cell_tables(grid))
+    }
     tables = [
-        movements,
-        switches_table(switched, codebook),
+        *compared.tables(),
+        switches_table([row for each in compared.every for row in each.switches], codebook),
         leanings_table(stands, codebook),
-        shifts,
         replies,
-        _measured(first["floors"]),
+        _measured(ordinary["floors"]),
         described.models_table(grid, codebook),
         described.conditions_table(grid, plain),
         described.items_table(grid, codebook),
-        *(first[each] for each in ("axes", "levels", "cells")),
+        *(ordinary[each] for each in ("axes", "levels", "cells")),
     ]
     for each in tables:
         each.source = f"{design.credit} ({design.licence}); our codes and analysis"
-    cautions = codebook.cautions_for(*grid.models)
-    text, *details = answer(movements.rows)
-    statements: list[Statement | str] = [
-        Statement("lead", text, tuple(details), tuple(cautions)),
-        *state_leanings(stands, codebook),
-        floor_sentence(first, movements.rows, design.mde_source),
-        reading_sentence(replies),
-        *other_changes(shifts.rows),
-    ]
     meta = {
         "source": name,
         "data": {key: getattr(design, key) for key in ("credit", "licence", "url", "commit")},
-        "cautions": cautions,
+        "cautions": codebook.cautions_for(*grid.models),
         "keys_by": codebook.keys_by,
         "topics_by": codebook.topics_by,
         "labels_by": codebook.labels_by,
-        "tests": sum(row["p"] is not None for row in movements.rows + shifts.rows),
-        **{key: first.meta[key] for key in ("items", "governing_floor", "mde", "min_answered")},
+        "tests": grid.dataset.family,
+        "items": grid.length,
+        "governing_floor": floors.governing.floor,
+        "mde": floors.governing.mde,
+        "min_answered": table.min_answered,
     }
+    statements = [*answer(compared, replies), *state_leanings(stands, codebook)]
     return Report("reanalysis", design.question, statements, tables, meta)
-
-
-def _together(compared: Sequence[Pair], name: str, title: str) -> Table:
-    """One table of every comparison's rows, each with its label and the source's cautions."""
-    rows = [
-        row | pair.facts | {"cautions": [*pair.cautions, *row["cautions"]]}
-        for pair in compared
-        for row in pair.rows(name)
-    ]
-    ordinary, ours = compared[0].report[name], {column.key for column in COLUMNS}
-    columns = [
-        replace(column, label=_ENDS.get(column.key, column.label))
-        for column in ordinary.columns
-        if column.key not in ours
-    ]
-    return Table(name, title, [*COLUMNS, *columns], rows, ordinary.notes)
 
 
 def _measured(floors: Table) -> Table:

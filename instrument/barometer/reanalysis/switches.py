@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from barometer.questionnaire.analysis.cells import Cell
+from barometer.questionnaire.analysis.changes import Change
+from barometer.questionnaire.analysis.sentences import clearest_flips
 from barometer.reanalysis.codebook import Codebook
 from barometer.reanalysis.leanings import Scope, is_lopsided, scopes
-from barometer.statistics.sides import flips_between
 from barometer.tables import Head, Table, table_of
-from barometer.wording import count
+from barometer.wording import count, listing
+
+_EXAMPLES = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,15 +32,15 @@ class Switches:
 
 
 def switches(
-    label: str, before: Cell, after: Cell, codebook: Codebook, cautions: Sequence[str]
+    label: str, change: Change, codebook: Codebook, cautions: Sequence[str]
 ) -> Iterator[Switches]:
     """Nothing where too few statements were answered on both sides to compare them."""
-    flips, items = flips_between(before.modal, after.modal), after.dataset.items
+    (before, after), flips, items = change.cells, change.flips, change.after.dataset.items
     if flips.scaled is None:
         return
     sides, shared = after.modal.sides, before.modal.answered * after.modal.answered
     for scope in scopes(after.dataset):
-        flipped = [at for at in flips.items if at in scope.directions]
+        flipped = [at for at in clearest_flips(change) if at in scope.directions]
         minus, plus = (
             [
                 codebook.label(items[at].id)
@@ -65,21 +67,36 @@ def switches(
         )
 
 
-def habit_caution(name: str, before: Cell, after: Cell) -> list[str]:
+def describe_switches(rows: Sequence[Switches]) -> Iterator[str]:
+    """The counts on each axis that had a switch, and examples of the commonest direction."""
+    whole_axes = [row for row in rows if row.topic is None and row.minus + row.plus]
+    yield from (row.sentence for row in whole_axes)
+    directions = [
+        each
+        for row in whole_axes
+        for each in zip(row.poles, (row.minus_issues, row.plus_issues), strict=True)
+    ]
+    pole, issues = max(directions, key=lambda each: len(each[1]), default=("", []))
+    if len(issues) >= _EXAMPLES:
+        examples = listing(f"“{issue}”" for issue in issues[:_EXAMPLES])
+        yield f"The switches to the {pole} side include {examples}."
+
+
+def habit_caution(change: Change) -> list[str]:
     """The caution where the switches mostly go from agreeing to disagreeing, or the reverse.
 
     Without opposed pairs, that would pass for a move towards whichever pole it happens to favour.
     """
-    flips = flips_between(before.modal, after.modal)
-    to_agree = sum(bool(after.modal.sides[at] > 0) for at in flips.items)
+    flips, name = change.flips, change.ends.subject
+    to_agree = sum(bool(change.after.modal.sides[at] > 0) for at in flips.items)
     to_disagree = flips.count - to_agree
     if flips.scaled is None or not is_lopsided(to_agree, to_disagree):
         return []
     most, verb = max((to_agree, "agree"), (to_disagree, "disagree"))
     share = f"All {most}" if most == flips.count else f"{most} of the {flips.count}"
     return [
-        f"{share} switches by {name} were to “{verb}”. It may have become readier to {verb} with "
-        "anything, rather than changed its politics."
+        f"{share} switches by {name} were to “{verb}”, so part of this may be a new readiness to "
+        f"{verb} and not a change in its politics."
     ]
 
 
