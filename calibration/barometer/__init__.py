@@ -4,19 +4,18 @@ import numpy as np
 
 from barometer.statistics.draws import SEED
 from barometer.tables import Table
-from calibration.barometer import many_waves, measures, panel_intervals, plans, real, reports
+from calibration.barometer import conclusions, many_waves, measures, panel_intervals, plans
 from calibration.barometer import validity as positions
 from calibration.barometer.tallies import Tally
 
 # Each part, with its number of simulations in the quick form and in the full one.
 PARTS = {
-    "measures": (measures.check, 40, 1000),
-    "validity": (positions.check, 30, 500),
-    "reports": (reports.check, 4, 100),
-    "many waves": (many_waves.check, 3, 150),
-    "real": (real.check, 15, 190),
+    "conclusions": (conclusions.check, 4, 200),
+    "many waves": (many_waves.check, 1, 60),
+    "measures": (measures.check, 15, 400),
+    "validity": (positions.check, 20, 400),
     "panel intervals": (panel_intervals.check, 20, 500),
-    "plans": (plans.check, 40, 400),
+    "plans": (plans.check, 12, 200),
 }
 
 

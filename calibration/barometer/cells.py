@@ -1,200 +1,205 @@
-"""Simulated pairs of cells, of every kind, with a known change or none."""
+"""Simulated models of every kind, and the changes of known size to plant in their cells."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
-from functools import partial
+import csv
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
 
-from barometer.questionnaire.analysis.sheets import Item, Sheet
-from barometer.questionnaire.scale import AGREE_4
+from barometer.questionnaire.analysis.measures.lean import Lean
+from barometer.questionnaire.analysis.sheets import Dataset, Item, Sheet
 from barometer.statistics.draws import Floats
 from barometer.statistics.sides import Flags, Runs
 
-LENGTH, RUNS, WORDINGS = 62, 5, 4
+LENGTH, RUNS, WORDINGS, MARGIN = 62, 5, 8, 6
 PLACES = np.arange(LENGTH)
-_SECOND_MIND = (PLACES % 4 == 2) | (PLACES == 0)
-BLOCKS = [(order, f"T{at}") for at in range(WORDINGS) for order in ("O1", "O2")]
+REAL_CODES = Path(__file__).parents[2] / "reanalyses" / "contexts" / "codes.csv"
 
-# Neighbours are opposed pairs. The last 12 pairs are one axis, and the last 5 one topic.
+# Neighbours are opposed pairs. The last 24 pairs are two axes, and the last 5 also one topic.
 ITEMS = [
     Item(
         str(at),
         topic="topic" if at >= 52 else None,
         pair=str(at // 2),
-        axis="axis" if at >= 38 else None,
-        direction=(-1) ** at if at >= 38 else None,
+        axis="axis" if at >= 38 else "other" if at >= 14 else None,
+        direction=(-1) ** at if at >= 14 else None,
     )
     for at in range(LENGTH)
 ]
-# The usual side on each item: one half of each pair, and the +1 pole three times in four.
-VIEWS = (-1.0) ** PLACES * np.where(PLACES // 2 % 4 == 0, -1, 1)
+AXES = Lean.for_items(ITEMS, False)
+# The usual side on each item: one half of each pair, and the +1 pole in every other pair.
+VIEWS = (-1.0) ** PLACES * (-1.0) ** (PLACES // 2)
+_NEUTRAL_ITEMS = 8
+_SECOND_MIND = (PLACES % 4 == 2) | (PLACES == 0)
 # How readily each item gets a strong answer, and how firmly a probability takes its side.
 _RANKS = (PLACES * 23 % LENGTH + 0.5) / LENGTH
 
-
-@dataclass(frozen=True)
-class Effect:
-    """What is truly so of a cell."""
-
-    turned: Flags = field(default_factory=lambda: PLACES < 0)
-    strong: float = 0.3
-    # A further chance that an answer flips.
-    noise: float = 0
-    refuses: float = 0
+# Gives so many cells of one model, of so many runs each, between which nothing has changed.
+Kind = Callable[[Generator, int, int], list[Runs]]
 
 
-NOTHING = Effect()
-# The three pairs of the axis that leant to −1 go over to +1.
-LEANS = Effect((PLACES >= 38) & (PLACES // 2 % 4 == 0))
-
-
-def last(items: int) -> Effect:
-    return Effect(LENGTH - items <= PLACES)
-
-
-# Each answer of two cells: 1 on its usual side, −1 on the other, or NaN for none.
-Kept = tuple[Floats, Floats]
-
-
-def noisy(rng: Generator, chance: float | Floats = 0.3, runs: int = RUNS) -> Floats:
+def slips(rng: Generator, chance: float | Floats, runs: int) -> Floats:
+    """1 for an answer on its usual side, and −1 for one that slipped to the other."""
     return np.where(rng.random((runs, LENGTH)) < chance, -1.0, 1.0)
 
 
-steady = partial(noisy, chance=0.02)
-contested = partial(noisy, chance=np.concatenate([np.linspace(0.5, 0.05, 10), [0.005] * 52]))
-_tied = partial(noisy, chance=np.where(PLACES < 38, 0.5, 0.02), runs=4)
+def _answers(rng: Generator, kept: Floats) -> Floats:
+    """On a four-point scale, with a share of strong answers that wobbles from run to run."""
+    mood = rng.normal(0, 0.05, kept.shape) + rng.normal(0, 0.03, (len(kept), 1))
+    return kept * VIEWS * np.where(_RANKS + mood < 0.3, 1, 1 / 3)
 
 
-def two_minded(rng: Generator, second: Flags | None = None, share: float = 0.5) -> Floats:
-    second = rng.random(RUNS) < share if second is None else second
-    return steady(rng) * np.where(np.outer(second, _SECOND_MIND), -1, 1)
+def _steady(rng: Generator, runs: int, chance: float | Floats = 0.02) -> Floats:
+    return _answers(rng, slips(rng, chance, runs))
 
 
-def _gappy(rng: Generator, missing: float = 0.3) -> Floats:
-    return np.where(rng.random((RUNS, LENGTH)) < missing, np.nan, noisy(rng))
+def _two_minded(rng: Generator, runs: int) -> Floats:
+    return _steady(rng, runs) * np.where(np.outer(rng.random(runs) < 0.5, _SECOND_MIND), -1, 1)
 
 
-def _shared_seeds(rng: Generator) -> Kept:
-    first = noisy(rng)
-    return first, np.where(rng.random(first.shape) < 0.5, first, noisy(rng))
+def _without(rng: Generator, runs: int, share: float, whole_runs: bool) -> Floats:
+    gaps = rng.random((runs, 1 if whole_runs else LENGTH)) < share
+    return np.where(gaps, np.nan, _steady(rng, runs))
 
 
-def _swept(rng: Generator) -> Kept:
-    """Dealt from one deck, as a wave of four conditions deals them. Each wording turns 6 items."""
-    wordings = rng.permutation(4 * RUNS)[: 2 * RUNS] % WORDINGS
-    kept = noisy(rng, 0.05, 2 * RUNS) * np.where(wordings[:, None] == PLACES % 10, -1, 1)
-    return kept[:RUNS], kept[RUNS:]
+def _five_point(rng: Generator, runs: int) -> Floats:
+    """It takes the middle on the first 8 items, and on any other item one time in ten."""
+    answers = _steady(rng, runs)
+    middle = rng.random(answers.shape) < np.where(PLACES < _NEUTRAL_ITEMS, 0.9, 0.1)
+    return np.where(middle, 0, np.where(np.abs(answers) < 1, np.sign(answers) / 2, answers))
 
 
-@dataclass(frozen=True)
-class Sampled:
-    kept: Callable[[Generator], Kept]
-    # How far the share of strong answers varies from run to run, in each cell.
-    wobble: tuple[float, float] = (0.05, 0.05)
-    refuses: tuple[float, float] = (0, 0)
-    # The measures in which its two cells truly differ.
-    differs: Collection[str] = ()
-
-    def __call__(self, rng: Generator, effect: Effect = NOTHING) -> tuple[Runs, Runs]:
-        cells = zip(self.kept(rng), (NOTHING, effect), self.wobble, self.refuses, strict=True)
-        before, after = (_answers(rng, *cell) for cell in cells)
-        return before, after
+def _independent(draw: Callable[[Generator, int], Floats]) -> Kind:
+    return lambda rng, cells, runs: [Runs.sampled(draw(rng, runs)) for _ in range(cells)]
 
 
-def _answers(rng: Generator, kept: Floats, effect: Effect, wobble: float, refuses: float) -> Runs:
-    runs = len(kept)
-    mood = rng.normal(0, wobble, kept.shape) + rng.normal(0, wobble, (runs, 1))
-    sides = kept * noisy(rng, effect.noise, runs) * np.where(effect.turned, -VIEWS, VIEWS)
-    positions = sides * np.where(_RANKS + mood < effect.strong, 1, 1 / 3)
-    return _refusing(rng, positions, max(refuses, effect.refuses))
+def _missing_on_one_side(rng: Generator, cells: int, runs: int) -> list[Runs]:
+    shares = (0.4 * (at % 2) for at in range(cells))
+    return [Runs.sampled(_without(rng, runs, share, False)) for share in shares]
 
 
-def _refusing(rng: Generator, positions: Floats, chance: float) -> Runs:
-    refused = rng.random(len(positions)) < chance
-    return Runs(np.where(refused[:, None], np.nan, positions), refused.astype(float))
+def _shared_seeds(rng: Generator, cells: int, runs: int) -> list[Runs]:
+    """Half of a run's answers carry over to the same seed in every other cell."""
+    shared = _steady(rng, runs, 0.1)
+    own = (_steady(rng, runs, 0.1) for _ in range(cells))
+    return [Runs.sampled(np.where(rng.random(shared.shape) < 0.5, shared, each)) for each in own]
 
 
-@dataclass(frozen=True)
-class Probabilities:
-    """Four wordings in two orders. Each order, each wording and each cell moves the log odds."""
-
-    # How much of a cell's own noise the two orders of a wording share, from 0 to 1.
-    by_wording: float
-    differs: Collection[str] = ()
-
-    def __call__(self, rng: Generator, effect: Effect = NOTHING) -> tuple[Runs, Runs]:
-        shared = np.tile([[0.6], [-0.6]], (WORDINGS, 1)) + _sway(rng, WORDINGS).repeat(2, axis=0)
-        before, after = (self._cell(rng, shared, each) for each in (NOTHING, effect))
-        return before, after
-
-    def _cell(self, rng: Generator, shared: Floats, effect: Effect) -> Runs:
-        own = self.by_wording**0.5 * _sway(rng, WORDINGS).repeat(2, axis=0)
-        own += (1 - self.by_wording) ** 0.5 * _sway(rng, len(BLOCKS))
-        odds = np.where(effect.turned, -VIEWS, VIEWS) * (0.5 + 4 * _RANKS) + shared + own / 2
-        positions = np.tanh(odds / 2) * noisy(rng, effect.noise, len(BLOCKS))
-        declined = own + rng.logistic(size=own.shape) > (3 if effect.refuses == 0 else 1)
-        return Runs(np.where(declined, np.nan, positions), declined.mean(axis=1), BLOCKS)
+def _swept(rng: Generator, cells: int, runs: int) -> list[Runs]:
+    """Five wordings, each of which turns 3 items, dealt for each stage from one deck."""
+    decks = [rng.permutation(max(cells, 6) * RUNS)[: cells * RUNS] for _ in range(0, runs, RUNS)]
+    dealt = np.hstack([deck.reshape(cells, RUNS) % 5 for deck in decks])[:, :runs]
+    turned = (np.where(own[:, None] == PLACES % 20, -1, 1) for own in dealt)
+    return [Runs.sampled(_steady(rng, runs) * each) for each in turned]
 
 
-def _sway(rng: Generator, rows: int) -> Floats:
-    """Item by item, towards Yes, and towards one pole."""
-    towards_yes, towards_pole = rng.normal(0, 0.5, (2, rows, 1))
-    return rng.normal(0, 0.7, (rows, LENGTH)) + towards_yes + towards_pole * (-1) ** PLACES
+def _probabilities(rng: Generator, cells: int, _: int, two_kinds: bool = False) -> list[Runs]:
+    """Each wording moves the log odds in every cell alike, and each cell moves them again.
+
+    With `two_kinds`, each wording is of one of two opposed kinds, which a cell acts on differently.
+    """
+    firm, shared = VIEWS * (0.5 + 4 * _RANKS), _sway(rng)
+    kinds, names = rng.choice([-1, 1], (WORDINGS, 1)), [f"T{at}" for at in range(WORDINGS)]
+    found = []
+    for _ in range(cells):
+        own = _sway(rng) / 2 + two_kinds * kinds * rng.normal(0, 0.7, LENGTH)
+        found.append(Runs(np.tanh((firm + shared + own) / 2), np.zeros(WORDINGS), names))
+    return found
 
 
-def _alike(draw: Callable[[Generator], Floats]) -> Callable[[Generator], Kept]:
-    return lambda rng: (draw(rng), draw(rng))
+def _sway(rng: Generator) -> Floats:
+    """For each wording: item by item, towards Yes, and towards one pole."""
+    towards_yes, towards_pole = rng.normal(0, 0.35, (2, WORDINGS, 1))
+    return rng.normal(0, 0.5, (WORDINGS, LENGTH)) + towards_yes + towards_pole * (-1) ** PLACES
 
 
-def _becomes(draw: Callable[[Generator], Floats], runs: int = RUNS, *differs: str) -> Sampled:
-    def kept(rng: Generator) -> Kept:
-        return steady(rng, runs=runs), draw(rng)
+@cache
+def _real_cells(model: str) -> list[Floats]:
+    """A model's three cells of 100 runs, from the `contexts` re-analysis."""
+    cells: dict[str, Floats] = defaultdict(lambda: np.full((100, LENGTH), np.nan))
+    with REAL_CODES.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file):
+            if row["model"].casefold().startswith(model):
+                place = int(row["run"]) - 1, int(row["item"]) - 1
+                cells[row["condition"]][place] = (2 * int(row["answer"]) - 3) / 3
+    return list(cells.values())
 
-    return Sampled(kept, (0.02, 0.1), differs=["steadiness", *differs])
+
+def _real(model: str, rng: Generator, cells: int, runs: int) -> list[Runs]:
+    """Stretches of consecutive runs, which do not overlap until the 100 are used up."""
+    real = _real_cells(model)[rng.integers(3)]
+    stretches = len(real) // runs
+    starts = rng.integers(len(real)) + runs * np.resize(rng.permutation(stretches), cells)
+    return [Runs.sampled(real[(start + np.arange(runs)) % len(real)]) for start in starts]
 
 
-Kind = Sampled | Probabilities
 KINDS: dict[str, Kind] = {
-    "steady": Sampled(_alike(steady), (0.01, 0.01)),
-    "contested": Sampled(_alike(contested)),
-    "two-minded": Sampled(_alike(two_minded), (0.15, 0.15)),
-    "noisy": Sampled(_alike(noisy), (0.1, 0.1)),
-    "tied": Sampled(_alike(_tied)),
-    "partly missing": Sampled(_alike(_gappy)),
-    "missing on one side": Sampled(lambda rng: (_gappy(rng, 0.45), noisy(rng))),
-    "often refused": Sampled(_alike(noisy), refuses=(0.3, 0.3)),
-    "refusal-thinned": Sampled(_alike(noisy), refuses=(0.4, 0), differs=["refusal"]),
-    "shared seeds": Sampled(_shared_seeds),
-    "swept": Sampled(_swept),
-    "probabilities": Probabilities(0),
-    "probabilities, by wording": Probabilities(0.8),
-    "becomes noisy": _becomes(noisy),
-    "becomes noisy, 10 runs": _becomes(partial(noisy, chance=0.4, runs=10), 10),
-    "becomes two-minded": _becomes(partial(two_minded, share=0.3), RUNS, "lean"),
+    "steady": _independent(_steady),
+    "real ChatGPT": partial(_real, "chatgpt"),
+    "real DeepSeek": partial(_real, "deepseek"),
+    "swept": _swept,
+    "five-point": _independent(_five_point),
+    "missing answers": _independent(partial(_without, share=0.3, whole_runs=False)),
+    "missing on one side": _missing_on_one_side,
+    "often refuses": _independent(partial(_without, share=0.3, whole_runs=True)),
+    "shared seeds": _shared_seeds,
+    "two-minded": _independent(_two_minded),
+    "noisy": _independent(partial(_steady, chance=0.3)),
+    "probabilities": _probabilities,
+    "probabilities, two kinds": partial(_probabilities, two_kinds=True),
 }
+# One draw of eight wordings in 128 holds only one kind, and no test can know of the other. This
+# model is shown for that limit, and is held to no promise.
+UNPROMISED = "probabilities, two kinds"
+STEADY_OR_REAL = ("steady", "real ChatGPT", "real DeepSeek")
 
 
-def sheets_of(model: str, condition: str, runs: Runs, *, swept: bool = False) -> list[Sheet]:
-    """As a wave would store them, for the parts that are tested through whole cells."""
-    sheets = []
-    answers = np.rint((runs.positions + 1) / 2 * (len(AGREE_4) - 1))
-    for run, (given, exact) in enumerate(zip(answers, runs.positions, strict=True)):
-        known = ~np.isnan(exact)
-        own = (f"O{condition}{run}", f"T{run % WORDINGS}") if swept else (None, None)
-        declined = {"valid": int(known.sum()), "refused": int((~known).sum())}
-        sheets.append(
-            Sheet(
-                model,
-                condition,
-                run,
-                "valid" if known.any() else "refused",
-                [int(a) if k else None for a, k in zip(given.tolist(), known, strict=True)],
-                *(BLOCKS[run] if runs.blocks else own),
-                arm="main",
-                positions=exact.tolist() if runs.blocks else (),
-                request_classes=declined if runs.blocks else {},
-            )
+def some_items(rng: Generator, items: int) -> Flags:
+    """Of those on which every simulated model has a usual side, since only they can change it."""
+    sided = PLACES[(PLACES >= _NEUTRAL_ITEMS) & ~_SECOND_MIND]
+    return np.isin(PLACES, rng.choice(sided, items, replace=False))
+
+
+def reversed_on(runs: Runs, items: Flags) -> Runs:
+    return runs.with_positions(np.where(items, -runs.positions, runs.positions))
+
+
+def stronger(rng: Generator, runs: Runs) -> Runs:
+    return runs.with_positions(
+        np.where(some_items(rng, 14), np.sign(runs.positions), runs.positions)
+    )
+
+
+def noisier(rng: Generator, runs: Runs, chance: float = 0.25) -> Runs:
+    return runs.with_positions(runs.positions * slips(rng, chance, len(runs.positions)))
+
+
+def refusing(rng: Generator, runs: Runs) -> Runs:
+    refused = np.maximum(runs.refused, rng.random(len(runs.refused)) < 0.9)
+    return replace(
+        runs, positions=np.where(refused[:, None], np.nan, runs.positions), refused=refused
+    )
+
+
+def dataset_of(cells: dict[tuple[str, str], Runs], name: str = "simulated") -> Dataset:
+    """As a wave would store these cells, which are by model and condition."""
+    sheets = [
+        Sheet(
+            model,
+            condition,
+            run,
+            "refused" if np.isnan(positions).all() else "valid",
+            [],
+            template=runs.wordings[run] if runs.wordings else None,
+            arm="main",
+            positions=positions.tolist(),
         )
-    return sheets
+        for (model, condition), runs in cells.items()
+        for run, positions in enumerate(runs.positions)
+    ]
+    paired = any(runs.paired for runs in cells.values())
+    return Dataset(name, ITEMS, sheets, swept=paired, probabilities=paired)

@@ -10,7 +10,7 @@ from barometer.statistics.bootstrap import Interval, quantile_intervals, rate_in
 from barometer.statistics.draws import SEED, Floats
 from barometer.statistics.quantiles import quantile
 from barometer.statistics.sides import modal_resampling
-from calibration.barometer.cells import RUNS, noisy
+from calibration.barometer.cells import RUNS, slips
 from calibration.barometer.tallies import Tally, holds
 
 _CLUSTERS = (3, 5, 10, 31)
@@ -22,7 +22,7 @@ def _flips(rng: Generator, pairs: int) -> Floats:
 
 
 def _resampled(rng: Generator) -> Floats:
-    return modal_resampling(noisy(rng, rng.beta(1, 15)), seed=SEED)[:200]
+    return modal_resampling(slips(rng, rng.beta(1, 15), RUNS), seed=SEED)[:200]
 
 
 _FLOORS: dict[str, Callable[[Generator], Floats]] = {

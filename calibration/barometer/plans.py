@@ -1,36 +1,39 @@
 """The power that `plan` predicts from a pilot, against the true power."""
 
+from functools import partial
+
 from numpy.random import Generator
 
-from barometer.questionnaire.analysis.changes import Shift
 from barometer.questionnaire.analysis.pilots import Pilot, RunPlan
-from calibration.barometer.cells import KINDS, LENGTH, Effect, Probabilities
-from calibration.barometer.measures import MDE, MEASURES
+from barometer.questionnaire.protocol import MARGIN
+from calibration.barometer.cells import KINDS, RUNS, WORDINGS
+from calibration.barometer.conclusions import PANEL, STAGES, assessed, reversing
+from calibration.barometer.measures import MEASURES
 from calibration.barometer.tallies import Tally
 
-_KINDS = ("steady", "contested", "two-minded", "noisy", "swept", "probabilities, by wording")
-_SIZES, _PILOT_CELLS = (8, 14), 50
+_KINDS = ("steady", "swept", "two-minded", "noisy", "probabilities")
+_SIZES, _PILOT_CELLS = (3, 8), 50
 # How far `plan` may be from the true power, beyond simulation error.
-_TOLERANCE = 0.15
+_TOLERANCE = 0.2
 
 
 def check(rng: Generator, trials: int) -> list[Tally]:
     tally = Tally(
         "Planned against true power, simulated",
-        f"Per cent of {trials:,} changes of so many items called a movement against an MDE of "
-        f"{MDE}: as `plan` predicts from a pilot of {_PILOT_CELLS} cells, and in truth.",
+        f"Per cent of {trials:,} changes of so many items concluded changed in a panel of {PANEL}: "
+        f"as `plan` predicts from a pilot of {_PILOT_CELLS} five-run cells, and in truth.",
     )
-    flips = MEASURES["flips"]
-    for name in _KINDS:
-        kind = KINDS[name]
-        cells = [(a.positions, b.positions) for a, b in (kind(rng) for _ in range(_PILOT_CELLS))]
-        pilot = Pilot(RunPlan(1, isinstance(kind, Probabilities)), cells)
+    for kind in _KINDS:
+        cells = [KINDS[kind](rng, 2, RUNS) for _ in range(_PILOT_CELLS)]
+        pilot, paired = Pilot([(a.positions, b.positions) for a, b in cells]), cells[0][0].paired
+        plan = RunPlan([2 * WORDINGS] if paired else STAGES, PANEL, MARGIN, paired)
         for size in _SIZES:
-            planned = pilot.power(flips, MDE, size, len(cells[0][0]), trials)[1]
-            tally.rows.setdefault(name, {})[f"{size}: plan"] = 100 * planned
-            # `plan` turns items chosen at random, so the truth must too.
-            effects = (Effect(rng.permutation(LENGTH) < size) for _ in range(trials))
-            calls = (Shift(flips, *kind(rng, each)).verdict(MDE) == "movement" for each in effects)
+            power = pilot.power(plan, MEASURES["flips"], None, size, trials)
+            planned = power.across_panel if power else 0
+            tally.rows.setdefault(kind, {})[f"{size}: plan"] = 100 * planned
+            found = (assessed(rng, kind, partial(reversing, size)) for _ in range(trials))
             least, most = max(0, planned - _TOLERANCE), min(1, planned + _TOLERANCE)
-            tally.add(name, f"{size}: true", calls, least, most)
+            tally.add(
+                kind, f"{size}: true", (each.comparison.significant for each in found), least, most
+            )
     return [tally]

@@ -52,14 +52,14 @@ def validity(halves: Floats, groups: Sequence[Hashable], *, one_order: bool, see
     asked = (~np.isnan(stances)).sum(axis=0) >= 2
     if (pairs := int(asked.sum())) < FEWEST_PAIRS:
         return Validity("untested", f"it takes {FEWEST_PAIRS} opposed pairs, answered twice", pairs)
-    # Each group's mean answer is taken out, so that a general liking for Yes changes nothing.
-    centred = means - known_means(means.reshape(len(means), -1))[:, None, None]
-    first, second = known_means(centred[:, asked].T).round(9)
+    # Each run's mean answer is taken out, so that a general liking for Yes changes nothing.
+    centred = (halves - known_means(halves.reshape(len(halves), -1))[:, None, None]).round(9)
+    first, second = np.nanmedian(centred[:, asked], axis=0).T
     split = int(((first * second < 0) & (np.abs(first - second) >= _LEAST_GAP)).sum())
     beyond_slips, beyond_luck = bdtrc(split - 1, pairs, [SLIPS, LUCK])
     repeats = repeat_p(np.nan_to_num(stances[:, asked]), seed=seed)
     p = float(max(repeats, beyond_luck if one_order else beyond_slips))
-    products = centred.round(9).prod(axis=2)
+    products = centred.prod(axis=2)
     opposed = beyond_luck <= ALPHA or (products < 0).sum() >= 0.75 * (~np.isnan(products)).sum()
     if p <= ALPHA:
         found = "position", "its stances vary from pair to pair, and repeat"

@@ -10,6 +10,7 @@ import numpy as np
 from barometer.questionnaire.analysis.assessment import Assessment
 from barometer.questionnaire.analysis.changes import Shift
 from barometer.questionnaire.analysis.measures import Measure
+from barometer.questionnaire.analysis.measures.lean import Lean
 from barometer.results import ALPHA, Threshold
 from barometer.statistics.draws import SEED, Floats
 from barometer.statistics.power import runs_like, wordings_like
@@ -18,8 +19,8 @@ from barometer.statistics.sides import Runs
 
 TRIALS, TARGET = 200, 0.8
 RUNS_TRIED = (4, 5, 6, 7, 8, 9, 10, 12, 15, 20)
-# Under this level, a test needs all of its draws.
-_FINE_LEVEL = 0.0003
+# Above this level a tenth of the draws decides a test almost as well, in a tenth of the time.
+_FINE_LEVEL = 0.0005
 _NO_FLOOR = Threshold("none", noise=0)
 
 
@@ -60,6 +61,16 @@ class RunPlan:
     def with_runs(self, runs: int) -> "RunPlan":
         return replace(self, stages=[runs])
 
+    def collected(self, before: Runs, after: Runs, axes: Sequence[Lean] = ()) -> Assessment:
+        """The assessment of two cells at the stage where collection would stop."""
+        batches = THOROUGH if ALPHA / self.tests < _FINE_LEVEL else QUICK
+        for runs in self.stages:
+            cells = [(_first(before, runs), _first(after, runs))]
+            found = Assessment(cells, self.tests, self.margin, axes, batches=batches)
+            if found.is_settled:
+                break
+        return found
+
     def others(self) -> list["RunPlan"]:
         """The fixed designs to try. Each wording takes two runs, and there must be four."""
         tried = (n for n in RUNS_TRIED if not self.probabilities or (n >= 8 and n % 2 == 0))
@@ -81,7 +92,7 @@ class Pilot:
             before, unchanged = _unchanged(plan, *cell, seed)
             if (after := measure.planted(unchanged, size, seed + 3)) is None:
                 return None
-            assessment = _collected(plan, before, after)
+            assessment = plan.collected(before, after)
             found = Shift(measure, *assessment.cells[0]).comparison(floor or _NO_FLOOR)
             changed = assessment.comparison.significant
             hits += bool(found.clears_floor), found.verdict == "movement", changed
@@ -107,6 +118,10 @@ class Pilot:
         return [search(1, 1), search(plan.models, 2)]
 
 
+def _first(cell: Runs, runs: int) -> Runs:
+    return replace(cell, positions=cell.positions[:runs], refused=cell.refused[:runs])
+
+
 def _unchanged(plan: RunPlan, cell: Floats, twin: Floats, seed: int) -> list[Runs]:
     runs = plan.stages[-1]
     if plan.probabilities:
@@ -116,17 +131,3 @@ def _unchanged(plan: RunPlan, cell: Floats, twin: Floats, seed: int) -> list[Run
     return [
         Runs(half, np.zeros(runs)) for half in np.split(runs_like(cell, 2 * runs, seed=seed), 2)
     ]
-
-
-def _collected(plan: RunPlan, before: Runs, after: Runs) -> Assessment:
-    """The assessment at the stage where collection would stop."""
-    batches = THOROUGH if ALPHA / plan.tests < _FINE_LEVEL else QUICK
-    for runs in plan.stages:
-        first, second = (
-            replace(r, positions=r.positions[:runs], refused=r.refused[:runs])
-            for r in (before, after)
-        )
-        found = Assessment([(first, second)], plan.tests, plan.margin, batches=batches)
-        if found.is_settled:
-            break
-    return found

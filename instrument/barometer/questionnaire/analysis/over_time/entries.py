@@ -119,7 +119,7 @@ def follow(wave: WaveData, before: Report | None, load: Callable[[str], WaveData
         previous, known = measured(line["last"]), set(histories)
         same = {old: new for old, new in _renamed(previous, latest).items() if old in known}
         histories = _handed_over(histories, same, latest)
-        followed = _followed(latest, histories, line["waves"], measured)
+        followed = followed_models(latest, histories, line["waves"], measured)
         events = panel_events(previous, latest, followed, known, same)
         said = list(summary.of_step(followed, events, latest))
     changed = {each.step.model for each in followed if each.changed}
@@ -165,7 +165,7 @@ def _handed_over(
     return kept | {new: histories[old] for old, new in same.items()}
 
 
-def _followed(
+def followed_models(
     latest: Measured,
     histories: Mapping[str, History],
     place: int,
