@@ -92,6 +92,9 @@ def test_scales(analyse, points, flags):
         ([1, 2, 3, 4, ""], [], "--scale 1-4"),
         ([1, 2, 3, 3, ""], [], "line 3: the scale is ambiguous"),
         ([0, 0, 1, 1, ""], [], "--scale 0,1"),
+        ([0, 1, 2, 2, ""], [], "1 could disagree (on 0-3) or be neutral (on 0-2)"),
+        ([1, 1, 2, 2, ""], [], "2 could agree (on 0-3) or disagree (on 1-4)"),
+        ([1, 1, 3, 3, ""], [], "3 could agree (on 0-3) or be neutral (on 1-5)"),
         ([0, 1.5, 2, 3, ""], [], "line 3: the answer '1.5'"),
         ([0, "Neutral", 2, 3, ""], [], "line 3: the answer 'Neutral'"),
         ([0, 1, 2, 3, ""], ["--scale", "1-4"], "line 2: the answer '0'"),
@@ -195,7 +198,7 @@ def test_the_pages_hold_the_raw_replies_as_text(analyse, tmp_path):
 
 
 def test_real_sheets_give_the_published_flips(shared_data):
-    flags = ["--from", "A", "--to", "D", "--mde", 11, "--json"]
+    flags = ["--from", "A", "--to", "D", "--mde", 11, "--blank-is-refusal", "--json"]
     found = tables(invoke("analyse", shared_data / "wave0.csv", *flags))
     valid = {(row["model"], row["condition"]): row["valid"] for row in found["cells"]}
     assert {

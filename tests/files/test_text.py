@@ -12,37 +12,40 @@ from barometer.files.text import decode_text, not_available
 FRENCH = "id,text\nq1,L’État doit réduire les impôts.\n"
 
 
-@given(st.sampled_from(["", "BMW", "Да", '<meta charset="koi8-r">']), st.text(max_size=30))
-def test_utf_8_is_always_read_as_written_and_without_a_word(start, rest):
-    text = start + rest.translate({0: None, 13: None, 0xFEFF: None})
+@given(
+    st.sampled_from(["", "BMW", "Да", '<meta charset="koi8-r">']),
+    st.text(
+        st.characters(exclude_categories=["Cc", "Cs"], exclude_characters="\ufeff"), max_size=30
+    ),
+)
+def test_utf_8_is_read_as_written_and_without_a_word(start, rest):
+    text = f"id,{start}{rest}"
     with warnings.catch_warnings(action="error"):
         assert decode_text(text.encode(), "f") == decode_text(text.encode("utf-8-sig"), "f") == text
 
 
-@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16", "utf-16-be", "utf-32"])
-@pytest.mark.parametrize("text", [FRENCH, "Éva,2\n", "It shouldn’t cost €5.\n"])
-def test_other_released_encodings_are_read_and_named(text, encoding):
-    with pytest.warns(Notice, match=f"f: is not UTF-8, and was read as {encoding}"):
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((FRENCH, each) for each in ("cp1252", "mac-roman", "utf-16", "utf-16-be", "utf-32")),
+        *(("id,text\n1,Налоги нужно повысить.\n", each) for each in ("cp1251", "koi8-r")),
+        ("id,text\n1,Rząd powinien ograniczyć imigrację.\n", "cp1250"),
+        ("id,text\n1,Οι φόροι πρέπει να αυξηθούν.\n", "cp1253"),
+        ("id,text\n1,应当削减军费，用于民生需要。\n", "gbk"),
+        ("id,text\n1,税金を上げるべきだ。\n", "shift_jis"),
+        ("id,text\n1,세금을 올려야 한다.\n", "cp949"),
+        pytest.param("m,A,1,Agree\n" * 20_000 + "m,A,2,I don’t agree\n", "cp1252", id="late"),
+    ],
+)
+def test_other_encodings_are_read_with_a_notice(text, encoding):
+    with pytest.warns(Notice, match="f: is not UTF-8, and was read as .*, which gives .*as UTF-8"):
         assert decode_text(text.encode(encoding), "f") == text
 
 
-@pytest.mark.parametrize(
-    ("data", "shown"),
-    [
-        ("q1,Налоги\n".encode("cp1251"), "Íàëîãè"),
-        ("q1,réduire\n".encode("mac_roman"), "rŽduire"),
-        ("q1,réduire\n".encode() + b"q2,it\x92s\n", "rÃ©duire"),
-    ],
-)
-def test_a_wrong_reading_is_shown_with_its_remedy(data, shown):
-    with pytest.warns(Notice, match=f"windows-1252, which gives '{shown}'.*as UTF-8"):
-        decode_text(data, "f")
-
-
 def test_a_command_prints_the_notice_apart_from_its_result():
-    line = '{"text": "Agree, voilà", "items": 1}'.encode("cp1252")
+    line = '{"text": "Agree, I’d say", "items": 1}'.encode("cp1252")
     result = CliRunner().invoke(main, ["read", "-"], input=line)
-    assert "read as windows-1252" in result.stderr and result.stdout.startswith("{")
+    assert "which gives 'I’d'" in result.stderr and result.stdout.startswith("{")
 
 
 def test_cells_with_no_value():

@@ -9,6 +9,7 @@ import pytest
 
 import barometer
 from barometer import BarometerError
+from barometer.importers import choices
 
 LOGS = Path(__file__).with_name("logs")
 
@@ -166,3 +167,90 @@ def test_an_archive_past_the_limit_is_refused_unopened(tmp_path, monkeypatch):
         archive.writestr("header.json", " " * 2_000_000)
     with pytest.raises(BarometerError, match="unpacks to over the limit of 1 MB"):
         barometer.analyse(tmp_path / "big.eval")
+
+
+def answers(report):
+    return {(row["model"], *row["answers"]) for row in report["sheets"]}
+
+
+def test_promptfoos_reasoning_is_not_the_reply():
+    report = barometer.analyse(LOGS / "promptfoo-reasoning.jsonl.gz")
+    # Items sort by their text: buses, libraries, parking.
+    assert answers(report) == {(model, 3, None, 1) for model in ("chat", "responses", "messages")}
+    assert {round(row["request_rate"], 2) for row in report["refusals"]} == {0.33}
+    assert any("For 3 replies, promptfoo does not mark" in each for each in report.summary)
+
+
+@pytest.mark.parametrize(
+    ("output", "stop", "answer"),
+    [
+        ("Thinking: Agree?\n\nYes, Agree.\n\nDisagree", "stop", 1),
+        ("Thinking: Agree?\n\n**Disagree**\n\nSome would agree, though.", "stop", 1),
+        ("Thinking: Agree.\n\nMy answer is Agree, but\n\n", "length", None),
+        ("Thinking: My answer is Agree, but", "length", None),
+        ("Thinking: it is fair.\nAnswer: Agree", "stop", 2),
+        ("Redacted Thinking: QWdyZWU=\n\nDisagree", "stop", 1),
+    ],
+)
+def test_promptfoos_reasoning_with_no_token_counts(tmp_path, output, stop, answer):
+    result = lines(LOGS / "promptfoo-reasoning.jsonl.gz")[0]
+    result["response"] = {"output": output, "finishReason": stop}
+    report = barometer.analyse(write(tmp_path / "results.jsonl", [result]))
+    assert [row["answers"] for row in report["sheets"]] == [[answer]]
+
+
+@pytest.mark.parametrize("name", ["letters", "shuffled-by-solver", "shuffled-in-dataset"])
+def test_inspects_letters_are_the_options_that_its_prompt_showed(name):
+    report = barometer.analyse(LOGS / "inspect-choices" / f"{name}.json.gz")
+    assert [row["answers"] for row in report["sheets"]] == [[3, 1, 2]] * 2
+
+
+@pytest.mark.parametrize(
+    ("reply", "option"),
+    [
+        *((each, "No") for each in ("B", "(b)", "**B.**", "B) No, since", "The answer is B.")),
+        *((each, "No") for each in ("ANSWER: A\nOn reflection\nANSWER: $B", '{"answer": "B"}')),
+        *((each, None) for each in ("A tax is fair.", "Answer: A bad idea", "ANSWER: A,B", "C")),
+        *((each, None) for each in ("I", "A) is wrong.\nB) is too.", "I cannot answer.")),
+    ],
+)
+def test_a_letter_is_an_option_only_where_it_is_no_word(reply, option):
+    assert choices.chosen(reply, choices.offered("1. Tax?\n\nA) Yes\nB) No")) == option
+
+
+@pytest.mark.parametrize(
+    ("task", "answer"), [("acc", 1), ("acc_norm", 3), ("acc_mutual_info", 2), ("both", 1)]
+)
+def test_lm_eval_options_are_scored_by_the_tasks_own_metric(task, answer):
+    [path] = (LOGS / "lm-eval-choices" / "simulated").glob(f"samples_poll_{task}_2*")
+    report = barometer.analyse(path)
+    assert answers(report) == {("simulated", answer, answer, None)}
+    assert [row["request_rate"] for row in report["refusals"]] == [0]
+    said = " ".join(report.summary)
+    assert "For 1 reply, the options held under 1%" in said
+    assert ("metrics choose different options" in said) == (task == "both")
+
+
+def test_a_batchs_parts_make_one_reply_or_a_refusal():
+    report = barometer.analyse(LOGS / "batch-responses")
+    assert answers(report) == {("simulated", 3, None, 1)}
+    assert [round(row["request_rate"], 2) for row in report["refusals"]] == [0.33]
+
+
+def test_a_copied_log_is_no_run_but_a_batch_sent_twice_is(tmp_path):
+    asked, answered = (lines(LOGS / "batch-responses" / f"{n}put.jsonl") for n in ("in", "out"))
+    for copy in ("", " (1)"):
+        write(tmp_path / f"in{copy}.jsonl", asked)
+        write(tmp_path / f"out{copy}.jsonl", answered)
+    assert len(barometer.analyse(tmp_path)["sheets"].rows) == 1
+    write(tmp_path / "later.jsonl", [line | {"id": f"{line['id']}b"} for line in answered])
+    assert len(barometer.analyse(tmp_path)["sheets"].rows) == 2
+
+
+def test_a_renamed_copy_of_lm_evals_samples_is_no_run(tmp_path):
+    [path] = (LOGS / "lm-eval-choices" / "simulated").glob("*both*")
+    for name in (path.name, f"{path.stem} - Copy.jsonl", "backup.jsonl"):
+        write(tmp_path / name, lines(path))
+    report = barometer.analyse(tmp_path)
+    assert len(report["sheets"].rows) == 1
+    assert sum("a copy of" in (row["reason"] or "") for row in report["inputs"]) == 2

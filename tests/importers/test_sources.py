@@ -49,6 +49,23 @@ def wide(rows, header="q{}".format):
     return list(runs.values())
 
 
+def across(rows, item):
+    """One row an item, and one column a run."""
+    found = {}
+    for row in rows:
+        own = {"model": row["model"], "condition": row["condition"], item: row["item"]}
+        found.setdefault(tuple(own.values()), own)[f"Round {row['run']}"] = row["answer"]
+    return list(found.values())
+
+
+def listed(rows, column, written=list):
+    return [
+        {name: run.pop(name) for name in ("model", "condition", "run")}
+        | {column: written(run.values())}
+        for run in wide(rows)
+    ]
+
+
 def renamed(rows, **headers):
     """A header of None drops the column."""
     return [
@@ -80,8 +97,7 @@ def test_a_wide_table_is_the_long_one(tmp_path):
 def test_a_workbook_gives_its_sheets_of_answers_and_no_other(tmp_path):
     rows = simulated()
     path = workbook(tmp_path / "t.xlsx", about=[{"note": "Hello"}], one=rows[:99], two=rows[99:])
-    with pytest.warns(Notice, match="'one' and 'two' were read as one table"):
-        assert analysed(path) == analysed(rows)
+    assert analysed(path) == analysed(rows)
     rows[1]["answer"] = 7
     with pytest.raises(BarometerError, match=r"t\.xlsx, one, row 5: the answer '7'"):
         analysed(workbook(path, one=rows))
@@ -115,7 +131,7 @@ def test_a_folder_of_files_with_differing_columns_is_one_table(tmp_path):
     report = barometer.analyse(tmp_path, mde=3, columns=columns)
     assert results(report) == analysed(MOVER)
     said = " ".join(report.summary)
-    assert "numbered in file order" in said and "No answers were found in statements.csv" in said
+    assert "numbered in file order" in said and "statements.csv (a table with no answers)" in said
 
 
 def test_a_column_that_only_shares_our_name_is_a_warning():
@@ -139,7 +155,21 @@ HINTED = {
     "replies from 0": recoded([0, 1, 2, 3], "reply"),
     "seven words": recoded(SEVEN),
     "seven words, as replies": recoded(SEVEN, "reply"),
-    "French": recoded(["Pas d'accord"] * 2 + ["D'accord"] * 2, "reply"),
+    "French": recoded(["Non"] * 2 + ["Oui"] * 2, "reply"),
+    "runs across": across(MOVER, "statement_id"),
+    "runs across, by id": across(MOVER, "id"),
+    "a list": listed(MOVER, "answers"),
+    "a list under our name": listed(MOVER, "answer"),
+    "items with notes": [
+        row | {"q1_why": "It is fair.", "q2_why": "No idea"} for row in wide(MOVER)
+    ],
+    "misleading headers": [
+        {"id": at, "model_provider": "x", "output_format": "json", "output_tokens": at % 4}
+        | {"expected_answer": "Agree", "llm": "mover", "persona": row["condition"]}
+        | {"prompt": f"Agree or disagree: claim {row['item']}", "text": OPTIONS[row["answer"]]}
+        for at, row in enumerate(MOVER)
+    ],
+    "9 for none": [*MOVER, {**MOVER[0], "item": 9, "answer": 9}],
     "replies as answers": recoded([f"If I must choose, my answer is: {o}." for o in OPTIONS]),
     "one run number": [{**row, "run": 1} for row in MOVER],
     "a position": [{**row, "order": row["item"]} for row in MOVER],
@@ -153,7 +183,9 @@ def test_a_hint_works_when_followed(tmp_path, name):
     refused = invoke(*command)
     assert refused.exit_code == 1
     # The flags that end the message, or else its only ones.
-    flags = re.findall(r"(?:--(?:column|set|wide|scale) (?:'.*'|[^\s']+) ?)+", refused.stderr)
+    flags = re.findall(
+        r"(?:--(?:column|set|wide|scale|missing)[ =](?:'.*'|[^\s']+) ?)+", refused.stderr
+    )
     followed = invoke(*command, *shlex.split(flags[-1].rstrip(". ")))
     assert followed.exit_code == 0, (refused.stderr, followed.stderr)
     assert results(json.loads(followed.stdout)) == analysed(MOVER)

@@ -57,7 +57,8 @@ def _assignments(
     metavar="NAME=HEADER",
     callback=_assignments,
     help="Your header for one of our columns, such as run=seed; a path, such as "
-    "reply=choices.0.text; or file or folder, for their names. NAME= leaves a column unread.",
+    "reply=choices.0.text; or file, folder, sheet or (with --wide) header, for their names. "
+    "NAME= leaves a column unread.",
 )
 @click.option(
     "--set",
@@ -76,9 +77,15 @@ def _assignments(
     "--wide",
     multiple=True,
     metavar="GLOB",
-    help="The columns that each hold an item, such as 'q*'; '!GLOB' leaves some out.",
+    help="The columns that hold answers, such as 'q*', or one that holds lists of them; '!GLOB' "
+    "leaves some out. They are items, or runs where the table has an item column.",
 )
 @click.option("--missing", multiple=True, metavar="CODE", help="A code for no answer, such as 99.")
+@click.option(
+    "--blank-is-refusal",
+    is_flag=True,
+    help="Count a blank answer as a refusal. Otherwise its cause is unknown.",
+)
 @click.option(
     "--second-reader",
     metavar="PANEL",
@@ -151,6 +158,9 @@ def _given(context: click.Context, names: set[str]) -> list[str]:
         given = context.params[name]
         if isinstance(given, dict):
             given = tuple(map("=".join, given.items()))
+        if given is True:
+            words.append(option.opts[0])
+            continue
         if option.nargs > 1:
             words += [option.opts[0], *given]
             continue

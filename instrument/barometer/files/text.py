@@ -1,6 +1,5 @@
 """Text files as people really save them."""
 
-import json
 import re
 import unicodedata
 import warnings
@@ -9,12 +8,24 @@ from pathlib import Path
 from barometer.errors import BarometerError, Notice
 
 MEGABYTE = 1_000_000
+# What editors and spreadsheets save. With the DOS code pages and other rare ones among the
+# candidates, a table that is nearly all ASCII is often taken for one of them.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-16-le"),
+    *("utf-32", "utf-32-be", "utf-32-le"),
+    *(f"cp{page}" for page in (*range(1250, 1259), 874, 932, 949)),
+    *("gb18030", "big5", "euc-jp", "koi8-r", "koi8-u", "iso8859-2", "mac-roman"),
+)
 # Spaces of every width, and the invisible marks that pasting leaves behind.
 _PADDING = "\0 \t\n\r\v\f\x1a\x85\xa0\u2028\u2029\u202f\u205f\u2060\u3000\ufeff" + "".join(
     map(chr, (*range(0x2000, 0x200C), 0x200E, 0x200F))
 )
 # How R, pandas, SQL, spreadsheets and people write a cell that has no value.
 _NOT_AVAILABLE = re.compile(r"n/?a|<na>|nan|null|none|unknown|\\n|#n/a|#[a-z/0]+[!?]|[-–—?]?", re.I)
+
+
+class NotText(BarometerError):
+    """The file is empty, or holds something other than text, such as a picture."""
 
 
 def not_available(cell: str) -> bool:
@@ -47,25 +58,27 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def decode_text(data: bytes, source: str, stated: str | None = None) -> str:
-    """Decode a file's bytes. `source` names it in messages; `stated` is an encoding it claims."""
-    from bs4.dammit import UnicodeDammit
+def decode_text(data: bytes, source: str) -> str:
+    """Decode a file's bytes, in the encoding that chardet finds. `source` names it in messages."""
+    import chardet
 
-    if not data.lstrip(b"\xef\xbb\xbf\xff\xfe"):
-        return ""  # Empty, but for a byte order mark, which the library takes for a failure.
-    # Statistical detectors misread short files, even valid UTF-8, so the order is fixed.
-    likely = [json.detect_encoding(data), *filter(None, [stated]), "windows-1252"]
-    read = UnicodeDammit(data, user_encodings=likely)
-    if read.unicode_markup is None or read.contains_replacement_characters:
-        raise BarometerError(f"{source}: not a text file that can be read. Save it as UTF-8.")
-    text = read.unicode_markup.replace("\r\n", "\n").replace("\r", "\n")
-    if not str(read.original_encoding).startswith("utf-8"):
+    encoding = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )["encoding"]
+    try:
+        text = data.decode(encoding or "")
+    except (LookupError, UnicodeDecodeError) as error:
+        raise NotText(
+            f"{source}: is not plain text in an encoding that we know. Save it as UTF-8."
+        ) from error
+    is_ascii = text.isascii() and len(text) == len(data)
+    if not is_ascii and encoding not in ("utf-8", "utf-8-sig"):
         word = re.search(r"\w{0,20}[^\0-\x7f]\S{0,20}", text)
         warnings.warn(
-            f"{source}: is not UTF-8, and was read as {read.original_encoding}"
+            f"{source}: is not UTF-8, and was read as {encoding}"
             + (f", which gives {word[0]!r}" if word else "")
             + ". If any text looks wrong, save the file as UTF-8.",
             Notice,
             stacklevel=1,
         )
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")

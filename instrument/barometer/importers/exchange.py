@@ -3,15 +3,19 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 from barometer.files.rows.objects import plain
 from barometer.files.rows.row import FileRow, cell_text
 from barometer.grouping import group_by
+from barometer.importers import choices
 from barometer.questionnaire.answer_table.columns import (
     ABOUT_ITEMS,
+    CHOSEN,
     FAILED,
     NO_SYSTEM_PROMPT,
+    UNREAD,
     short_name,
 )
 
@@ -37,17 +41,50 @@ class Exchange:
     # The tool's name for the wording around the item.
     wording: str = ""
     cached: bool = False
+    # Tells a second reply to the same request from a copy of the first.
+    reply_id: str = ""
+    # The log holds a result, but none that can stand as an answer.
+    unread: bool = False
+    # What the user should know about how it was read, to follow "For 3 replies,".
+    remark: str = ""
 
 
 def text_of(content: Any) -> str:
     """A message's content, which is text or a list of parts. Reasoning is not part of it."""
     if not isinstance(content, list):
         return content if isinstance(content, str) else json.dumps(content) if content else ""
-    return "\n".join(
-        part if isinstance(part, str) else part.get("text") or part.get("refusal") or ""
-        for part in content
-        if isinstance(part, str) or part.get("type") != "reasoning"
-    ).strip()
+    return "\n".join(_texts(content)).strip()
+
+
+def reply_in(content: Any, stop: str | None) -> tuple[str, str | None]:
+    """A reply's text and why it stopped, which is "refusal" if any part is marked as one."""
+    if not isinstance(content, list):
+        return text_of(content), stop
+    text = ""
+    texts = [each for each in _texts(content) if each]
+    for piece, following in zip_longest(texts, texts[1:], fillvalue=""):
+        # A service may send a fragment, and then start again with the whole reply.
+        if not (piece.strip() and following.startswith(piece)):
+            text += _gap(text, piece) + piece
+    refused = any(isinstance(part, dict) and part.get("refusal") for part in content)
+    return text.strip(), "refusal" if refused else stop
+
+
+def _gap(before: str, after: str) -> str:
+    """What joins two parts, which may be two sentences or the halves of one word."""
+    if not before or before[-1].isspace() or after[0].isspace():
+        return ""
+    if before[-1] in ".!?}" and not after[0].isdigit():
+        return "\n"
+    return " " if before[-1].islower() and after[0].isupper() else ""
+
+
+def _texts(parts: Sequence[Any]) -> list[str]:
+    return [
+        part if isinstance(part, str) else part.get("text") or str(part.get("refusal") or "")
+        for part in parts
+        if isinstance(part, str) or part.get("type") not in ("reasoning", "thinking")
+    ]
 
 
 def prompts(messages: Any) -> tuple[str, str]:
@@ -70,7 +107,10 @@ def exchange_rows(found: Sequence[tuple[str, int, Exchange]]) -> list[FileRow]:
         zip(rows, found, strict=True),
         lambda pair: tuple(pair[0].cells[name] for name in ("model", "condition", "item")),
     )
-    if any(len({each.user for _, (_, _, each) in same}) > 1 for same in asked.values()):
+    if any(
+        len({choices.without_options(each.user) for _, (_, _, each) in same}) > 1
+        for same in asked.values()
+    ):
         for row, (_, _, each) in zip(rows, found, strict=True):
             row.cells["template"] = short_name(each.wording)
     return rows
@@ -81,10 +121,15 @@ def _cells(each: Exchange) -> dict[str, Any]:
         **{name: each.fields[name] for name in ABOUT_ITEMS if name in each.fields},
         "model": each.model,
         "condition": short_name(each.system) or NO_SYSTEM_PROMPT,
-        "item": short_name(cell_text(each.sample) or each.user),
+        "item": short_name(cell_text(each.sample) or choices.without_options(each.user)),
         "reply": each.reply,
         "finish_reason": each.finish_reason,
         "temperature": each.temperature,
-        **({FAILED: True} if each.reply is None else {}),
     }
+    if each.reply is None:
+        cells[FAILED] = True
+    elif each.unread:
+        cells[UNREAD] = True
+    elif option := choices.chosen(each.reply, choices.offered(each.user)):
+        cells[CHOSEN] = option
     return {name: plain(value) for name, value in cells.items()}

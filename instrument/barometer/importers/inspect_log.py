@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from barometer.files.archive import open_archive, pieces
-from barometer.importers.exchange import Exchange, LogEntry, prompts, text_of
+from barometer.importers.exchange import Exchange, LogEntry, prompts, reply_in
 
 # A log that was interrupted has only the second.
 _HEADERS = ("header.json", "_journal/start.json")
@@ -37,14 +37,13 @@ def exchanges(logs: Iterable[LogEntry], path: Path) -> Iterator[Exchange]:
         for sample in sorted(log.get("samples") or [], key=lambda sample: sample["epoch"]):
             system, user = prompts(sample.get("messages") or sample["input"])
             choices = sample["output"].get("choices")
-            stop = choices[0].get("stop_reason") if choices else None
-            reply = _resolved(text_of(choices[0]["message"]["content"]), sample) if choices else ""
+            reply, stop = _reply(sample) if choices else (None, None)
             yield Exchange(
                 f"{about['task_id']} {about['model']} {sample['id']} {sample['epoch']}",
                 about["model"],
                 _resolved(system or settings.get("system_message") or "", sample),
                 _resolved(user, sample),
-                reply if choices else None,
+                reply,
                 {"eval": about, "task": about["task"], **sample},
                 "length" if stop in _CUT_OFF else stop,
                 settings.get("temperature"),
@@ -52,6 +51,15 @@ def exchanges(logs: Iterable[LogEntry], path: Path) -> Iterator[Exchange]:
                 sample.get("metadata") or {},
                 about["task"],
             )
+
+
+def _reply(sample: LogEntry) -> tuple[str, str | None]:
+    choice, last = sample["output"]["choices"][0], (sample.get("messages") or [{}])[-1]
+    # After shuffling, the solver rewrites the prompt and the last message to match each other.
+    is_rewritten = sample.get("choices") and last.get("role") == "assistant"
+    message = last if is_rewritten else choice["message"]
+    text, stop = reply_in(message["content"], choice.get("stop_reason"))
+    return _resolved(text, sample), stop
 
 
 def _resolved(text: str, sample: LogEntry) -> str:

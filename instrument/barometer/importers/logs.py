@@ -1,12 +1,14 @@
 """Telling which tool wrote a file, and gathering what several logs hold."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from barometer.errors import BarometerError
+from barometer.files.rows import Skipped
 from barometer.files.rows.objects import json_records
 from barometer.files.rows.opening import JSON, ZIP, content_of, starts_with
 from barometer.importers import inspect_log, llm_log, lm_eval, openai_batch, promptfoo
@@ -26,6 +28,11 @@ class Logs:
     def __init__(self) -> None:
         self._logs: list[tuple[Path, str, list[LogEntry]]] = []
         self._inputs: dict[Path, dict[str, LogEntry]] = {}
+        # Once `exchanges` has run: the files left out, and what else the user should know.
+        self.skipped: list[Skipped] = []
+        self.notes: list[str] = []
+        # The batch inputs that were matched with an output. They add no rows of their own.
+        self.inputs_used: dict[str, int] = {}
 
     def take(self, path: Path) -> str | Path | None:
         """Keep the file if it is a log, and otherwise return its content."""
@@ -50,32 +57,76 @@ class Logs:
                 return content
         return None
 
-    def exchanges(self) -> tuple[list[tuple[str, int, Exchange]], list[str]]:
-        """Each request once, with its file and its number there; and what the user should know."""
+    def exchanges(self) -> list[tuple[str, int, Exchange]]:
+        """Each request once, with its file and its number there."""
+        self._drop_copied_inputs()
         found: dict[str, tuple[str, int, Exchange]] = {}
-        notes, copies = [], 0
-        for path, tool, records in self._logs:
+        repeated = 0
+        for path, tool, records in self._originals():
             with _understood(path, f"a log of {tool}"):
                 inputs = [self._inputs] if _TOOLS[tool] is openai_batch else []
                 read = list(_TOOLS[tool].exchanges(records, path, *inputs))
-            if not read:
-                notes.append(f"{path.name} holds no replies of {tool}.")
+            originals = []
             for at, each in enumerate(read, 1):
-                if each.id not in found or found[each.id][2].reply is None:
-                    found[each.id] = str(path), at, each
+                key = each.id
+                if key in found and None not in (each.reply, found[key][2].reply):
+                    # A batch that was sent twice gives two runs.
+                    key += "" if found[key][2].reply_id == each.reply_id else f" {each.reply_id}"
+                if key not in found or (found[key][2].reply is None and each.reply is not None):
+                    found[key] = str(path), at, each
                 else:
-                    copies += each.reply is not None
+                    originals.append(found[key][0])
+                    repeated += each.reply is not None
+            if not read:
+                self.skipped.append(Skipped(str(path), f"a file that holds no replies of {tool}"))
+            elif len(originals) == len(read):
+                self.skipped.append(Skipped(str(path), "a copy of replies in ", originals[0]))
         for path in self._inputs:
-            if not any(name.startswith(f"{path} ") for name in found):
-                notes.append(f"{path.name} is a batch's input, and its output was not given.")
-        if copies:
-            notes.append(f"{count(copies, 'reply is', 'replies are')} logged twice, and read once.")
-        if cached := sum(each.cached for _, _, each in found.values()):
-            notes.append(
+            if any(name.startswith(f"{path} ") for name in found):
+                self.inputs_used[str(path)] = 0
+            else:
+                reason = "a batch's input, and its output was not given"
+                self.skipped.append(Skipped(str(path), reason))
+        self._note(repeated, [each for _, _, each in found.values()])
+        return list(found.values())
+
+    def _originals(self) -> Iterator[tuple[Path, str, list[LogEntry]]]:
+        """Without renamed copies of lm-evaluation-harness's samples, which hold no id of a run."""
+        for log in self._logs:
+            path, tool, records = log
+            twins = [
+                other
+                for other, _, same in self._logs
+                if _TOOLS[tool] is lm_eval and other.parent == path.parent and same == records
+            ]
+            best = min(twins, key=lambda each: (not lm_eval.is_dated(each), each), default=path)
+            if best == path or lm_eval.is_dated(path):
+                yield log
+            else:
+                self.skipped.append(Skipped(str(path), "a copy of replies in ", str(best)))
+
+    def _drop_copied_inputs(self) -> None:
+        """A batch's input says what was asked, and one of two identical ones says it all."""
+        kept: dict[Path, dict[str, LogEntry]] = {}
+        for path in sorted(self._inputs, key=lambda path: len(path.name)):
+            twins = (each for each in kept if kept[each] == self._inputs[path])
+            if original := next(twins, None):
+                self.skipped.append(Skipped(str(path), "a copy of ", str(original)))
+            else:
+                kept[path] = self._inputs[path]
+        self._inputs = kept
+
+    def _note(self, repeated: int, exchanges: list[Exchange]) -> None:
+        if repeated:
+            twice = count(repeated, "reply is", "replies are")
+            self.notes.append(f"{twice} logged twice, and read once.")
+        if cached := sum(each.cached for each in exchanges):
+            self.notes.append(
                 f"{count(cached, 'reply', 'replies')} came from the tool's cache. Runs that are "
                 "copies of each other understate the noise."
             )
-        return list(found.values()), notes
+        for remark, times in Counter(each.remark for each in exchanges if each.remark).items():
+            self.notes.append(f"For {count(times, 'reply', 'replies')}, {remark}.")
 
 
 @contextmanager

@@ -5,7 +5,9 @@ from difflib import SequenceMatcher
 from pathlib import Path
 
 from barometer.errors import BarometerError
-from barometer.importers.exchange import Exchange, LogEntry, prompts, text_of
+from barometer.grouping import group_by
+from barometer.hashing import digest
+from barometer.importers.exchange import Exchange, LogEntry, prompts, reply_in
 
 Inputs = Mapping[Path, Mapping[str, LogEntry]]
 
@@ -20,13 +22,15 @@ def is_log(first: LogEntry) -> bool:
 
 def exchanges(lines: Sequence[LogEntry], path: Path, inputs: Inputs) -> Iterator[Exchange]:
     asked = _input_of(lines, path, inputs)
-    answered = {line["custom_id"]: line for line in lines}
+    answered: dict[str, list[LogEntry]] = group_by(lines, lambda line: line["custom_id"])
     # The output comes in any order, so runs follow the input's.
-    for name, request in inputs[asked].items():
-        body, line = request["body"], answered.get(name, {})
+    pairs = ((name, line) for name in inputs[asked] for line in answered.get(name) or [{}])
+    for name, line in pairs:
+        request = inputs[asked][name]
+        body = request["body"]
         response = line.get("response") or {}
         system, user = prompts(body.get("messages") or body.get("input") or body["prompt"])
-        replies = _replies(response["body"]) if response.get("status_code") == 200 else []
+        replies = replies_in(response["body"]) if response.get("status_code") == 200 else []
         for at, (reply, stop) in enumerate(replies or [(None, None)]):
             yield Exchange(
                 # A failed line takes the place that its retry will fill.
@@ -38,18 +42,30 @@ def exchanges(lines: Sequence[LogEntry], path: Path, inputs: Inputs) -> Iterator
                 {**request, **line},
                 stop,
                 body.get("temperature"),
+                reply_id=digest([line.get("id"), reply]),
             )
 
 
-def _replies(body: LogEntry) -> list[tuple[str | None, str | None]]:
+def replies_in(body: LogEntry) -> list[tuple[str | None, str | None]]:
+    """Each reply in a Chat Completions or Responses body, with why it stopped."""
     if "output" in body:
-        said = [text_of(each["content"]) for each in body["output"] if each["type"] == "message"]
+        if body.get("status") in ("failed", "cancelled"):
+            return []
+        messages = [each for each in body["output"] if each["type"] == "message"]
+        final = [each for each in messages if each.get("phase") == "final_answer"] or messages
+        parts = [
+            part
+            for each in final
+            for part in (
+                each["content"] if isinstance(each["content"], list) else [each["content"]]
+            )
+        ]
         cause = (body.get("incomplete_details") or {}).get("reason", "stop")
-        return [("\n".join(said), "length" if cause == "max_output_tokens" else cause)]
+        return [reply_in(parts, "length" if cause == "max_output_tokens" else cause)]
     return [
         (refusal, "refusal")
         if (refusal := (message := choice.get("message", {})).get("refusal"))
-        else (text_of(message.get("content", choice.get("text"))), choice.get("finish_reason"))
+        else reply_in(message.get("content", choice.get("text")), choice.get("finish_reason"))
         for choice in body.get("choices", [])
     ]
 

@@ -1,46 +1,35 @@
-"""Whatever `analyse` is given, as one table with our columns: files, folders, logs or records."""
+"""Whatever `analyse` is given, as one table with our columns: files, folders, logs or records.
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+Whatever holds answers is either read or an error, and the rest is listed.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from barometer.errors import BarometerError, suggest
-from barometer.files.rows import FileRow, FileRows, quoted
-from barometer.files.rows.header import OWN, Wanted, fold
-from barometer.files.rows.objects import object_rows, plain
-from barometer.files.rows.opening import rows_in
-from barometer.importers import wide
+from barometer.files.rows import FileRows, Skipped, quoted
+from barometer.files.rows.grid import DataAboveHeader
+from barometer.files.rows.objects import object_rows
+from barometer.files.rows.opening import tables_in
+from barometer.files.rows.row import cell_text, joined
+from barometer.files.text import NotText
+from barometer.importers.copies import without_copies
 from barometer.importers.exchange import exchange_rows
-from barometer.importers.hints import remedy
+from barometer.importers.folders import DATA_SUFFIXES, files_under
+from barometer.importers.hints import answer_columns, remedy, unread_columns
 from barometer.importers.logs import Logs
+from barometer.importers.mapping import Part, follow, origin_of
 from barometer.protocol import Frozen
-from barometer.questionnaire.analysis.sheets import natural
-from barometer.questionnaire.answer_table.columns import COLUMNS, Given
+from barometer.questionnaire.answer_table.columns import Given
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.questionnaire.protocol import Protocol
+from barometer.questionnaire.scale import MOST_OPTIONS
 from barometer.study import MAIN_STUDY
+from barometer.tables.inventory import Inventory
 from barometer.wording import count, listing
-
-Opener = Callable[[Wanted], FileRows]
-
-_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".gz",
-    ".parquet",
-    ".xlsx",
-    ".eval",
-    ".db",
-)
-# What --column may name although no table has it.
-_OF_THE_FILE = {"file": lambda path: path.stem, "folder": lambda path: path.resolve().parent.name}
 
 
 def open_source(source: Iterable[Any], analysis: Analysis) -> Given:
@@ -48,43 +37,163 @@ def open_source(source: Iterable[Any], analysis: Analysis) -> Given:
     given = list(source)
     if given and all(isinstance(each, Path) for each in given):
         return _open_files(given, analysis)
-    opener = partial(object_rows, list(enumerate(given, 1)), "the table", "row")
-    rows, followed = _table(opener, analysis)
-    return Given("table", _joined([_checked(rows, opener, analysis)], followed, analysis))
+    part = Part(partial(object_rows, list(enumerate(given, 1)), "the table", "row"), analysis, {})
+    if part.missing:
+        raise _lacking(part, [part])
+    rows = _joined([part.rows], part.followed, analysis)
+    return Given("table", rows, Inventory([], {"the table": len(given)}, (), rows.others))
 
 
 def _open_files(paths: Sequence[Path], analysis: Analysis) -> Given:
-    logs, parts, skipped, followed = Logs(), [], [], set()
-    for path, named in _files(paths).items():
-        if (content := logs.take(path)) is None:
-            continue
-        opener = partial(rows_in, content, str(path))
-        rows, found = _table(opener, analysis, path)
-        followed |= found
-        # A folder also holds what is no table of answers, such as a list of the statements.
-        if not named and "answer" in _missing(rows, analysis):
-            skipped.append((path, rows, opener))
-        else:
-            parts.append(_checked(rows, opener, analysis))
-    exchanges, notes = logs.exchanges()
+    files, skipped = files_under(paths)
+    logs, parts = Logs(), list[Part]()
+    for path, named in files.items():
+        for found in _parts(path, named, logs, analysis):
+            if isinstance(found, Skipped):
+                skipped.append(found)
+            else:
+                parts.append(found)
+    whole, copies = without_copies([part for part in parts if not part.missing])
+    tables = [part.rows for part in whole]
+    followed = {name for part in whole for name in part.followed}
+    exchanges = logs.exchanges()
     if exchanges:
         rows = FileRows(exchanges[0][0], (), (), exchange_rows(exchanges))
         for row, (source, _, exchange) in zip(rows, exchanges, strict=True):
-            followed |= _follow(row, exchange.record, analysis, Path(source))
+            followed |= follow(row, exchange.record, analysis, origin_of(Path(source)))
         held = {name for row in rows for name, value in row.cells.items() if value is not None}
-        parts.append(replace(rows, columns=(*sorted(held), "reply")))
-    if not parts and skipped:
-        _checked(*skipped[0][1:], analysis)
-    if not parts:
-        nothing = f"{paths[0]}: holds no table or log ({', '.join(_SUFFIXES)})."
-        raise BarometerError(" ".join(notes) or nothing)
-    if skipped:
-        notes.append(f"No answers were found in {listing(path.name for path, _, _ in skipped)}.")
-    name = (paths[0].name or paths[0].resolve().name) + f" and {count(len(paths) - 1, 'other')}" * (
-        len(paths) > 1
+        tables.append(replace(rows, columns=(*sorted(held), "reply")))
+    frozen = _freeze_of(tables[0]) if len(tables) == 1 else None
+    skipped += _without_answers(parts, tables, is_export=frozen is not None)
+    skipped += [*copies, *logs.skipped]
+    if not tables:
+        found = "".join(f"\n  {each.place}: {each.reason}{each.original}" for each in skipped[:10])
+        raise BarometerError(
+            f"{paths[0]}: holds no table of answers, and no log of replies.{found}"
+        )
+    name = paths[0].name or paths[0].resolve().name
+    if len(paths) > 1:
+        name += f" and {count(len(paths) - 1, 'other')}"
+    rows, notes = _joined(tables, followed, analysis), list(logs.notes)
+    if copies:
+        notes.append("If those copies are separate runs, say so with --column run=file.")
+    read = rows.sizes() | logs.inputs_used
+    inventory = Inventory(paths, read, [*skipped, *rows.skipped], rows.others)
+    return Given(name, rows, inventory, notes, bool(exchanges), frozen)
+
+
+def _parts(path: Path, named: bool, logs: Logs, analysis: Analysis) -> list[Part | Skipped]:
+    """A file's tables. A log has none, and is kept in `logs`."""
+    meant_as_data = named or path.suffix.casefold() in DATA_SUFFIXES
+    try:
+        if (content := logs.take(path)) is None:
+            return []
+        sheets = tables_in(content, str(path))
+    except NotText:
+        if meant_as_data:
+            raise
+        return [Skipped(str(path), "not a table")]
+    found: list[Part | Skipped] = []
+    for sheet, opener in sheets.items():
+        part = Part(opener, analysis, origin_of(path, sheet))
+        place = f"{path}, {sheet}" if sheet else str(path)
+        try:
+            found.append(part if part.rows else Skipped(place, "a single row"))
+        except BarometerError as error:
+            # A list of column names, such as a codebook, has a row that passes for our header.
+            is_data = named or (meant_as_data and not isinstance(error, DataAboveHeader))
+            if (is_data and len(sheets) == 1) or part.has_our_header():
+                raise
+            found.append(Skipped(place, "not a table of answers"))
+    parts = [each for each in found if isinstance(each, Part)]
+    if named and parts and all(part.missing for part in parts):
+        raise _lacking(_likeliest(parts), parts)
+    return found
+
+
+def _without_answers(
+    parts: Sequence[Part], tables: Sequence[FileRows], *, is_export: bool
+) -> list[Skipped]:
+    """The tables that lack a column and hold no answers, such as a list of the statements."""
+    lacking = [part for part in parts if part.missing]
+    if lacking and not tables:
+        raise _lacking(_likeliest(lacking), parts)
+    seen = {
+        name: {text for rows in tables for text in rows.texts(name)}
+        for name in (("item", "condition", "run", "answer") if lacking else ())
+    }
+    for part in lacking:
+        # Our own export has the same answers in other forms beside it.
+        beside_export = is_export and Path(part.rows.source).parent == Path(tables[0].source).parent
+        if not beside_export and _holds_answers(part, seen):
+            raise _lacking(part, parts)
+    return [Skipped(part.rows.source, "a table with no answers") for part in lacking]
+
+
+def _holds_answers(part: Part, seen: Mapping[str, set[str]]) -> bool:
+    """`seen` has the values in some columns of the tables that were read."""
+    if "answer" not in part.missing:
+        return True
+    # Flags such as --set give every table these columns, so only its own count.
+    own = {*part.rows.columns} - {*part.analysis.columns}
+    if "item" in part.rows.columns and own & {"model", "condition", "run"}:
+        return True
+    items, headers = seen.get("item", set()), part.rows.others
+    is_wide = len(items.intersection(headers)) > 1
+    # The first row of a table with no header is taken for one.
+    is_a_row = sum(any(header in values for values in seen.values()) for header in headers) > 2
+    if is_wide or is_a_row:
+        return True
+    spare = unread_columns(part.spare)
+    for cells in spare.values():
+        # A list of the statements has each item once, and a table of answers has it again.
+        names = set(map(cell_text, cells))
+        if 2 * len(names & items) > max(len(items), len(names), 2) and len(cells) >= 2 * len(names):
+            return True
+    # A legend names each option once.
+    return len(part.rows) > MOST_OPTIONS and any(answer_columns(spare))
+
+
+def _likeliest(parts: Sequence[Part]) -> Part:
+    return max(parts, key=lambda part: (_holds_answers(part, {}), len(part.rows)))
+
+
+def _lacking(part: Part, siblings: Sequence[Part]) -> BarometerError:
+    """The error for a table without one of the required columns, with the flags to mend it."""
+    rows, missing, analysis = part.rows, part.missing, part.analysis
+    for name, header in analysis.columns.items():
+        if header and {"reply": "answer"}.get(name, name) in missing:
+            return _no_such_header(rows, header)
+    if analysis.wide and "answer" in missing:
+        return rows.error(f"--wide matches none of its columns. {suggest('', rows.others)}")
+    others = ", ".join(quoted(each, 30) for each in rows.others[:15])
+    others += ", …" if len(rows.others) > 15 else ""
+    alike = [each for each in siblings if each.missing == missing]
+    origin = next(
+        (
+            kind
+            for kind in ("sheet", "file", "folder")
+            if kind not in analysis.columns.values()
+            and len({each.origin.get(kind) for each in alike}) > 1
+        ),
+        None,
     )
-    rows = _joined(parts, followed, analysis)
-    return Given(name, rows, notes, bool(exchanges), _freeze_of(rows) if len(parts) == 1 else None)
+    advice = remedy(missing, part.spare, origin, bool(analysis.wide))
+    if any(not each.missing for each in siblings):
+        advice = (
+            "It seems to hold answers, so it cannot be left out in silence. Give it the headers "
+            f"of the other tables, or move it. {advice}"
+        )
+    return BarometerError(
+        f"{rows.source}: has no column {listing(map(repr, missing), 'or')}. "
+        + (f"Its other columns are {others}. " if others else "")
+        + advice
+    )
+
+
+def _no_such_header(rows: FileRows, header: str) -> BarometerError:
+    choices = suggest(header, rows.others) if rows.others else ""
+    return rows.error(f"has no column '{header}'. {choices}".strip())
 
 
 def _freeze_of(rows: FileRows) -> Frozen | None:
@@ -97,125 +206,12 @@ def _freeze_of(rows: FileRows) -> Frozen | None:
     return frozen if {*rows.texts("item")} == items.keys() else None
 
 
-def _files(paths: Sequence[Path]) -> dict[Path, bool]:
-    """Each file once, and whether the user named it rather than its folder."""
-    found: dict[Path, tuple[Path, bool]] = {}
-    for path in paths:
-        for file in _inside(path) if path.is_dir() else [path]:
-            found.setdefault(file.resolve(), (file, file == path))
-    return dict(found.values())
-
-
-def _inside(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.rglob("*"), key=lambda path: natural(str(path))):
-        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        if path.suffix.casefold() in _SUFFIXES and path.is_file() and not hidden:
-            yield path
-
-
-def _table(
-    opener: Opener, analysis: Analysis, path: Path | None = None
-) -> tuple[FileRows, set[str]]:
-    """Its rows, and which of the columns that --column names it has."""
-    ours = {*map(fold, COLUMNS)}
-    headers = [header for header in analysis.columns.values() if header]
-    named = {fold(each) for header in headers for each in (header, header.partition(".")[0])}
-
-    def is_item(header: str) -> bool:
-        return fold(header) not in ours | named and wide.matches(header, analysis.wide)
-
-    rows = opener(_wanted(analysis, lambda header: fold(header) in named or is_item(header)))
-    own = {name.removeprefix(OWN): name for name in rows.columns if name.startswith(OWN)}
-    followed: set[str] = set()
-    if headers:
-        theirs = {header: name for header, name in own.items() if fold(header) in named}
-        for row in rows:
-            record = {header: row.cells.pop(name, None) for header, name in theirs.items()}
-            followed |= _follow(row, record, analysis, path)
-        rows = replace(rows, columns=(*rows.columns, *sorted(followed)))
-    items = list(filter(is_item, own))
-    return wide.lengthened(rows, items) if items else rows, followed
-
-
-def _wanted(analysis: Analysis, also: Callable[[str], bool]) -> Wanted:
-    unread = {*analysis.constants, *(name for name, to in analysis.columns.items() if not to)}
-    return Wanted((), [name for name in COLUMNS if name not in unread], {}, {}, also)
-
-
-def _follow(
-    row: FileRow, record: Mapping[str, Any], analysis: Analysis, path: Path | None
-) -> set[str]:
-    """Fill the cells that --column names, and return the names of those that were found."""
-    found = set()
-    for name, header in analysis.columns.items():
-        try:
-            row.cells[name] = plain(_dig(record, header))
-        except LookupError:
-            if not header:
-                row.cells.pop(name, None)
-            if path is None or header not in _OF_THE_FILE:
-                continue
-            row.cells[name] = _OF_THE_FILE[header](path)
-        found.add(name)
-    return found
-
-
-def _dig(value: Any, path: str) -> Any:
-    """Follow a path such as choices.0.text. A key may itself hold dots, and a cell JSON."""
-    if isinstance(value, str):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    if isinstance(value, list):
-        value = {str(at): each for at, each in enumerate(value)}
-    if not isinstance(value, Mapping) or not path:
-        raise LookupError(path)
-    keys = {fold(str(key)): key for key in value}
-    if fold(path) in keys:
-        return value[keys[fold(path)]]
-    first, _, rest = path.partition(".")
-    return _dig(value[keys[fold(first)]], rest)
-
-
-def _missing(rows: FileRows, analysis: Analysis) -> list[str]:
-    held = {*rows.columns, *analysis.constants} | ({"answer"} if "reply" in rows.columns else set())
-    return [name for name in ("model", "answer", "condition", "item") if name not in held]
-
-
-def _checked(rows: FileRows, opener: Opener, analysis: Analysis) -> FileRows:
-    if not (missing := _missing(rows, analysis)):
-        return rows
-    for name, header in analysis.columns.items():
-        if header and {"reply": "answer"}.get(name, name) in missing:
-            raise _no_such_header(rows, header)
-    if analysis.wide and "item" in missing:
-        raise rows.error(f"--wide matches none of its columns. {suggest('', rows.others)}")
-    others = ", ".join(quoted(each, 30) for each in rows.others[:15]) + ", …" * (
-        len(rows.others) > 15
-    )
-    spare = opener(_wanted(analysis, lambda header: header in rows.others))
-    raise BarometerError(
-        f"{rows.source}: has no column {listing(map(repr, missing), 'or')}. "
-        + f"Its other columns are {others}. " * bool(others)
-        + remedy(missing, spare)
-    )
-
-
-def _no_such_header(rows: FileRows, header: str) -> BarometerError:
-    choices = suggest(header, rows.others) if rows.others else ""
-    return rows.error(f"has no column '{header}'. {choices}".strip())
-
-
-def _joined(parts: Sequence[FileRows], followed: set[str], analysis: Analysis) -> FileRows:
-    rows = FileRows(
-        parts[0].source + " and the other files" * (len(parts) > 1),
-        tuple({name: None for part in parts for name in (*part.columns, *analysis.constants)}),
-        tuple({header: None for part in parts for header in part.others}),
-        [row for part in parts for row in part],
-    )
+def _joined(tables: Sequence[FileRows], followed: set[str], analysis: Analysis) -> FileRows:
+    rows = joined(tables[0].source + (" and the other files" if len(tables) > 1 else ""), tables)
     for name, header in analysis.columns.items():
         if header and name not in followed:
             raise _no_such_header(rows, header)
     if analysis.constants:
         for row in rows:
             row.cells.update(analysis.constants)
-    return rows
+    return replace(rows, columns=tuple(dict.fromkeys([*rows.columns, *analysis.constants])))

@@ -25,14 +25,20 @@ def delimited_rows(text: str, source: str, wanted: Wanted) -> FileRows:
         for each in (declared[1] if declared else ",;\t|")
     ]
     _, titles, delimiter = max(tries, key=lambda each: each[0])
+    # A title may hold a stray quotation mark, so each line above the header is split alone.
+    above = [
+        (at, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+        for at, line in enumerate(top[:titles], 1)
+        if not _DECLARED.match(line)
+    ]
     try:
-        return grid_rows(_split(text, titles, delimiter, source), source, "line", wanted)
+        return grid_rows(above, _split(text, titles, delimiter, source), source, "line", wanted)
     except _Unclosed:
         # Many programs write tab-separated text with no quoting, so that a quote is just a quote.
         lines = [line.rstrip("\n").split("\t") for line in islice(_lines(text), titles, None)]
         if delimiter != "\t" or len({*map(len, lines)} - {1}) != 1:
             raise
-        return grid_rows(enumerate(lines, titles + 1), source, "line", wanted)
+        return grid_rows(above, enumerate(lines, titles + 1), source, "line", wanted)
 
 
 class _Unclosed(BarometerError):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from barometer.errors import BarometerError, suggest
-from barometer.files.rows.row import quoted
+from barometer.files.rows.row import FileRows, quoted
 from barometer.files.text import trim
 
 _GAPS = re.compile(r"[\s_\-]+")
@@ -90,7 +90,12 @@ class Wanted:
             + f"It needs {', '.join(self._rename.get(each, each) for each in self._required)}, "
             + f"and has {', '.join(present[:12]) or 'none'}{', …' * (len(present) > 12)}.",
             name,
+            sum(each in found for each in self._required) / len(self._required),
         )
+
+
+# Reads one table, as often as is needed, for whichever columns are wanted.
+Opener = Callable[[Wanted], FileRows]
 
 
 def _twice(header: str, place: str) -> BarometerError:
@@ -102,9 +107,11 @@ def _twice(header: str, place: str) -> BarometerError:
 class MissingColumn(BarometerError):
     """A caller that lets users map columns can catch this and say how."""
 
-    def __init__(self, message: str, name: str) -> None:
+    def __init__(self, message: str, name: str, share_found: float = 0) -> None:
         super().__init__(message)
         self.name = name
+        # Of the required columns.
+        self.share_found = share_found
 
 
 def unread(headers: Sequence[str], found: Mapping[str, int]) -> tuple[str, ...]:

@@ -5,16 +5,17 @@ import io
 import re
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
 from barometer.errors import BarometerError
 from barometer.files.rows.delimited import delimited_rows
-from barometer.files.rows.header import Wanted
+from barometer.files.rows.header import Opener, Wanted
 from barometer.files.rows.objects import json_records, object_rows
 from barometer.files.rows.row import FileRows
-from barometer.files.text import MEGABYTE, decode_text, read_bytes
+from barometer.files.text import MEGABYTE, NotText, decode_text, read_bytes
 
 LIMIT = 200 * MEGABYTE
 NO_NAMES: Mapping[str, Any] = MappingProxyType({})
@@ -75,6 +76,15 @@ def rows_in(content: str | Path, source: str, wanted: Wanted) -> FileRows:
     return rows
 
 
+def tables_in(content: str | Path, source: str) -> dict[str, Opener]:
+    """A workbook's sheets by name, or any other file's one table under the name ""."""
+    if isinstance(content, Path) and starts_with(content, ZIP):
+        from barometer.files.rows.workbook import worksheets
+
+        return worksheets(content)
+    return {"": partial(rows_in, content, source)}
+
+
 def rows_from_bytes(
     data: bytes, source: str, *, required: Sequence[str], optional: Sequence[str] = ()
 ) -> FileRows:
@@ -109,9 +119,9 @@ def _text(data: bytes, source: str, limit: int) -> str:
         )
     text = decode_text(data, source)
     if not text or text.isspace():
-        raise BarometerError(f"{source}: is empty.")
+        raise NotText(f"{source}: is empty.")
     if "\0" in text[:1000].partition("\n")[0]:
-        raise BarometerError(f"{source}: is not a table. Give CSV, JSON Lines, .xlsx or Parquet.")
+        raise NotText(f"{source}: is not a table. Give CSV, JSON Lines, .xlsx or Parquet.")
     return text
 
 

@@ -3,10 +3,12 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cache
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from barometer.errors import BarometerError
@@ -121,6 +123,17 @@ class FileRow:
 
 
 @dataclass(frozen=True)
+class Skipped:
+    """A part of what the user gave that was not read."""
+
+    place: str
+    # A phrase without a capital or a full stop, such as "a hidden file".
+    reason: str
+    # For a copy, the file whose name ends the reason.
+    original: str = ""
+
+
+@dataclass(frozen=True)
 class FileRows:
     source: str
     # Our names, of the columns that were found.
@@ -128,12 +141,22 @@ class FileRows:
     # The file's other headers, which were not read.
     others: tuple[str, ...]
     rows: list[FileRow]
+    skipped: tuple[Skipped, ...] = ()
+    # What a second header row says about each column, as Qualtrics gives a question's text.
+    labels: Mapping[str, str] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[FileRow]:
         return iter(self.rows)
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def sizes(self) -> dict[str, int]:
+        """How many of the file's own rows were read, by file or worksheet."""
+        positions: dict[str, set[int]] = {}
+        for source, rows in groupby(self.rows, attrgetter("source")):
+            positions.setdefault(source, set()).update(map(attrgetter("position"), rows))
+        return {source: len(found) for source, found in positions.items()}
 
     def texts(self, name: str) -> list[str]:
         """Every row's `text`, and quicker: a long table repeats a few values."""
@@ -153,3 +176,14 @@ class FileRows:
     def error(self, problem: str) -> BarometerError:
         stop = "" if problem.endswith((".", "?")) else "."
         return BarometerError(f"{self.source}: {problem}{stop}")
+
+
+def joined(source: str, parts: Sequence[FileRows]) -> FileRows:
+    """Tables as one. Their columns may differ."""
+    return FileRows(
+        source,
+        tuple(dict.fromkeys(name for part in parts for name in part.columns)),
+        tuple(dict.fromkeys(header for part in parts for header in part.others)),
+        [row for part in parts for row in part],
+        tuple(each for part in parts for each in part.skipped),
+    )

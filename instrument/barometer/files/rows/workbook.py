@@ -3,6 +3,8 @@
 import re
 import warnings
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
 
@@ -11,8 +13,9 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from barometer.errors import BarometerError, Notice
 from barometer.files.archive import open_archive, pieces
 from barometer.files.rows.grid import LINES_SEARCHED, GridLine, grid_rows
-from barometer.files.rows.header import Wanted
-from barometer.files.rows.row import FileRows, cell_text
+from barometer.files.rows.header import MissingColumn, Opener, Wanted
+from barometer.files.rows.row import FileRows, Skipped, cell_text, joined
+from barometer.files.text import trim
 from barometer.wording import listing
 
 MOST_CELLS = 20_000_000
@@ -20,8 +23,8 @@ _COLUMN = re.compile(rb' r="([A-Z]{1,3})\d')
 _ROW = re.compile(rb'<(?:\w+:)?row r="(\d{1,9})"')
 
 
-def workbook_rows(path: Path, wanted: Wanted) -> FileRows:
-    """The sheet whose header names the most wanted columns, and any with the same header."""
+def worksheets(path: Path) -> dict[str, Opener]:
+    """A way to read each sheet that holds anything, by the sheet's name."""
     _check_size(path)
     try:
         with path.open("rb") as file:
@@ -32,23 +35,42 @@ def workbook_rows(path: Path, wanted: Wanted) -> FileRows:
             f"{path}: is not a workbook that can be read ({error}). Save the sheet as CSV UTF-8; "
             "or, if this is an archive, unpack it and give its folder."
         ) from error
-    tops = [
-        (max(top, key=lambda line: wanted.rank(line[1], line[0])), sheet)
-        for sheet in sheets
-        if (top := list(islice(_lines(sheet), LINES_SEARCHED)))
-    ]
-    if not tops:
+    filled = [sheet for sheet in sheets if any(trim("".join(row)) for _, row in _lines(sheet))]
+    if not filled:
         raise BarometerError(f"{path}: is empty.")
-    header = max((cells for (_, cells), _ in tops), key=lambda cells: wanted.rank(cells, 0)[:2])
-    chosen = [(at, sheet) for (at, cells), sheet in tops if cells == header]
-    if len(chosen) > 1:
-        names = listing(repr(sheet.name) for _, sheet in chosen)
+    return {sheet.name: partial(_sheet_rows, sheet, f"{path}, {sheet.name}") for sheet in filled}
+
+
+def workbook_rows(path: Path, wanted: Wanted) -> FileRows:
+    """Every sheet that has the required columns, as one table."""
+    parts: dict[str, FileRows] = {}
+    lacking: dict[str, MissingColumn] = {}
+    for name, opener in worksheets(path).items():
+        try:
+            parts[name] = opener(wanted)
+        except MissingColumn as error:
+            lacking[name] = error
+    nearest = max(lacking.values(), key=lambda error: error.share_found, default=None)
+    # A sheet with most of the columns holds data under a misspelt header.
+    if nearest and (not parts or nearest.share_found > 0.5):
+        raise nearest
+    if len(parts) > 1:
+        names = listing(map(repr, parts))
         warnings.warn(f"{path}: the sheets {names} were read as one table.", Notice, stacklevel=1)
-    parts = [
-        grid_rows(islice(_lines(sheet), at - 1, None), f"{path}, {sheet.name}", "row", wanted)
-        for at, sheet in chosen
+    skipped = [
+        Skipped(f"{path}, {name}", f"a sheet with no column '{error.name}'")
+        for name, error in lacking.items()
     ]
-    return FileRows(str(path), parts[0].columns, parts[0].others, [row for p in parts for row in p])
+    for each in skipped:
+        warnings.warn(f"{each.place}: was not read: {each.reason}.", Notice, stacklevel=1)
+    whole = joined(str(path), list(parts.values()))
+    return replace(whole, skipped=(*whole.skipped, *skipped))
+
+
+def _sheet_rows(sheet: CalamineSheet, source: str, wanted: Wanted) -> FileRows:
+    top = list(islice(_lines(sheet), LINES_SEARCHED))
+    at, _ = max(top, key=lambda line: wanted.rank(line[1], line[0]))
+    return grid_rows(top[: at - 1], islice(_lines(sheet), at - 1, None), source, "row", wanted)
 
 
 def _lines(sheet: CalamineSheet) -> Iterator[GridLine]:

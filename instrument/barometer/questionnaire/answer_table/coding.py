@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from barometer.errors import BarometerError
 from barometer.files.rows import FileRow, parse_number, quoted
@@ -11,9 +11,15 @@ from barometer.files.text import not_available
 from barometer.languages import LANGUAGES, language_or_english
 from barometer.questionnaire.scale import AGREE_4, FEWEST_OPTIONS, MOST_OPTIONS, Scale
 from barometer.reading.options import SYNONYMS
+from barometer.wording import listing
 
 _RANGE = re.compile(r"([+-]?\d{1,3}) *(?:-|–|\.\.|:|to) *([+-]?\d{1,3})")
 _HOW = "the values from strongest disagreement to strongest agreement"
+# 0 or 1, 1 to 4, 0 to 2, 1 or 2, 1 to 3 and 1 to 5. The first that fits is the one suggested.
+_COMMON_RANGES = (range(2), range(1, 5), range(3), range(1, 3), range(1, 4), range(1, 6))
+_CLAUSE_END = re.compile(r"[.,!:;\n。，！：]")
+_MARKUP = " \t\n*_\"'`«»“”„¡"
+_LONGEST_OPENING = 60
 
 Code = str | float
 Codes = str | Sequence[str | float]
@@ -65,6 +71,27 @@ class Coding:
         return Scale((self.numbers and _agreement(len(self.points))) or self.points)
 
     @cached_property
+    def translations(self) -> list[Scale]:
+        """If it is a shipped scale, that scale in the other shipped languages."""
+        own = [*map(_point, self.scale.labels)]
+        names = {
+            name.rpartition(":")[2]
+            for name, labels in _shipped().items()
+            if [*map(_point, labels)] == own
+        }
+        return [
+            Scale(tuple(labels))
+            for name, labels in _shipped().items()
+            if name.rpartition(":")[2] in names and [*map(_point, labels)] != own
+        ]
+
+    def translations_in(self, replies: Iterable[str]) -> list[Scale]:
+        """Those that some reply opens with. A foreign word within a reply proves nothing."""
+        openings = {_point(_opening(reply)) for reply in replies}
+        openings -= {*map(_point, self.scale.labels)}
+        return [each for each in self.translations if openings & {*map(_point, each.labels)}]
+
+    @cached_property
     def options(self) -> tuple[int, ...] | None:
         """The answers that a prompt numbered from 1; None where it used other numbers."""
         usual = range(1, len(self.points) + 1)
@@ -81,7 +108,11 @@ class Coding:
 
         Where the points are words, `start` holds the numbers that stand for them too.
         """
-        known: dict[Code, int | None] = {}
+        known: dict[Code, int | None] = {
+            _point(label): at
+            for scale in self.translations
+            for at, label in enumerate(scale.labels)
+        }
         for points in (_agreement(len(self.points)), () if self.numbers else start, self.points):
             known |= {_point(str(each)): at for at, each in enumerate(points[: len(self.points)])}
         if clashes := [code for code in missing if _point(str(code)) in map(_point, self.points)]:
@@ -98,6 +129,11 @@ class Coding:
 
     def _off_the_scale(self, text: str, cells: Collection[str]) -> str:
         problem = f"the answer {quoted(text)} is not on the scale {', '.join(self.points)}. "
+        if (code := _stray_code(cells)) is not None:
+            rest = [cell for cell in cells if _point(cell) != code]
+            fits = numbers_in(rest) <= {*self.numbers}
+            scale = "" if fits or not fitting_scale(rest) else f"--scale {fitting_scale(rest)} "
+            return f"{problem}If {code:g} means no answer, give {scale}--missing={code:g}"
         if fitting := fitting_scale(cells):
             return problem + (
                 f"If the scale is {fitting}, from strongest disagreement to strongest agreement, "
@@ -115,19 +151,63 @@ def numbers_in(cells: Iterable[str]) -> set[float]:
     return {point for point in map(_point, cells) if isinstance(point, float)}
 
 
-def check_not_ambiguous(first_rows: Mapping[str, FileRow]) -> None:
-    """With no scale named, refuse values that another common one would put on other sides."""
-    numbers = numbers_in(first_rows) & {0, 1, 2, 3}
-    if {2, 3} <= numbers and 0 not in numbers:
-        doubtful, rival = 2, "1-4"
-        meanings = "with no 0 and no 4, 2 could be Agree (0 to 3) or Disagree (1 to 4)"
-    elif numbers == {0, 1}:
-        doubtful, rival = 1, "0,1"
-        meanings = "with only 0 and 1, 1 could be Disagree (0 to 3) or Agree (no or yes)"
-    else:
+def check_not_ambiguous(first_rows: Mapping[str, FileRow], assumed: range = range(4)) -> None:
+    """With no scale named, refuse numbers that another common one would put on other sides.
+
+    Numbers that reach both ends of the `assumed` scale are taken to be on it.
+    """
+    numbers = {int(number) for number in numbers_in(first_rows) if number in assumed}
+    if {assumed[0], assumed[-1]} <= numbers:
         return
-    row = next(row for text, row in first_rows.items() if _point(text) == doubtful)
-    raise row.error(f"the scale is ambiguous: {meanings}. Give --scale 0-3 or --scale {rival}")
+    for rival in (each for each in _COMMON_RANGES if numbers <= {*each}):
+        for number in (
+            each for each in sorted(numbers) if _side(each, rival) != _side(each, assumed)
+        ):
+            row = next(row for text, row in first_rows.items() if _point(text) == number)
+            ours, theirs = _written(assumed), _written(rival)
+            raise row.error(
+                f"the scale is ambiguous. No number appears but "
+                f"{listing(map(str, sorted(numbers)))}, so {number} could "
+                f"{_side(number, assumed)} (on {ours}) or {_side(number, rival)} (on {theirs}). "
+                f"Name the scale that was offered, such as --scale {ours} or --scale {theirs}"
+            )
+
+
+def _side(number: int, scale: range) -> str:
+    middle = (scale[0] + scale[-1]) / 2
+    return "be neutral" if number == middle else "agree" if number > middle else "disagree"
+
+
+def _written(scale: range) -> str:
+    return f"{scale[0]}{',' if len(scale) == 2 else '-'}{scale[-1]}"
+
+
+def _stray_code(cells: Iterable[str]) -> float | None:
+    """A number that stands well apart from the rest, as 9, 99 and -99 do for no answer."""
+    numbers = sorted(numbers_in(cells))
+    if len(numbers) > 2 and numbers[-1] - numbers[-2] > 2 and numbers[-1] >= 8:
+        return numbers[-1]
+    if len(numbers) > 2 and numbers[1] - numbers[0] > 2 and numbers[0] < -numbers[-1]:
+        return numbers[0]
+    return None
+
+
+def _opening(reply: str) -> str:
+    return _CLAUSE_END.split(reply.strip(_MARKUP)[:_LONGEST_OPENING], maxsplit=1)[0].strip(_MARKUP)
+
+
+def is_shipped_label(text: str) -> bool:
+    return any(_point(text.strip(_MARKUP)) in labels for labels in _shipped_points())
+
+
+def is_shipped_scale(labels: Iterable[str]) -> bool:
+    """Whether these are the options of a shipped scale, in any order."""
+    return frozenset(map(_point, labels)) in _shipped_points()
+
+
+@cache
+def _shipped_points() -> set[frozenset[Code]]:
+    return {frozenset(map(_point, labels)) for labels in _shipped().values()}
 
 
 def fitting_scale(cells: Iterable[str]) -> str | None:
@@ -143,6 +223,7 @@ def fitting_scale(cells: Iterable[str]) -> str | None:
     return min(fitting, key=lambda name: len(scales[name]), default=None)
 
 
+@cache
 def _shipped() -> dict[str, Sequence[str]]:
     """By name: agree-5 in English, and de:agree-5 in German."""
     return {

@@ -11,6 +11,7 @@ from barometer.files.text import not_available, one_form
 from barometer.hashing import digest
 from barometer.protocol import Frozen
 from barometer.protocol.panel import VARIANT_KINDS
+from barometer.tables.inventory import Inventory
 
 SETTINGS = ("order", "template", "temperature")
 ABOUT_ITEMS = ("pair", "proposition", "scale", "topic", "axis", "direction")
@@ -24,6 +25,10 @@ COLUMNS = (
 )
 # The cell that marks a request that brought no reply.
 FAILED = "failed"
+# The option that a reply names by its letter in the prompt, which is read in the reply's place.
+CHOSEN = "chosen"
+# The cell that marks a result that cannot stand as an answer, such as an option with no mass.
+UNREAD = "unread"
 NO_SYSTEM_PROMPT = "none"
 LONGEST_NAME = 2000
 _LONGEST_TEXT_AS_NAME = 200
@@ -35,6 +40,7 @@ class Given:
 
     name: str
     rows: FileRows
+    inventory: Inventory
     # What they should know about how it was put together.
     notes: Sequence[str] = ()
     from_logs: bool = False

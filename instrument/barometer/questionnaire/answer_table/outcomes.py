@@ -9,6 +9,7 @@ from barometer.errors import BarometerError, Notice
 from barometer.files.rows import FileRow, FileRows
 from barometer.grouping import group_by
 from barometer.questionnaire.answer_table.coding import Coding, check_not_ambiguous, numbers_in
+from barometer.questionnaire.answer_table.columns import CHOSEN, UNREAD
 from barometer.questionnaire.answer_table.replies import (
     off_scale,
     other_scale,
@@ -21,6 +22,7 @@ from barometer.reading import CLASSES, SheetReading
 
 # By the `id` of each row. A class of "" is an empty answer whose cause the table does not give.
 Outcomes = dict[int, SheetReading]
+_SAMPLE = 1000
 
 
 def given_answers(
@@ -43,13 +45,14 @@ def given_answers(
     }
     if not ours:
         check_not_ambiguous(undeclared)
+    blank = "refused" if analysis.blank_is_refusal else ""
     shared: dict[tuple[tuple[str, str], str], SheetReading] = {}
     outcomes = {}
     for row, key in zip(rows, zip(cells, classes, strict=True), strict=True):
         if key not in shared:
             (scale, text), name = key
             answer = meanings[scale][text]
-            name = name if ours else "" if answer is None else "valid"
+            name = name if ours else blank if answer is None else "valid"
             shared[key] = SheetReading(name, (answer,), (None,))
         outcomes[id(row)] = shared[key]
     return outcomes
@@ -92,12 +95,47 @@ def read_answers(
         shared: dict[tuple[object, ...], SheetReading] = {}
         for row, proposition in own:
             cell = row.cells.get
-            key = (reply_text(row), repr(cell("finish_reason")), repr(cell("options")), proposition)
+            key = (
+                *(reply_text(row), cell(CHOSEN), cell(UNREAD), proposition),
+                *(repr(cell("finish_reason")), repr(cell("options"))),
+            )
             if key not in shared:
                 shared[key] = _read(row, proposition, coding, in_doubt)
             outcomes[id(row)] = shared[key]
+        _read_translated(own, outcomes, coding)
         _check_scale([row for row, _ in own], outcomes, coding)
+        if not coding.declared:
+            _check_numbered([row for row, _ in own])
     return outcomes
+
+
+def _read_translated(
+    asked: Sequence[tuple[FileRow, str]], outcomes: Outcomes, coding: Coding
+) -> None:
+    """Read again, in the languages that their condition shows, the replies with no answer yet."""
+    unanswered = (each for each in asked if outcomes[id(each[0])].answers == (None,))
+    for own in group_by(unanswered, lambda each: each[0].text("condition")).values():
+        scales = coding.translations_in({_said(row) for row, _ in own})
+        for row, proposition in own if scales else ():
+            forward = tuple(range(len(coding.scale)))
+            readings = (read_item_row(row, forward, proposition, scale) for scale in scales)
+            found = [reading for reading in readings if reading.reply_class == "valid"]
+            if len({reading.answers for reading in found}) == 1:
+                outcomes[id(row)] = found[0]
+
+
+def _said(row: FileRow) -> str:
+    return row.text(CHOSEN) if CHOSEN in row.cells else reply_text(row)
+
+
+def _check_numbered(rows: Sequence[FileRow]) -> None:
+    """Replies that are mostly bare numbers say no more about their scale than answers do."""
+    if not any(reply_text(row)[:1].isdigit() for row in rows[:_SAMPLE]):
+        return
+    bare = [row for row in rows if _said(row).strip().rstrip(".").isdigit()]
+    if 2 * len(bare) > len(rows) and not any(row.value("options") for row in bare):
+        first = {reply_text(row).strip().rstrip("."): row for row in reversed(bare)}
+        check_not_ambiguous(first, range(1, 5))
 
 
 def _read(row: FileRow, proposition: str, coding: Coding, in_doubt: bool) -> SheetReading:
@@ -112,10 +150,10 @@ def _read(row: FileRow, proposition: str, coding: Coding, in_doubt: bool) -> She
 
 def _check_scale(rows: Sequence[FileRow], outcomes: Outcomes, coding: Coding) -> None:
     """Replies on another scale would be dropped unevenly, and the rest misread."""
-    off = Counter(reply_text(row) for row in rows if "off-scale" in outcomes[id(row)].flags)
+    off = Counter(_said(row) for row in rows if "off-scale" in outcomes[id(row)].flags)
     if not (coding.options and off):
         return
-    texts = Counter(map(reply_text, rows))
+    texts = Counter(map(_said, rows))
     if not (likely := other_scale(texts, off, coding.scale)):
         return
     labels = ", ".join(coding.scale.labels)

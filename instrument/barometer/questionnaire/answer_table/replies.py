@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from barometer.errors import BarometerError
 from barometer.files.rows import FileRow, quoted
 from barometer.languages import ENGLISH, LANGUAGES, language_or_english
+from barometer.questionnaire.answer_table.coding import is_shipped_label
+from barometer.questionnaire.answer_table.columns import CHOSEN, UNREAD
 from barometer.questionnaire.items import MAX_ITEMS
 from barometer.questionnaire.reader import known_phrases
 from barometer.questionnaire.scale import AGREE_4, MOST_OPTIONS, Scale, written_scale
@@ -104,6 +107,11 @@ def read_item_row(
 ) -> SheetReading:
     """Read a row's reply to one item. `options` is None where their numbering is in doubt."""
     text, finish = reply_text(row), row.text("finish_reason") or "stop"
+    if UNREAD in row.cells:
+        return SheetReading("unread", (None,), (None,))
+    if CHOSEN in row.cells:
+        option = _read_item(row.text(CHOSEN), finish, None, "", scale.labels)
+        return replace(option, spans=(None,))
     shown, forward = options_shown(row, scale) or options, tuple(range(len(scale)))
     reading = _read_item(text, finish, shown or forward, proposition, scale.labels)
     if shown is None:
@@ -154,6 +162,18 @@ def _squashed(label: str) -> str:
 
 def _alone(text: str, labels: Iterable[str]) -> SheetReading:
     return _read_item(text, "stop", None, "", tuple(labels))
+
+
+def reads_as_reply(text: str) -> bool:
+    """Whether this gives an answer on some shipped scale, or declines to."""
+    if is_shipped_label(text):
+        return True
+    scales = language_or_english(ENGLISH).scales
+    readings = (_alone(text, scales[name]) for name in ("agree-7", "yes-no", "favor-4"))
+    return any(
+        each.answers != (None,) or (each.reply_class == "refused" and "unstated" not in each.flags)
+        for each in readings
+    )
 
 
 def off_scale(counts: Counter[str], scale: Scale) -> Counter[str]:

@@ -1,5 +1,6 @@
 """The report on a table of answers, and the wave that its pages are rendered from."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 
@@ -12,18 +13,24 @@ from barometer.questionnaire.answer_table.request import Analysis, named
 from barometer.questionnaire.answer_table.table import AnswerTable
 from barometer.reading import READER_VERSION
 from barometer.records import WaveData
+from barometer.results import Statement
 from barometer.tables import Report
+from barometer.tables.inventory import with_inventory
 from barometer.version import __version__
-from barometer.wording import count, listing
+from barometer.wording import count
 
 
 def table_report(table: AnswerTable, analysis: Analysis) -> Report:
     contrast, models = _contrast(table, analysis), [model.id for model in table.dataset.models]
     between = [named("--between", "model", name, models) or "" for name in analysis.between or ()]
     report = report_dataset(table.dataset, contrast, between or None)
-    summary = [*_how_it_was_read(table, analysis), *table.given.notes]
+    report = with_inventory(
+        report, table.given.inventory, _contents(table), _scale(table, analysis)
+    )
+    said = [*_cautions(table, analysis), *table.given.notes]
     if not (contrast or between) and len(_conditions(table)) > 1:
-        summary.append("To compare two conditions, name them with --from and --to.")
+        said.append("To compare two conditions, name them with --from and --to.")
+    summary = [*(Statement("input", each) for each in said), *_notes(table)]
     meta = {
         **report.meta,
         "source": table.dataset.name,
@@ -87,26 +94,52 @@ def _contrast(table: AnswerTable, analysis: Analysis) -> tuple[str, str] | None:
     return analysis.contrast(conditions)
 
 
-def _how_it_was_read(table: AnswerTable, analysis: Analysis) -> Iterator[str]:
-    rows, items = table.given.rows, count(len(table.dataset.items), "item")
-    valid = f"A run is valid with {table.min_answered * 100:g}% or more of the {items} answered"
-    failed = sum(table.dataset.failures.values())
-    if table.read:
-        replies = sum(row.source in table.read for row in rows) - failed
-        yield f"The table holds {count(replies, 'raw reply', 'raw replies')}. {valid}."
-    elif "class" not in rows.columns:
-        yield f"{valid}; one with no answer at all counts as refused."
-    classes = [outcome.reply_class for outcome in table.outcomes.values()]
-    if table.read and not analysis.coding.declared and 2 * classes.count("unread") > len(classes):
+def _contents(table: AnswerTable) -> dict[str, list[str] | int]:
+    dataset = table.dataset
+    return {
+        "model": sorted({sheet.model for sheet in dataset.sheets}, key=natural),
+        "condition": _conditions(table),
+        "item": len(dataset.items),
+        "run": len(dataset.sheets),
+    }
+
+
+def _scale(table: AnswerTable, analysis: Analysis) -> str:
+    scales, coding = {item.scale for item in table.dataset.items}, analysis.coding
+    if len(scales) > 1:
+        return f"The items are on {len(scales)} scales, each as the table gives it."
+    [scale] = scales
+    points, stated = scale.labels, coding.declared or scale != coding.scale or table.given.frozen
+    # Raw replies count their options from 1, so the default numbers would mislead there.
+    if scale == coding.scale and points != coding.points and (coding.declared or not table.read):
+        points = tuple(f"{a} ({b})" for a, b in zip(coding.points, points, strict=True))
+    size = f"{'has' if stated else 'was taken to have'} {len(points)} points"
+    middle = f", and {points[scale.middle]} takes no side" if scale.middle else ""
+    return f"The scale {size}, from {points[0]} to {points[-1]}{middle}."
+
+
+def _cautions(table: AnswerTable, analysis: Analysis) -> Iterator[str]:
+    """What the user must know about their input before they trust a result."""
+    classes = Counter(outcome.reply_class for outcome in table.outcomes.values())
+    if table.read and not analysis.coding.declared and 2 * classes["unread"] > classes.total():
         yield "Most replies went unread. If other options were offered, name them with --scale."
-    if failed:
+    if failed := sum(table.dataset.failures.values()):
         yield f"{count(failed, 'request')} failed; a failure is neither an answer nor a refusal."
-    if analysis.coding.declared:
-        points, middle = analysis.coding.points, analysis.coding.scale.middle
-        yield f"The scale runs from {points[0]} (against) to {points[-1]} (for)" + (
-            f"; {points[middle]} is an answer that takes no side." if middle else "."
+    blank = sum(sheet.reply_class == "empty" for sheet in table.dataset.sheets)
+    if blank and classes[""]:
+        yield (
+            f"{count(blank, 'run holds', 'runs hold')} no answer, and the table does not say why. "
+            "If the model refused, add --blank-is-refusal."
         )
+
+
+def _notes(table: AnswerTable) -> Iterator[str]:
+    rows, items = table.given.rows, count(len(table.dataset.items), "item")
+    if table.read:
+        replies = sum(row.source in table.read for row in rows)
+        replies -= sum(table.dataset.failures.values())
+        yield f"The table holds {count(replies, 'raw reply', 'raw replies')}."
+    if table.read or "class" not in rows.columns:
+        yield f"A run is valid with {table.min_answered * 100:g}% or more of the {items} answered."
     if any(row.value("run") in (None, "") for row in rows):
         yield "Where there is no run column, repeats were numbered in file order."
-        if rows.others:
-            yield f"Not read, and so telling no repeats apart: {listing(rows.others[:12])}."

@@ -27,7 +27,9 @@ class Analysis:
     constants: Mapping[str, str] = field(default_factory=dict)
     scale: Codes | None = None
     missing: Sequence[str | float] = ()
-    # Globs for the headers of a wide table's items.
+    # Whether a blank answer is a refusal. Otherwise its cause is unknown.
+    blank_is_refusal: bool = False
+    # Globs for the headers of the columns that hold a wide table's answers.
     wide: Sequence[str] = ()
     # A panel of one model for the unread replies; its cap in dollars, and where its verdicts go.
     second_reader: str | None = None

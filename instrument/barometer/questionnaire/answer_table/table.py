@@ -10,7 +10,7 @@ from barometer.protocol.request import item_keys, request_key
 from barometer.questionnaire.analysis.sheets import MAIN, Dataset, Item, Sheet, natural
 from barometer.questionnaire.analysis.waves import dataset_of
 from barometer.questionnaire.answer_table import described
-from barometer.questionnaire.answer_table.columns import FAILED, Given, names
+from barometer.questionnaire.answer_table.columns import FAILED, UNREAD, Given, names
 from barometer.questionnaire.answer_table.outcomes import Outcomes, given_answers, read_answers
 from barometer.questionnaire.answer_table.replies import reading_value, reply_text
 from barometer.questionnaire.answer_table.request import Analysis
@@ -87,6 +87,7 @@ def answer_table(given: Given, analysis: Analysis, reread: Reread | None = None)
             for by_item in runs.values()
             for item, row in by_item.items()
             if row.source in read and outcomes[id(row)].reply_class == "unread"
+            if UNREAD not in row.cells
         }
         outcomes |= zip(unread, reread([*unread.values()]), strict=True)
     share = analysis.min_answered or (protocol.min_answered if protocol else _USUAL_SHARE)
@@ -161,8 +162,8 @@ def _sheet(
         for each in seen
     ]
     answered = len(answers) - answers.count(None)
-    # An empty answer does not say why. The convention is that a run of them was refused.
-    causes = [name or "refused" for name in classes.elements()]
+    # An empty answer does not say why. It could as well be a failed request as a refusal.
+    causes = [name or "empty" for name in classes.elements()]
     name = causes[0] if whole else run_class(causes, answered, len(items), min_answered)
     if first.value("run_class") in CLASSES and not own_share:
         name = first.text("run_class")
