@@ -178,14 +178,22 @@ def _given(context: click.Context, names: set[str]) -> list[str]:
     help="A folder that holds a copy of the source. Without it, the stored codes are used.",
 )
 @click.option("--reason", help="Why a published re-analysis changes; shown on its page.")
-def reanalyse(names: tuple[str, ...], source: Path | None, reason: str | None) -> None:
+@click.option(
+    "--revision",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Print this stored revision, and change nothing.",
+)
+def reanalyse(
+    names: tuple[str, ...], source: Path | None, reason: str | None, revision: int | None
+) -> None:
     """Code another team's answers as reanalyses/NAME/reanalysis.toml says, and store the results.
 
     `build` then publishes them, and `verify` recomputes them. Without NAME, it takes every one.
     """
     from barometer.commands.reanalyse import reanalyse
 
-    for line in reanalyse(Path(), [Path(name).name for name in names], source, reason):
+    for line in reanalyse(Path(), [Path(name).name for name in names], source, reason, revision):
         say(line)
 
 
