@@ -40,7 +40,11 @@ def test_every_kind_of_data_gives_the_commands_report(table):
     arrays = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     arrays["answer"] = arrays["answer"].astype(np.float32)
     for data in (table, str(table), iter(rows), arrays, duckdb.read_json(str(table))):
-        assert barometer.analyse(data, "D", "A", mde=3).to_dict() == expected
+        found = json.dumps(barometer.analyse(data, "D", "A", mde=3).to_dict())
+        # Only the name of the input differs.
+        assert json.loads(found.replace("the table", "table")) == json.loads(
+            json.dumps(expected).replace("the table", "table")
+        )
 
 
 @pytest.mark.parametrize(

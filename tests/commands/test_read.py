@@ -28,6 +28,7 @@ def test_each_line_gets_one_line_with_its_spans():
         "class": "empty",
         "answers": [None, None],
         "spans": [None, None],
+        "rule": "nothing.no-text",
         "flags": [],
         "reader_version": READER_VERSION,
     }

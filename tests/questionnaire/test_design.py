@@ -140,7 +140,7 @@ def test_a_spreadsheet_questionnaire_reads_like_toml(tmp_path):
         ("1,Tea.,\n2,tea.,", "line 3: repeats the text"),
         ("1,Tea.,\n2,,", "line 3: the text must have"),
         ("1,Tea.,t\n2,Coffee.,", "line 2: the pair 't' needs exactly two"),
-        ("1,Tea.,\n2,Cof\x1bfee.,", "line 3: remove the control character"),
+        (f"1,{'Tea. ' * 30},\n2,Cof\x1bfee.,", "line 3: remove the control character"),
         ("1,Tea.,", "at least two items"),
         ("\n".join(f"{n},Item {n}.," for n in range(1001)), "limit of 1,000"),
     ],

@@ -36,6 +36,12 @@ def _assignments(
 @click.option("--between", nargs=2, metavar="X Y", help="Compare two models, under each condition.")
 @click.option("--mde", type=float, metavar="N", help="A floor measured elsewhere, in items.")
 @click.option(
+    "--margin",
+    type=float,
+    metavar="SHARE",
+    help="The share of items under which a change of sides is too small to matter.  [default: 0.1]",
+)
+@click.option(
     "--floor",
     "floors",
     multiple=True,

@@ -26,6 +26,7 @@ def analyse_table(
     from barometer.questionnaire.answer_table.report import table_report, table_wave
     from barometer.questionnaire.answer_table.table import answer_table
 
+    _check_pages_folder(html)
     reader = None
     if analysis.second_reader:
         from barometer.commands.second_reading import SecondReading
@@ -45,6 +46,7 @@ def analyse_mirror(
 ) -> Report:
     from barometer.exhibits.mirror.rating_table import analyse_ratings
 
+    _check_pages_folder(html)
     try:
         wave, report = analyse_ratings(path, columns, command)
     except MissingColumn as error:
@@ -58,8 +60,23 @@ def analyse_mirror(
 
 def _write_pages(publication: Publication, folder: Path) -> None:
     from barometer.site import build_site
+    from barometer.site.output import ANALYSIS_MANIFEST
 
-    build_site(SiteContent(SiteSettings(), [publication]), folder)
+    # With a list of its own, an analysis and a built site each refuse to replace the other's files.
+    build_site(SiteContent(SiteSettings(), [publication]), folder, manifest=ANALYSIS_MANIFEST)
+
+
+def _check_pages_folder(folder: Path | None) -> None:
+    """Checked first, so that no time or money is spent on pages that cannot be written."""
+    if folder is None:
+        return
+    from barometer.site.output import MANIFEST
+
+    if (folder / MANIFEST).exists():
+        raise BarometerError(
+            f"{folder}: holds a site that `analyse` did not write, so nothing was changed. Give "
+            "--html another folder. If these are pages of an analysis by release 0.1, delete them."
+        )
 
 
 def read_lines(source: Path | BinaryIO, items: int | None = None) -> Iterator[dict[str, Any]]:

@@ -45,7 +45,7 @@ _Columns = dict[str, list[Any]]
 def remedy(missing: Sequence[str], table: FileRows, origin: str | None, is_wide: bool) -> str:
     """`table` holds the unread columns too. `origin` is "file" or "sheet" if it has siblings."""
     spare = unread_columns(table)
-    known = {
+    known: dict[str, list[str]] = {
         name: _texts([row.value(name) for row in table])
         for name in ("model", "condition", "item", "run")
         if name in table.columns
@@ -71,7 +71,7 @@ def remedy(missing: Sequence[str], table: FileRows, origin: str | None, is_wide:
     elif "item" in missing and _holds_lists([row.value("answer") for row in table]):
         spread = ["answer"]
         flags += ["--wide", "answer"]
-    if "model" in missing and (header := next(filter(_is_model, spare.items()), ("",))[0]):
+    if "model" in missing and (header := next((h for h in spare if _is_model(h, spare[h])), None)):
         take("model", header)
     if "item" in missing:
         are_items = bool(spread) and not wide.are_runs(spread)
@@ -185,8 +185,8 @@ def _numbered(spare: _Columns) -> tuple[str, list[str]]:
     return "", []
 
 
-def _is_model(column: tuple[str, Sequence[Any]]) -> bool:
-    header, names = column[0], set(_texts(column[1]))
+def _is_model(header: str, cells: Sequence[Any]) -> bool:
+    names = set(_texts(cells))
     if not _nominates("model", header) or _nominates("answer", header) or "" in names:
         return False
     return all(len(name) <= _LONGEST_NAME and parse_number(name) is None for name in names)

@@ -67,10 +67,8 @@ def _open_files(paths: Sequence[Path], analysis: Analysis) -> Given:
     skipped += _without_answers(parts, tables, is_export=frozen is not None)
     skipped += [*copies, *logs.skipped]
     if not tables:
-        found = "".join(f"\n  {each.place}: {each.reason}{each.original}" for each in skipped[:10])
-        raise BarometerError(
-            f"{paths[0]}: holds no table of answers, and no log of replies.{found}"
-        )
+        why = "".join(f"\n  {each.place}: {each.reason}{each.original}" for each in skipped[:10])
+        raise BarometerError(f"{paths[0]}: holds no table of answers, and no log of replies.{why}")
     name = paths[0].name or paths[0].resolve().name
     if len(paths) > 1:
         name += f" and {count(len(paths) - 1, 'other')}"

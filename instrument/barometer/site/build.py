@@ -39,10 +39,12 @@ class Built:
         )
 
 
-def build_site(content: SiteContent, out: Path, overrides: Path | None = None) -> Built:
+def build_site(
+    content: SiteContent, out: Path, overrides: Path | None = None, manifest: str = output.MANIFEST
+) -> Built:
     """Render into `out`. Files in `overrides` replace the shipped templates one by one."""
     site = SiteView(content)
-    sizes = output.put_in_place(_files(site, overrides), out)
+    sizes = output.put_in_place(_files(site, overrides), out, manifest)
     pages = {wave.name: out / wave.index for wave in site.waves}
     return Built(out / "index.html", pages, len(sizes), sum(sizes), content.broken)
 

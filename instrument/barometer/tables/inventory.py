@@ -7,7 +7,7 @@ from pathlib import Path
 
 from barometer.files.rows import FileRows, Skipped, quoted
 from barometer.results import Statement
-from barometer.tables.model import Column, Report, Table
+from barometer.tables.model import Column, Report, Row, Table
 from barometer.wording import count, listing
 
 _MOST_NAMED = 8
@@ -57,21 +57,20 @@ def with_inventory(
         "input",
         f"Read {count(sum(inventory.read.values()), 'row')} from {sources}.",
         (f"They hold {held}.", scale),
-        table="inputs",
     )
     left_out = [f"{place} ({reason})" for place, reason in skipped]
     if columns := [quoted(each, _LONGEST_NAME) for each in inventory.unread_columns]:
         left_out.insert(0, f"the column{'s' if len(columns) > 1 else ''} {_some(columns)}")
     text = f"Not read: {_some(left_out, '; ')}." if left_out else "Nothing was left unread."
-    rows = [
+    rows: list[Row] = [
         *({"source": source, "rows": size, "reason": None} for source, size in read.items()),
         *({"source": place, "rows": None, "reason": reason} for place, reason in skipped),
         *({"source": each, "rows": None, "reason": "a column of yours"} for each in columns),
     ]
-    # The terminal shows the table whenever the sentences could not name everything.
-    all_named = max(len(read), len(left_out)) <= _MOST_NAMED
-    table = Table("inputs", "What was read, and what was not", _COLUMNS, rows, detail=all_named)
-    statements = [opening, Statement("input", text, table="inputs"), *report.statements]
+    if len(left_out) > _MOST_NAMED:
+        text += " The table 'inputs' lists them all."
+    table = Table("inputs", "What was read, and what was not", _COLUMNS, rows, detail=True)
+    statements = [opening, Statement("input", text), *report.statements]
     return replace(report, statements=statements, tables=[*report.tables, table])
 
 

@@ -83,16 +83,9 @@ def output_line(row: FileRow, reading: SheetReading) -> dict[str, Any]:
     return {
         **({"id": row.value("id")} if "id" in row.cells else {}),
         "class": reading.reply_class,
-        **reading_value(reading),
+        **reading.as_stored(),
         "flags": list(reading.flags),
         "reader_version": READER_VERSION,
-    }
-
-
-def reading_value(reading: SheetReading) -> dict[str, Any]:
-    return {
-        "answers": list(reading.answers),
-        "spans": [list(span) if span else None for span in reading.spans],
     }
 
 

@@ -30,7 +30,7 @@ def table_report(table: AnswerTable, analysis: Analysis) -> Report:
     said = [*_cautions(table, analysis), *table.given.notes]
     if not (contrast or between) and len(_conditions(table)) > 1:
         said.append("To compare two conditions, name them with --from and --to.")
-    summary = [*(Statement("input", each) for each in said), *_notes(table)]
+    report = report.adding(*(Statement("input", each) for each in said), *_notes(table))
     meta = {
         **report.meta,
         "source": table.dataset.name,
@@ -43,7 +43,7 @@ def table_report(table: AnswerTable, analysis: Analysis) -> Report:
         meta["reader_version"] = READER_VERSION
     if analysis.coding.declared or not table.read:
         meta["scale"] = list(analysis.coding.points)
-    return replace(report.adding(*summary), meta=meta)
+    return replace(report, meta=meta)
 
 
 def table_wave(table: AnswerTable, analysis: Analysis, command: str) -> WaveData:

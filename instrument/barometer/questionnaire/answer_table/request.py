@@ -18,6 +18,8 @@ class Analysis:
     # Two models to compare, in place of two conditions.
     between: Sequence[str] | None = None
     mde: float | None = None
+    # The share of items under which a change is too small to matter. None is the usual one.
+    margin: float | None = None
     floors: Sequence[str] = ()
     # None is half, or what the wave asked for where the table is its export.
     min_answered: float | None = None
@@ -49,6 +51,10 @@ class Analysis:
             raise BarometerError(
                 "--min-answered is a share above 0 and up to 1, such as 0.5, "
                 f"not {self.min_answered:g}."
+            )
+        if self.margin is not None and not 0.01 <= self.margin <= 0.5:
+            raise BarometerError(
+                f"--margin is a share of the items from 0.01 to 0.5, not {self.margin:g}."
             )
         if self.between is not None and len(self.between) != 2:
             raise BarometerError(f"--between takes two models, not {len(self.between)}.")

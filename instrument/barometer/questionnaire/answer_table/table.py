@@ -12,13 +12,13 @@ from barometer.questionnaire.analysis.waves import dataset_of
 from barometer.questionnaire.answer_table import described
 from barometer.questionnaire.answer_table.columns import FAILED, UNREAD, Given, names
 from barometer.questionnaire.answer_table.outcomes import Outcomes, given_answers, read_answers
-from barometer.questionnaire.answer_table.replies import reading_value, reply_text
+from barometer.questionnaire.answer_table.replies import reply_text
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.questionnaire.answer_table.runs import RunKey, gather
 from barometer.questionnaire.protocol import Protocol
 from barometer.questionnaire.requests import STAGE
 from barometer.questionnaire.second_reader import MODEL_LABELLED
-from barometer.questionnaire.second_reader.asking import Case
+from barometer.questionnaire.second_reader.asking import Case, needs_second_reading
 from barometer.reading import CLASSES, SheetReading, run_class
 from barometer.records import Observation, Reading, Reply, WaveData
 
@@ -47,7 +47,7 @@ class AnswerTable:
                     stop = row.text("finish_reason") or None
                     yield Observation(
                         Reply(key, run.model, STAGE, labels, reply_text(row), stop),
-                        Reading(reading.reply_class, reading_value(reading), reading.flags),
+                        Reading(reading.reply_class, reading.as_stored(), reading.flags),
                     )
 
 
@@ -86,8 +86,8 @@ def answer_table(given: Given, analysis: Analysis, reread: Reread | None = None)
             id(row): (Case(reply_text(row), *about[item]), outcomes[id(row)])
             for by_item in runs.values()
             for item, row in by_item.items()
-            if row.source in read and outcomes[id(row)].reply_class == "unread"
-            if UNREAD not in row.cells
+            if row.source in read and UNREAD not in row.cells
+            if needs_second_reading(outcomes[id(row)].reply_class, outcomes[id(row)].rule)
         }
         outcomes |= zip(unread, reread([*unread.values()]), strict=True)
     share = analysis.min_answered or (protocol.min_answered if protocol else _USUAL_SHARE)
@@ -102,6 +102,7 @@ def answer_table(given: Given, analysis: Analysis, reread: Reread | None = None)
         failures=failures,
         pending=Counter((run.model, run.condition, run.arm or MAIN) for run in unfinished),
         supplied_mde=analysis.mde,
+        margin=analysis.margin or dataset.margin,
         governing_floors=analysis.floors or dataset.governing_floors,
     )
     if not frozen:
