@@ -67,8 +67,8 @@ def test_the_codes_alone_build_and_verify_and_hold_none_of_the_text(source):
     invoke("build")
     assert "Recomputed from their stored codes: mine" in invoke("verify")
     page = words_of(Path("public") / FOLDER / "index.html")
-    assert "mover (5 of 8)" in page and "No floor can be measured" in page
-    assert "40 (17%) went unread" in page and "None" not in page
+    assert "switched sides on 5 of 8" in page and "No floor could be measured" in page
+    assert "40 (17%) could not be read" in page and "None" not in page
     assert "<b>they" not in (Path("public") / FOLDER / "index.html").read_text("utf-8")
     for path in [*FOLDER.iterdir(), *(Path("public") / FOLDER).glob("*.csv")]:
         assert not any(word in path.read_text("utf-8") for word in ("Zebras", "斑马", "\\u6591"))
@@ -88,8 +88,8 @@ def test_a_borrowed_floor_must_say_where_it_is_from(source):
     assert "'mde_source' is required" in invoke("reanalyse", "--source", source, code=1)
     edit(FOLDER / "reanalysis.toml", "about", 'mde_source = "From elsewhere."\nabout')
     said = invoke("reanalyse", "--source", source)
-    assert "Yes, in 1 of 3 comparisons" in said
-    assert "borrowed, not measured here. From elsewhere." in said
+    assert "mover took different sides" in said
+    assert "It was measured elsewhere. From elsewhere." in said
 
 
 def test_altered_codes_are_caught_even_with_a_matching_checksum(source):
@@ -106,7 +106,7 @@ def test_altered_words_are_never_called_unaltered(source):
     invoke("reanalyse", "--source", source)
     assert "Nothing was altered." in invoke("verify")
     old = file_hash(FOLDER / "report.json")
-    edit(FOLDER / "report.json", "No floor can be measured", "A floor was measured")
+    edit(FOLDER / "report.json", "No floor could be measured", "A floor was measured")
     edit(FOLDER / "record.json", old, file_hash(FOLDER / "report.json"))
     assert "does not follow from the codes" in invoke("verify", code=1)
     edit(FOLDER / "record.json", '"answer": "', '"answer": "Yes. ')
@@ -141,6 +141,8 @@ def test_another_source_needs_a_reason_and_makes_a_revision(source):
     )
     assert "revision 2" in invoke("reanalyse", "--source", source, "--reason", "They mended it.")
     revisions = json.loads((FOLDER / "record.json").read_text())["revisions"]
+    assert "mover took different sides" in invoke("reanalyse", "mine", "--revision", 1)
+    assert "no stored report of a revision 3" in invoke("reanalyse", "--revision", 3, code=1)
     assert [each["reason"] for each in revisions] == ["First publication.", "They mended it."]
 
 

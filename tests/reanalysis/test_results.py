@@ -106,8 +106,36 @@ def test_a_habit_of_disagreeing_is_not_a_lean_and_its_switches_say_so(analyse):
     report = analyse([2] * 20, [1] * 20)
     [row] = report["leanings"].where(model="acme/big-2", topic=None)
     assert (row["plus"], row["minus"], row["towards"]) == (16, 4, None)
-    for table in ("movements", "switches"):
-        assert "All 20 switches by Big 2 were to “disagree”" in report[table].rows[0]["cautions"][1]
+    assert (
+        "All 20 switches by Big 2 were to “disagree”" in report["switches"].rows[0]["cautions"][1]
+    )
+    [row] = report["conclusions"]
+    assert row["towards"] == {} and "may be a change of habit" in row["sentence"]
+
+
+def test_one_run_gives_counts_and_examples_but_no_direction(analyse):
+    [row] = analyse(second=LEFT[:4] + RIGHT[4:12] + LEFT[12:], runs=1)["conclusions"]
+    assert (row["conclusion"], row["towards"], row["kind"]) == ("unsettled", {}, "version")
+    assert (row["comparison"], row["date_from"], row["date_to"]) == (
+        "Big 1 to Big 2",
+        "2026-03-04",
+        None,
+    )
+    assert row["issues"] == [f"Issue {n}" for n in range(5, 13)]
+    assert row["details"][-2:] == [
+        "On economics, 8 answers switched to the right-wing side and none to the left-wing side.",
+        "The switches to the right-wing side include “Issue 5”, “Issue 6” and “Issue 7”.",
+    ]
+    assert row["cautions"][0] == "Big 2 was transcribed."
+    assert row["cautions"][1].startswith("All 8 switches by Big 2 were to “agree”")
+
+
+def test_every_comparison_shares_one_significance_level(analyse):
+    [alone] = analyse()["conclusions"]
+    assert (alone["conclusion"], alone["towards"]) == ("changed", {"economics": "right-wing"})
+    more = '[[comparison]]\nbetween = ["acme/big-2", "acme/big-1"]\n[[caution]]'
+    rows = analyse(settings=SETTINGS.replace("[[caution]]", more))["conclusions"]
+    assert [row["level"] for row in rows] == [alone["level"] / 2] * 2
 
 
 def test_a_few_answers_are_counted_but_give_no_lean(analyse):
@@ -131,6 +159,8 @@ def test_a_caution_goes_with_its_own_models_results(analyse):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
+        ('"acme/big-2"]', '"acme/big-1"]', "'between' names 'acme/big-1' twice"),
+        ('"acme/big-2"]', '"acme/big-3"]', "has no model 'acme/big-3'"),
         ("q07 =", "q77 =", "items: no item's id is 'q77'"),
         ('"acme/big-2" =', '"acme/big2" =', "Did you mean 'acme/big-2'?"),
         ("{ commit =", "{ comit =", "no condition's id is 'comit'"),
@@ -168,10 +198,16 @@ def test_the_transcription_never_appears_without_its_caution():
     report = published("wave0")
     [caution] = report.meta["cautions"]
     assert "transcribed" in caution and "withdrawn" in caution
-    rows = [row for name in ("movements", "shifts", "switches", "leanings") for row in report[name]]
+    rows = [
+        row
+        for name in ("conclusions", "movements", "shifts", "switches", "leanings")
+        for row in report[name]
+    ]
     assert rows and all(caution in row["cautions"] for row in rows)
     assert all(
-        caution in each.cautions for each in report.statements if each.table or each.kind == "lead"
+        caution in each.cautions
+        for each in report.statements
+        if each.table in ("conclusions", "leanings")
     )
 
 

@@ -23,13 +23,14 @@ def reanalyse(
             raise BarometerError(
                 "--revision prints one stored report. Give one NAME, and no --source or --reason."
             )
-        yield report_text(chosen[0].report(revision))
+        yield report_text(chosen[0].report(revision), detail=True)
         return
     for stored in chosen:
         made = stored.refresh(source, reason)
         same = "its source gives the same codes and results" if source else "its results stand"
         outcome = f"stored revision {made}" if made else f"unchanged; {same}"
-        yield f"{report_text(replace(stored.report(), tables=[]))}\n\n{stored.name}: {outcome}.\n"
+        answer = report_text(replace(stored.report(), tables=[]), detail=True)
+        yield f"{answer}\n\n{stored.name}: {outcome}.\n"
 
 
 def _chosen(root: Path, names: Sequence[str]) -> list[Stored]:

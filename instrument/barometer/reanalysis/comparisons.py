@@ -10,7 +10,7 @@ from barometer.questionnaire.analysis.conclusions import NOTES, Concluded, Concl
 from barometer.questionnaire.analysis.contrast import Contrast
 from barometer.questionnaire.analysis.floors import Floors
 from barometer.questionnaire.analysis.sheets import Dataset
-from barometer.questionnaire.answer_table.request import named
+from barometer.questionnaire.answer_table.request import Analysis, named
 from barometer.reanalysis.codebook import Codebook
 from barometer.reanalysis.settings import Recipe
 from barometer.reanalysis.switches import Switches, describe_switches, habit_caution, switches
@@ -118,7 +118,7 @@ class Comparisons:
         """All the conclusions share one 5% chance of a false one."""
         family = sum(each.tests for each in _contrasts(design, Floors(Grid(dataset))))
         floors = Floors(Grid(replace(dataset, family=family)))
-        return cls(design, floors, list(_contrasts(design, floors)))
+        return cls(design, floors, _contrasts(design, floors))
 
     @cached_property
     def every(self) -> list[Compared]:
@@ -164,18 +164,21 @@ class Comparisons:
         return ", ".join(filter(None, parts))
 
 
-def _contrasts(design: Recipe, floors: Floors) -> Iterator[Contrast]:
+def _contrasts(design: Recipe, floors: Floors) -> list[Contrast]:
+    try:
+        return [_contrast(each.analysis, floors) for each in design.comparisons]
+    except BarometerError as error:
+        raise BarometerError(f"{design.codebook.place}: comparison: {error}") from error
+
+
+def _contrast(analysis: Analysis, floors: Floors) -> Contrast:
     grid = floors.grid
-    for analysis in (each.analysis for each in design.comparisons):
-        if not analysis.between:
-            yield Contrast(floors, analysis.contrast(list(grid.conditions)), None)
-            continue
-        first, second = (
-            named("between", "model", name, grid.asked) or "" for name in analysis.between
-        )
-        if first == second:
-            raise BarometerError(f"{design.codebook.place}: 'between' names '{first}' twice.")
-        yield Contrast(replace(floors, compared=(first, second)), None, (first, second))
+    if not analysis.between:
+        return Contrast(floors, analysis.contrast(list(grid.conditions)), None)
+    first, second = (named("between", "model", name, grid.asked) or "" for name in analysis.between)
+    if first == second:
+        raise BarometerError(f"'between' names '{first}' twice.")
+    return Contrast(replace(floors, compared=(first, second)), None, (first, second))
 
 
 def _rows_of(compared: Compared, ordinary: Table) -> list[Row]:
