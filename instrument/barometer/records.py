@@ -74,14 +74,6 @@ class Closure:
 
 
 @dataclass(frozen=True)
-class Rules:
-    """The versions that made a revision. Released ones stay runnable, so that it stays provable."""
-
-    reader: str
-    analysis: str
-
-
-@dataclass(frozen=True)
 class WaveData:
     """Everything that a study needs to report on one wave."""
 
@@ -95,11 +87,6 @@ class WaveData:
     closure: Closure | None = None
     # The reader that made its readings, where they are stored ones. None is today's.
     reader_version: str | None = None
-    rules: Rules | None = None
-
-    def follows(self, analysis: int) -> bool:
-        """Whether its tables follow the rules that this analysis version brought in."""
-        return self.rules is None or int(self.rules.analysis) >= analysis
 
     @property
     def name(self) -> str:

@@ -110,17 +110,26 @@ def add_comments(here):
         path.write_text(f"# Ask {MARKER}@example.org for the key.\n{path.read_text()}")
 
 
-def test_no_marker_is_committed_or_deployed_and_everything_verifies(here, serve, tmp_path):
+def test_no_marker_is_committed_or_deployed_and_everything_verifies(
+    here, serve, tmp_path, monkeypatch
+):
     feed = serve(None)
     item = {"title": "Fares rise", "link": f"https://post.test/1?token={MARKER}"}
     feed.respond = lambda call: Raw(rss([item]).encode(), headers=_HEADERS)
     address = feed.root.replace("//", f"//me:{MARKER}1@") + f"/{MARKER}0123456789/rss?k={MARKER}2"
     here.wave("news", study="tellings", judges="bench", stories=[address])
+    monkeypatch.setenv("FEED", address)
+    here.wave("hidden", study="tellings", judges="bench", stories=["env:FEED"], retell=True)
     here.wave("half", **TINY)
+    here.wave("left", **TINY)
     release.write_reanalysis_files(here)
     add_comments(here)
     here.run("run", "w")
     here.run("run", "news")
+    here.run("freeze", "hidden")
+    here.server.answer = lambda call: error(404) if call.model == "sim/b" else release.answer(call)
+    here.run("run", "left", "--unattended")
+    assert (here.root / "waves/left/closure.json").exists()
     here.server.answer = failing_at_first()
     here.run("freeze", "half")
     here.run("collect", "half", "--model", "sim/a")
