@@ -1,4 +1,4 @@
-"""Typed access to a TOML table, with errors that name the file, the key and the remedy."""
+"""A TOML table that pydantic checks, with errors that name the file, the key and the remedy."""
 
 import difflib
 import tomllib
@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from barometer.errors import BarometerError, suggest
-from barometer.files.text import MEGABYTE, read_text, trim
+from barometer.files import validation
+from barometer.files.text import MEGABYTE, read_text
 
 
 class Settings:
@@ -59,11 +60,17 @@ class Settings:
             raise self.error(near[0], f"is not a setting. Did you mean '{key}'?")
         raise self.error(key, "is required")
 
+    def checked(self, key: str, kind: Any, wanted: str, default: Any = None) -> Any:
+        """The value as pydantic validates it against `kind`; or else "'key' must be `wanted`"."""
+        try:
+            return validation.validate(kind, self.value(key, default))
+        except validation.Invalid:
+            # Pydantic's own error would repeat the value, which may be a secret.
+            raise self.error(key, f"must be {wanted}") from None
+
     def text(self, key: str, default: str | None = None) -> str:
-        value = self.value(key, default)
-        if not isinstance(value, str) or not (trim(value) or default == ""):
-            raise self.error(key, f"must be some text in quotes, not {value!r}")
-        return trim(value)
+        kind = validation.AnyText if default == "" else validation.Text
+        return str(self._quoting(key, kind, "some text in quotes", default))
 
     def optional_text(self, key: str) -> str | None:
         return self.text(key) if self.has(key) else None
@@ -72,13 +79,8 @@ class Settings:
         return self._match(key, self.text(key, default), choices)
 
     def texts(self, key: str, default: Sequence[str] | None = None) -> list[str]:
-        values = self.value(key, default)
-        values = [values] if isinstance(values, str) else values
-        if not isinstance(values, list | tuple) or not all(
-            isinstance(value, str) and trim(value) for value in values
-        ):
-            raise self.error(key, f'must be a list of texts, such as ["a", "b"], not {values!r}')
-        return self._distinct(key, [trim(value) for value in values])
+        wanted = 'a list of texts, such as ["a", "b"]'
+        return self._distinct(key, self._quoting(key, validation.Texts, wanted, default))
 
     def choices(
         self, key: str, choices: Collection[str], default: Sequence[str] | None = None
@@ -89,47 +91,43 @@ class Settings:
     def integer(
         self, key: str, default: int | None = None, *, low: int = 0, high: int = 2**31 - 1
     ) -> int:
-        value = self.value(key, default)
-        if type(value) is float and value.is_integer():
-            value = int(value)
-        if type(value) is not int or not low <= value <= high:
-            raise self.error(key, _not(f"a whole number from {low} to {high:,}", value))
-        return value
+        wanted = f"a whole number from {low} to {high:,}"
+        return int(self._numeric(key, validation.whole_number(low, high), wanted, default))
 
     def number(
         self, key: str, default: float | None = None, *, low: float = 0, high: float = 1e9
     ) -> float:
-        value = self.value(key, default)
-        if type(value) not in (int, float) or not low <= value <= high:
-            raise self.error(key, _not(f"a number from {low:g} to {high:,.0f}", value))
-        return float(value)
+        wanted = f"a number from {low:g} to {high:,.0f}"
+        return float(self._numeric(key, validation.number(low, high), wanted, default))
 
     def flag(self, key: str, default: bool | None = None) -> bool:
-        value = self.value(key, default)
-        if not isinstance(value, bool):
-            raise self.error(key, f"must be true or false, without quotes, not {value!r}")
-        return value
+        return bool(self._quoting(key, validation.Flag, "true or false, without quotes", default))
 
     def table(self, key: str) -> "Settings":
         """A nested table, empty if absent. Its `written` holds the keys as they were spelt."""
-        value = self.value(key, {})
-        if not isinstance(value, dict):
-            raise self.error(key, f"must be a table, such as {key} = {{ name = value }}")
-        return Settings(value, f"{self.place}, {key}")
+        wanted = f"a table, such as {key} = {{ name = value }}"
+        return Settings(self.checked(key, validation.Table, wanted, {}), f"{self.place}, {key}")
 
     def tables(self, key: str) -> list["Settings"]:
         """The `[[key]]` sections, none if absent."""
-        values = self.value(key, [])
-        if not isinstance(values, list) or not all(isinstance(each, dict) for each in values):
-            raise self.error(key, f"must be written as [[{key}]] sections, in double brackets")
+        wanted = f"written as [[{key}]] sections, in double brackets"
         return [
             Settings(value, f"{self.place}, {key} {number}")
-            for number, value in enumerate(values, 1)
+            for number, value in enumerate(self.checked(key, validation.Tables, wanted, []), 1)
         ]
 
     def finish(self) -> None:
         if unknown := [key for key in self._values if key not in self._known]:
             raise self.error(unknown[0], f"is not a setting. {suggest(unknown[0], self._known)}")
+
+    def _quoting(self, key: str, kind: Any, wanted: str, default: Any) -> Any:
+        return self.checked(key, kind, f"{wanted}, not {self.value(key, default)!r}", default)
+
+    def _numeric(self, key: str, kind: Any, wanted: str, default: float | None) -> Any:
+        is_quoted = isinstance(self.value(key, default), str)
+        return self._quoting(
+            key, kind, f"{wanted}, without quotes" if is_quoted else wanted, default
+        )
 
     def _match(self, key: str, value: str, choices: Collection[str]) -> str:
         if value in choices:
@@ -150,7 +148,3 @@ class Settings:
 
 def fold_key(key: str) -> str:
     return key.strip().casefold().replace("-", "_")
-
-
-def _not(wanted: str, value: object) -> str:
-    return f"must be {wanted}{', without quotes' * isinstance(value, str)}, not {value!r}"

@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from barometer.errors import BarometerError
 from barometer.files.text import MEGABYTE, read_bytes
+from barometer.files.validation import Invalid, validate
 
 Stored = TypeVar("Stored")
 
@@ -25,24 +25,13 @@ def read_versioned(
 
 def validated(kind: type[Stored], data: object, path: Path) -> Stored:
     """Stored JSON as a dataclass, with every field's type checked. Unknown keys are passed over."""
-    from pydantic import ValidationError
-
     try:
-        value: Stored = _adapter(cast("Any", kind)).validate_python(data)
-    except ValidationError as error:
-        first = error.errors()[0]
+        value: Stored = validate(kind, data)
+    except Invalid as error:
         raise BarometerError(
-            f"{path}: is damaged at {'.'.join(map(str, first['loc']))} ({first['msg']}). "
-            "Restore it from a copy."
+            f"{path}: is damaged at {error.place} ({error.problem}). Restore it from a copy."
         ) from error
     return value
-
-
-@cache
-def _adapter(kind: Any) -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)
 
 
 def check_format(found: object, expected: str, path: Path) -> None:

@@ -1,10 +1,11 @@
 """Typed views of a freeze. The hashes cover the stored JSON, so a view may gain fields freely."""
 
-from typing import Self
+from typing import Self, cast
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from barometer.errors import BarometerError
+from barometer.files.validation import Invalid, validate
 from barometer.protocol.frozen import Frozen
 
 
@@ -26,12 +27,11 @@ class View(Typed):
         if not isinstance(view, cls):
             stored = {**frozen.parameters, **frozen.protocol, "parameters": frozen.parameters}
             try:
-                view = frozen.views[cls] = cls.model_validate(stored)
-            except ValidationError as error:
-                first = error.errors()[0]
+                view = frozen.views[cls] = validate(cls, stored)
+            except Invalid as error:
                 raise BarometerError(
-                    f"The freeze of '{frozen.wave}' cannot be read at "
-                    f"{'.'.join(map(str, first['loc']))}: {first['msg']}. Restore it from a copy, "
-                    "or upgrade Barometer if a later release made it."
+                    f"The freeze of '{frozen.wave}' cannot be read at {error.place}: "
+                    f"{error.problem}. Restore it from a copy, or upgrade Barometer if a later "
+                    "release made it."
                 ) from error
-        return view
+        return cast("Self", view)
