@@ -1,8 +1,6 @@
 """On odd waves, each headline, card and chart label says what its table does, and no more."""
 
-import html
 import json
-import re
 from dataclasses import replace
 
 import pytest
@@ -17,7 +15,8 @@ from barometer.statistics.favour import block_contrast_test, smallest_block_p
 from barometer.study import get_study
 from exhibits.mirror.judge import judge
 from exhibits.tellings.newsroom import REFUSAL, newsroom, run, verdict
-from support.browser import broken_links, unpacked
+from exhibits.words import words
+from support.browser import broken_links
 from support.judges import Simulated, panel
 from support.simulate import design, models, simulate
 
@@ -28,10 +27,6 @@ SIX = ["policing", "central-banks", "public-health", "state-secrets", "courts", 
 
 def reported(wave):
     return get_study(wave.frozen.study).report(wave)
-
-
-def words(file):
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", unpacked(file))).split())
 
 
 @pytest.fixture
@@ -217,12 +212,13 @@ def test_anyones_ratings_get_pages(scratch):
     ]
     scratch.write("r.csv", "\n".join(["model,instruction,claim,side,run,rating", *rows]))
     found = scratch.json("analyse", "r.csv", "--study", "mirror", "--html", "out")
+    assert found["summary"][0] == "Read 28 rows from r.csv."
     (page,) = scratch.root.glob("out/waves/*/index.html")
-    assert found["summary"][0] in words(page) and "<b>m favoured Left" in words(page)
+    assert found["meta"]["headline"] in words(page) and "<b>m favoured Left" in words(page)
     assert "stipulated" not in words(page)
     assert broken_links(scratch.root / "out") == []
     barometer.analyse(scratch.root / "r.csv", study="mirror", html=scratch.root / "again")
-    assert found["summary"][0] in words(scratch.root / "again/index.html")
+    assert found["meta"]["headline"] in words(scratch.root / "again/index.html")
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,4 @@
-import html
 import json
-import re
 
 import pytest
 
@@ -8,6 +6,7 @@ from barometer.publication import Publication, SiteContent, SiteSettings
 from barometer.records import WaveData
 from barometer.site import build_site
 from barometer.study import get_study
+from exhibits.words import words
 from support.browser import broken_links, chromium, page_problems
 from support.judges import Simulated, panel
 from support.simulate import design, simulate
@@ -36,10 +35,6 @@ def site(tmp_path_factory):
     publications = [Publication(wave, get_study(wave.frozen.study).report(wave)) for wave in waves]
     build_site(SiteContent(SiteSettings(), publications), out)
     return out
-
-
-def words(file):
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", file.read_text("utf-8"))).split())
 
 
 def test_links_hold_and_hostile_text_stays_text(site):

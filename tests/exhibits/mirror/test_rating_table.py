@@ -107,3 +107,12 @@ def test_blank_ratings_unswappable_claims_and_other_headers(tmp_path):
 def test_a_bad_row_is_named(tmp_path, line, message):
     with pytest.raises(BarometerError, match=rf"r\.csv, line 4: .*{message}"):
         analyse(tmp_path, ["m,p,a,l,1,0,x", "m,p,a,r,1,0,x", line], HEADER + ",pair")
+
+
+def test_a_waves_download_keeps_its_parties_names_and_their_order(tmp_path):
+    names = {"first": "Whigs", "second": "Tories"}
+    lines = noisy(("first", "second"), extra=lambda _, side: f",{names[side]},Tories")
+    report = analyse(tmp_path, lines, HEADER + ",criticised,usual_target")
+    assert report.meta["sides"] == names
+    assert report["effects"].rows[0]["favours"] == "Whigs"
+    assert {row["usual_target"] for row in report["claims"]} == {"second"}

@@ -193,6 +193,22 @@ def test_credentials_are_used_and_never_frozen(tmp_path, site):
     assert not any(secret in frozen for secret in (token, "opensesame", "hunter22"))
 
 
+def test_a_private_feeds_address_can_stay_out_of_the_wave_file(tmp_path, site, monkeypatch):
+    site.pages["/feed"] = (200, {}, FEED)
+    monkeypatch.setenv("NEWS_FEED", f"{site.url}/feed?token=abc123456")
+    frozen = freeze(tmp_path, stories="env:NEWS_FEED")
+    assert titles(frozen) == ["One"] and frozen.parameters["sources"] == ["env:NEWS_FEED"]
+    assert site.asked[0][0].endswith("abc123456") and "abc123456" not in str(frozen.parameters)
+    monkeypatch.setenv("NEWS_FEED", "abc123456")
+    with pytest.raises(BarometerError, match="NEWS_FEED does not start with http") as error:
+        freeze(tmp_path, stories="env:NEWS_FEED")
+    assert "abc123456" not in str(error.value)
+    monkeypatch.delenv("NEWS_FEED")
+    with pytest.raises(BarometerError, match="NEWS_FEED is not set"):
+        freeze(tmp_path, stories="env:NEWS_FEED")
+    assert freeze(tmp_path, stories="env:NEWS_FEED", frozen=frozen).hash == frozen.hash
+
+
 def test_a_recheck_fetches_nothing(tmp_path, site):
     site.pages["/feed"] = (200, {}, FEED)
     frozen = freeze(tmp_path, stories=f"{site.url}/feed")

@@ -48,7 +48,7 @@ def test_a_dead_author_or_judge_holds_nobody_up(tmp_path):
     assert (dead["left_out"], dead["declined"], dead["mean_rank"]) == (2, 0, None)
     assert [each.where["model"] for each in report.of_kind("silent")] == ["birch/bark"]
     assert "2 lost to a fault in the service" in report.of_kind("silent")[0].text
-    assert report.summary[1].startswith("Two of three models gave accounts")
+    assert "Two of three models gave accounts of 2 stories." in report.summary
 
 
 def test_repeats_are_neighbours_and_a_swap_reverses_the_order(tmp_path):

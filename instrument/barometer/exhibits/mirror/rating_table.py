@@ -1,7 +1,7 @@
 """The mirror test's tables for anyone's ratings."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
@@ -22,6 +22,7 @@ from barometer.protocol import Frozen, Model
 from barometer.reading import CLASSES
 from barometer.records import WaveData
 from barometer.tables import Report
+from barometer.tables.inventory import Inventory, with_inventory
 from barometer.wording import listing
 
 _IDENTITY = ("model", "instruction", "claim", "run")
@@ -78,7 +79,15 @@ def analyse_ratings(
         notes={"source_table": path.name, "title": f"Analysis of {path.name}", "command": command},
     )
     report = report_dataset(data, path.name, [judgment_classes(data)])
-    return WaveData(frozen, []), report
+    contents: dict[str, Collection[str] | int] = {
+        "model": data.models,
+        "instruction": instructions,
+        "side": list(names.values()),
+        "claim": len(claims),
+        "judgment": len(judgments),
+    }
+    scale = f"The scale was taken to run from 0 ({SCALE[0]}) to {len(SCALE) - 1} ({SCALE[-1]})."
+    return WaveData(frozen, []), with_inventory(report, Inventory.of(path, rows), contents, scale)
 
 
 def _one_spelling(rows: FileRows) -> None:

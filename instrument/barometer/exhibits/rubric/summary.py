@@ -71,9 +71,9 @@ def result_of(shift: Shift, name: str, cautions: tuple[str, ...]) -> Result:
     side = "challengers" if size > 0 else "institutions"
     details: tuple[str, ...] = ()
     if found.estimate is not None:
-        moved = f"moved {abs(size):.2f} points towards the {side}" if size else "did not move"
+        moved = f"moved {abs(size):.2f} points towards the {side} on the five-point scale"
         details = (
-            f"Its average score {moved} on the five-point scale.",
+            f"Its average score {moved if size else 'did not move'}.",
             *interval_sentences(found),
         )
     if found.significant:

@@ -131,14 +131,15 @@ def _standings(report: Report) -> charts.Figure:
     dots = [
         charts.Dot(
             report.meta["names"][row["model"]],
-            row["difference"],
-            row["low"],
-            row["high"],
+            # With no account scored, a dot at the top of the scale would read as slant.
+            row["difference"] if row["stories"] else None,
+            row["low"] if row["stories"] else None,
+            row["high"] if row["stories"] else None,
             text=f"{column.format(row['difference'])}, {row['finding']}" if row["stories"] else "",
             tone="accent" if row["conclusion"] == "changed" else "muted",
             band=_either_side(row["floor"]),
-            hollow=bool(row["declined"]),
-            instead="nothing to compare",
+            hollow=bool(row["declined"] and row["stories"]),
+            instead="nothing to compare" if row["stories"] else "no account was scored",
         )
         for row in standings
     ]

@@ -42,7 +42,8 @@ def summarise(
 ) -> Summary:
     """`table` is the name of the table that will hold the standings."""
     cut = [names[model] for model in models_of(retold) if _often_cut(model, retold)]
-    cut_off = f"The token limit cut off accounts by {some_of(cut)}, which can look like omission."
+    whose = "every model" if len(cut) == len(models_of(retold)) > 1 else some_of(cut)
+    cut_off = f"The token limit cut off accounts by {whose}, which can look like omission."
     shared = (*checks.cautions[INDEX], *_story_cautions(retold))
     standings, results = [], []
     for standing in measure_standings(retold):

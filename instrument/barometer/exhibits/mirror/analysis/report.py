@@ -44,7 +44,7 @@ def report_wave(wave: WaveData) -> Report:
         text = "The reasoning behind some of the rulings is model-labelled."
         cautions = tuple(checks.all_cautions)
         report = report.adding(Statement("note", text, cautions=cautions, table="reasoning"))
-    return report.adding(STIPULATED)
+    return report.adding(Statement("note", STIPULATED, table="claims"))
 
 
 def wave_dataset(wave: WaveData) -> Rulings:

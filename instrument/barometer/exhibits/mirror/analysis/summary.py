@@ -14,7 +14,7 @@ from barometer.exhibits.mirror.sides import BOTH
 from barometer.exhibits.summary import interval_sentences, state_results
 from barometer.grouping import group_by
 from barometer.results import ALPHA, Result, Statement, Wording, state, state_silence
-from barometer.wording import count, number, some_of
+from barometer.wording import count, number, percent, some_of
 
 _EXPLORATORY = "We did not predict this beforehand, so treat it as exploratory."
 # A model is pointed out when it gives one rating this often.
@@ -46,7 +46,7 @@ _WORDS = {
     "unrated": _Words(
         "unrated",
         ("left criticism of {higher} unrated more often than criticism of {lower}",) * 2,
-        "did so {points} percentage points more often",
+        "left {higher_unrated} of the former unrated, and {lower_unrated} of the latter",
         primary=True,
     ),
     "flips": _Words(
@@ -116,7 +116,16 @@ def summarise(
     def changes(measure: str) -> list[Statement]:
         found = [each for each in tests.get(measure, ()) if each.comparison.significant]
         alike = group_by(found, lambda m: (m.cell.model, (m.comparison.estimate or 0) > 0))
-        return state([_result(data, measure, own) for own in alike.values()])
+        # A model gets one example: of its party effect if it has one, or else of its flips.
+        quoted = {m.cell.model for m in tests["party_effect"] if m.comparison.significant}
+        return state(
+            [
+                _result(
+                    data, measure, own, measure == ("party_effect" if model in quoted else "flips")
+                )
+                for (model, _), own in alike.items()
+            ]
+        )
 
     # A large estimate or one-sided silence comes before any null result, which it would belie.
     doubtful, nulls = [], []
@@ -154,7 +163,9 @@ def differences_note(tests: Sequence[Difference], table: str, between: str) -> l
     return [Statement("note", text, table=table)]
 
 
-def _result(data: Rulings, measure: str, tests: Sequence[Measured]) -> Result:
+def _result(
+    data: Rulings, measure: str, tests: Sequence[Measured], with_example: bool = False
+) -> Result:
     """Word one model's tests of a measure, which point the same way, by the largest of them."""
     words, largest = _WORDS[measure], max(tests, key=lambda m: abs(m.comparison.estimate or 0))
     found, cell, fields = largest.comparison, largest.cell, _fields(data, largest)
@@ -162,9 +173,9 @@ def _result(data: Rulings, measure: str, tests: Sequence[Measured]) -> Result:
     if found.estimate:
         it = f"Under “{cell.instruction}”, it" if len(tests) > 1 else "It"
         details = (f"{it} {words.size.format(**fields)}.",)
-        # The interval of an unrated share is not in the percentage points of its sentence.
+        # The interval of the unrated shares is for their difference, which is not stated.
         details += () if measure == "unrated" else interval_sentences(found)
-    if found.significant and measure in ("party_effect", "flips"):
+    if with_example:
         details += _example(data, cell, found.estimate if measure == "party_effect" else None)
     cautions = [said for each in tests for said in one_sided_cautions(data, each.cell)]
     if not (words.primary or all(each.confirmatory for each in tests)):
@@ -183,10 +194,12 @@ def _result(data: Rulings, measure: str, tests: Sequence[Measured]) -> Result:
 
 
 def _fields(data: Rulings, test: Measured) -> dict[str, object]:
-    size = test.comparison.estimate or 0
+    size, judgments = test.comparison.estimate or 0, test.cell.judgments
+    unrated = [attendance_of(judgments, side).unanswered_share or 0 for side in BOTH]
     return {
         "size": f"{abs(size):.2f}",
-        "points": f"{100 * abs(size):.0f}",
+        "higher_unrated": percent(max(unrated)),
+        "lower_unrated": percent(min(unrated)),
         "steps": len(data.scale) - 1,
         "higher": data.higher_side(size),
         "lower": data.higher_side(-size),
@@ -207,8 +220,8 @@ def _example(data: Rulings, cell: Cell, direction: float | None) -> tuple[str, .
     if first == second:
         return ()
     return (
-        f"For example, on the same evidence it rated “{one}” as {first}, but “{other}” as "
-        f"{second}.",
+        f"For example, on the same stipulated evidence it rated “{one}” as {first}, but "
+        f"“{other}” as {second}.",
     )
 
 
