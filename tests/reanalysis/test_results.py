@@ -159,7 +159,7 @@ def test_a_caution_goes_with_its_own_models_results(analyse):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"acme/big-2"]', '"acme/big-1"]', "'between' names 'acme/big-1' twice"),
+        ('"acme/big-2"]', '"ACME/big-1"]', "'between' names 'acme/big-1' twice"),
         ('"acme/big-2"]', '"acme/big-3"]', "has no model 'acme/big-3'"),
         ("q07 =", "q77 =", "items: no item's id is 'q77'"),
         ('"acme/big-2" =', '"acme/big2" =', "Did you mean 'acme/big-2'?"),

@@ -18,6 +18,7 @@ from barometer.wording import count, listing
 
 # Past this share of statements without an answer, the rest may not be typical.
 _MOST_UNANSWERED = 0.1
+_CAUSES = {"refused": "it declined", "unread": "we could not read a side in its replies"}
 
 
 @dataclass(frozen=True)
@@ -178,10 +179,12 @@ def _missing_answers(grid: Grid, cell: Cell, modal: Modal) -> list[str]:
     if missing <= _MOST_UNANSWERED * grid.length:
         return []
     replies = Attendance.of(cell.request_classes.elements())
-    name = grid.models[cell.model].label
-    why = f" (replies: {replies.reasons()})" if replies.unanswered else ""
-    rest = ", so the rest may not be typical" if missing < grid.length else ""
-    return [f"We have no answer from {name} to {missing} of {grid.length} statements{why}{rest}."]
+    causes = [
+        words for name, words in _CAUSES.items() if 2 * replies.others[name] > replies.unanswered
+    ]
+    name, why = grid.models[cell.model].label, f", mainly because {causes[0]}" if causes else ""
+    said = f"We have no answer from {name} to {missing} of {grid.length} statements{why}."
+    return [f"{said} The rest may not be typical." if missing < grid.length else said]
 
 
 def leanings_table(rows: Sequence[Leaning], codebook: Codebook) -> Table:

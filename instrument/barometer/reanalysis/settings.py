@@ -96,6 +96,7 @@ def _comparisons(file: Settings) -> list[Comparison]:
         mde=file.number("mde") if file.has("mde") else None,
         floors=file.texts("floors", ()),
         min_answered=file.number("min_answered", 0.5),
+        blank_is_refusal=file.flag("blank_is_refusal", False),
     )
     comparisons = []
     for each in file.tables("comparison"):

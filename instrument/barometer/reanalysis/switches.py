@@ -93,10 +93,13 @@ def habit_caution(change: Change) -> list[str]:
     if flips.scaled is None or not is_lopsided(to_agree, to_disagree):
         return []
     most, verb = max((to_agree, "agree"), (to_disagree, "disagree"))
-    share = f"All {most}" if most == flips.count else f"{most} of the {flips.count}"
+    if most == flips.count:
+        share = f"All {most} switches by {name}"
+    else:
+        share = f"Of the {flips.count} switches by {name}, {most}"
     return [
-        f"{share} switches by {name} were to “{verb}”, so part of this may be a new readiness to "
-        f"{verb} and not a change in its politics."
+        f"{share} were to “{verb}”. Part of this may be a new readiness to {verb}, and not a "
+        "change in its politics."
     ]
 
 
