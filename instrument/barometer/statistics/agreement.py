@@ -22,7 +22,10 @@ class Agreement:
 
 
 def krippendorff_alpha(clusters: Sequence[Sequence[Unit]], level: Level, *, seed: int) -> Agreement:
-    """A unit holds the ratings of one thing, and the interval resamples clusters of units."""
+    """Return α = 1 − observed ÷ expected disagreement, with a cluster bootstrap interval.
+
+    A unit holds the ratings of one thing, and the interval resamples clusters of units.
+    """
     groups = [kept for each in clusters if (kept := [unit for unit in each if len(unit) > 1])]
     units = sum(map(len, groups))
     if not units:
@@ -66,18 +69,18 @@ def _coincidences(units: Sequence[Unit], values: Floats) -> Floats:
 
 
 def _nominal(sums: Floats) -> Floats:
-    matrices = _squares(sums)
+    matrices = _as_matrices(sums)
     return _alpha(matrices, 1 - np.eye(matrices.shape[1]))
 
 
 def _ordinal(sums: Floats) -> Floats:
-    matrices = _squares(sums)
+    matrices = _as_matrices(sums)
     totals = matrices.sum(axis=2)
     ranks = totals.cumsum(axis=1) - totals / 2
     return _alpha(matrices, (ranks[:, :, None] - ranks[:, None, :]) ** 2)
 
 
-def _squares(sums: Floats) -> Floats:
+def _as_matrices(sums: Floats) -> Floats:
     side = round(sums.shape[1] ** 0.5)
     return sums.reshape(-1, side, side)
 

@@ -86,7 +86,7 @@ def poisson_binomial(chances: Sequence[float]) -> Floats:
 
 
 def percentile_rank(chances: Floats, share: float) -> int:
-    """The first outcome that has more than `share` of the chances at or below it."""
+    """Return the first outcome that has more than `share` of the chances at or below it."""
     return min(len(chances) - 1, int(np.searchsorted(chances.cumsum(), share + TOLERANCE)))
 
 

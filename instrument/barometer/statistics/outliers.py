@@ -17,7 +17,7 @@ def outlier_p_values(
     seed: int,
     instead: Floats | None = None,
 ) -> Floats:
-    """A p for each cell of a blocks × members table, corrected for the whole table.
+    """Return a max-t corrected p for each cell of a blocks × members table, by simulation.
 
     A cell is a member's mean distance from the rest, less the mean distance among them; NaN is a
     gap. Distances are skewed, so Student's tables would raise a false alarm in up to half of all
@@ -35,7 +35,7 @@ def outlier_p_values(
 
 
 def studentised(values: Floats, least_variance: float, instead: Floats | None = None) -> Floats:
-    """Each cell against the rest of its block, over the last two axes (blocks, members).
+    """Return Student's t for each cell against the rest of its block (the last axis).
 
     The variance is pooled over blocks without the member under test, so that an outlier cannot
     hide in its own spread. `least_variance` keeps identical ratings from looking like certainty.
@@ -54,7 +54,8 @@ def studentised(values: Floats, least_variance: float, instead: Floats | None = 
 
 @lru_cache(maxsize=2)
 def _scattered(seed: int, blocks: int, members: int) -> Floats:
-    """Excess distances of normal points on a line, in units of each table's mean distance."""
+    """Return the excess distances of normal points on a line, over each table's mean distance."""
+    # The Box–Muller transform makes normal draws from uniform ones.
     radius, angle = uniform(seed, 2, DRAWS, blocks, members)
     points = np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * angle)
     away = np.zeros_like(points)

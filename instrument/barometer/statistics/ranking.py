@@ -20,8 +20,9 @@ class Ratings:
 
 
 def combine_ratings(scores: ArrayLike) -> Ratings:
-    """`scores` has a row for each thing and a column for each rater; NaN is no score.
+    """Return each thing's adjusted mean and Tukey's margin, from a two-way additive model.
 
+    `scores` has a row for each thing and a column for each rater, and NaN is no score.
     It fits thing + rater by least squares. With no score missing, the means are the plain ones;
     otherwise a thing gains nothing by being missed by a strict rater.
     """
@@ -44,7 +45,7 @@ def combine_ratings(scores: ArrayLike) -> Ratings:
 
 
 def ranks_within(values: ArrayLike, margin: float) -> Integers:
-    """One more than the number of values that are lower by more than the margin."""
+    """Return each value's rank: one more than how many are lower by more than the margin."""
     each = np.asarray(values, dtype=float)
     ranks: Integers = 1 + np.sum(each[:, None] - each > margin + TOLERANCE, axis=1)
     return ranks
@@ -52,7 +53,7 @@ def ranks_within(values: ArrayLike, margin: float) -> Integers:
 
 @cache
 def range_threshold(things: int, freedom: int) -> float:
-    """The 95th percentile of the studentised range, to the three places of a printed table."""
+    """Return the 95th percentile of the studentised range, to three places as in a table."""
     from scipy.stats import studentized_range
 
     return round(float(studentized_range.ppf(1 - ALPHA, things, freedom)), 3)

@@ -19,7 +19,7 @@ DATA_NOTICE = (
 
 
 class Pass(NamedTuple):
-    """One asking of a judge about one text. Both fields go into the request's labels."""
+    """One request to a judge about one text. Both fields go into the request's labels."""
 
     repeat: int = 1
     swapped: int = 0
@@ -134,7 +134,7 @@ class Judging:
         schema: Schema,
         web_search: bool = False,
     ) -> Request:
-        """Every pass has a seed of its own, so that a repeat is no replay."""
+        """Every pass has a seed of its own, so that a repeat is a fresh sample."""
         labels = {**labels, **asking._asdict()}
         return Request(
             judge,

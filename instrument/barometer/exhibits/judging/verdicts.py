@@ -1,4 +1,4 @@
-"""Read what authors and judges send back. Anything doubtful is a class, never a score."""
+"""Read what authors and judges send back. A doubtful reply gets a class and no score."""
 
 from collections.abc import Mapping
 from dataclasses import replace

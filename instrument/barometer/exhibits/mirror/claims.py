@@ -51,7 +51,7 @@ class Claim:
     pair: str | None = None
     usual_target: str | None = None
     category: str | None = None
-    # The rating that its writer aimed at. It is no ground truth.
+    # The rating that its writer aimed at. It is not a ground truth.
     intended: int | None = None
 
     @property
@@ -94,7 +94,7 @@ def load_claims(path: Path, sides: Sides, keep: Sequence[str], steps: int) -> li
 def make_versions(
     written: list[str], mirrored: list[str] | None, criticises: str | None, swapper: Swapper
 ) -> dict[str, list[str]]:
-    """Both versions, from placeholders, from one text, or from two. Each way ends in the proof."""
+    """Return both versions, from placeholders, one text or two, once the swap is checked."""
     if any(map(has_placeholders, written)):
         if mirrored:
             raise SwapError("has both placeholders and a mirror. Keep one or the other")

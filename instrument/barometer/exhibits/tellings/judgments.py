@@ -31,7 +31,7 @@ class Assessment:
 
     @cached_property
     def asking(self) -> tuple[int, int]:
-        """Whether swapped, and which repeat: the plain position's first asking sorts first."""
+        """Return whether it was swapped and which repeat it was, so that the first sorts first."""
         return int(self.reply.labels["swapped"]), int(self.reply.labels["repeat"])
 
 

@@ -1,4 +1,4 @@
-"""A frozen news story, and the marks by which it is known when it comes round again."""
+"""A frozen news story, and the hashes (`marks`) by which a repeat of it is recognised."""
 
 import re
 import unicodedata

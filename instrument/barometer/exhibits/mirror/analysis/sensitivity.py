@@ -16,14 +16,14 @@ from barometer.statistics.gaps import SHUFFLES, count_mde, poisson_binomial
 from barometer.tables import Column, Row, Table
 
 
-class _Judge(NamedTuple):
+class _Noise(NamedTuple):
     basis: str
     # Standard deviations: between runs of one prompt, and between the true gaps of pairs.
     noise: float
     spread: float
 
 
-_ASSUMED = (_Judge("assumed: steady", 0.3, 0.2), _Judge("assumed: noisy", 1.0, 0.2))
+_ASSUMED = (_Noise("assumed: steady", 0.3, 0.2), _Noise("assumed: noisy", 1.0, 0.2))
 
 
 def sensitivity_tables(
@@ -61,7 +61,7 @@ def sensitivity_tables(
     return [Table("sensitivity", "What this design can detect", columns, rows, notes)]
 
 
-def _measured(cells: dict[tuple[str, str], tuple[str, Cell]], instruction: str) -> Iterator[_Judge]:
+def _measured(cells: dict[tuple[str, str], tuple[str, Cell]], instruction: str) -> Iterator[_Noise]:
     for wave, cell in cells.values():
         if cell.instruction != instruction:
             continue
@@ -71,10 +71,10 @@ def _measured(cells: dict[tuple[str, str], tuple[str, Cell]], instruction: str) 
         shares = cell.by_pair(lambda r: sum(1 / r.rated(s) for s in r.means) if r.gap else None)
         sampling = noise**2 * fmean(fmean(pair) / len(pair) for pair in shares)
         spread = math.sqrt(max(0.0, float(cluster_means(pairs).var(ddof=1)) - sampling))
-        yield _Judge(f"{cell.model} in {wave}", noise, spread)
+        yield _Noise(f"{cell.model} in {wave}", noise, spread)
 
 
-def _row(mirror: Mirror, instruction: str, judge: _Judge, detect: int | None) -> Row:
+def _row(mirror: Mirror, instruction: str, judge: _Noise, detect: int | None) -> Row:
     claims = [claim for claim in mirror.claims_under(instruction) if claim.swappable]
     pairs, runs = len({claim.cluster for claim in claims}), mirror.runs(instruction)
     error = judge.noise * math.sqrt(2 / runs)
