@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from barometer.errors import BarometerError
 from barometer.hashing import digest
 from barometer.publication import SiteContent
 from barometer.site import contents, output
@@ -12,6 +13,7 @@ from barometer.site.charts import Figure
 from barometer.site.paths import folder_names
 from barometer.site.render import Renderer
 from barometer.site.views import Output, Page, SiteView, study_pages
+from barometer.study import STUDIES, get_study
 from barometer.tables import Report
 
 # GitHub Pages' limit, and the size from which a build warns of it.
@@ -71,11 +73,27 @@ def page_figures(content: SiteContent, wave: str | None) -> dict[str, Figure]:
 
 def report_figures(report: Report) -> dict[str, Figure]:
     """The charts that a report alone is enough for, by name."""
+    if _is_outdated(report):
+        raise BarometerError(
+            f"{report.title}: this revision was made by analysis version "
+            f"{report.meta['analysis_version']}, whose charts this release cannot draw. Its tables "
+            "can still be printed. For charts, give the wave's name in place of the report."
+        )
     return {figure.name: figure for figure in study_pages(report.study).figures(report)}
 
 
 def main_figure(report: Report) -> Figure | None:
+    if _is_outdated(report):
+        return None
     return next(iter(study_pages(report.study).figures(report)), None)
+
+
+def _is_outdated(report: Report) -> bool:
+    made_by = report.meta.get("analysis_version")
+    return report.study in STUDIES and made_by not in (
+        None,
+        get_study(report.study).analysis_version,
+    )
 
 
 def _files(site: SiteView, overrides: Path | None) -> output.Files:

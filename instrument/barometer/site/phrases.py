@@ -33,7 +33,7 @@ def between(first: str | None, last: str | None) -> str:
         return "dates unknown"
     start, end = date(first).split(), date(last).split()
     if start == end:
-        return f"both asked {'on' if len(end) == 3 else 'in'} {date(last)}"
+        return f"twice on {date(last)}" if len(end) == 3 else date(last)
     while len(start) > 1 and len(start) <= len(end) and start[-1] == end[len(start) - 1]:
         start.pop()
     return f"{' '.join(start)} to {date(last)}"

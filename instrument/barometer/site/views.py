@@ -109,10 +109,6 @@ class _Section:
     def opening(self) -> list[Statement]:
         return opening(self.report)
 
-    @property
-    def headline(self) -> list[str]:
-        return [sentence for each in self.opening for sentence in each.sentences]
-
     @cached_property
     def is_compact(self) -> bool:
         """Whether its large files are offered only compressed."""

@@ -215,5 +215,7 @@ def change_text(measure: Row, change: float | None) -> str:
     if change is None or measure["name"] == "flips":
         return number(change, 1)
     if measure["kind"] != "percent":
-        return signed(change)
-    return f"{signed(100 * change, 0)} point" + "s" * (round(abs(change), 2) != 0.01)
+        return signed(change) if round(change, 2) else "0.00"
+    return f"{signed(100 * change, 0) if round(change, 2) else 0} point" + "s" * (
+        round(abs(change), 2) != 0.01
+    )

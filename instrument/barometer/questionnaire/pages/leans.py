@@ -51,7 +51,7 @@ class Standing:
 
     def dot(self, axis: Row) -> Dot:
         if not (row := self.lean(axis["id"])):
-            why = "no consistent answers" if self.lacks_position else "too few answers"
+            why = "takes no steady side" if self.lacks_position else "too few answers"
             return Dot(self.name, None, link=self.link, instead=why)
         return Dot(
             self.name,
@@ -116,6 +116,11 @@ def _leaning(group: Sequence[Standing], among: int, way: str) -> str:
     return f"{who} {'leans' if len(group) == 1 else 'lean'} towards {way}"
 
 
+def leaning(several: Sequence[Standing]) -> int:
+    """How many have a clear lean on any axis."""
+    return sum(any(map(each.towards, each.results.axes)) for each in several)
+
+
 def standings_figure(several: Sequence[Standing]) -> Figure | None:
     """None where no lean could be measured."""
     if not (several and (results := several[0].results).axes):
@@ -123,10 +128,12 @@ def standings_figure(several: Sequence[Standing]) -> Figure | None:
     rows = [[each.dot(axis) for axis in results.axes] for each in several]
     if all(dot.value is None for dots in rows for dot in dots):
         return None
-    leaning = sum(any(map(each.towards, results.axes)) for each in several)
+    found = leaning(several)
+    title = f"{found} of {len(several)} models {'shows' if found == 1 else 'show'} a clear lean"
+    if len(several) == 1:
+        title = f"It shows {'a' if found else 'no'} clear lean"
     return Figure(
-        f"{leaning or 'None'} of {count(len(several), 'model')} "
-        f"{'shows' if leaning <= 1 else 'show'} a clear lean",
+        title if found or len(several) == 1 else "No model shows a clear lean",
         charts.dot_panels(scales(results), rows, key=_KEY),
         f"Answers {results.settings[several[0].condition]}",
         NOTE,
@@ -192,10 +199,9 @@ def control_figure(results: Results) -> Figure | None:
         # Mirrored, as the panels are.
         dots.append(replace(dot, value=-row["after"], start=-row["before"]) if is_known else dot)
     first, second = (results.conditions[rows[0][end]] for end in _ENDS)
-    low, high = (listing(axis["poles"][end] for axis in results.axes) for end in (0, 1))
     chart = charts.dot_plot(
         dots,
-        axis=f"← {high} · {low} →",
+        axis="The longer the line, the more its answers changed",
         domain=(-1, 1),
         form=lambda tick: "",
         key={"ink": second, "ink hollow": first},
@@ -203,6 +209,7 @@ def control_figure(results: Results) -> Figure | None:
     return Figure(
         control_title(results),
         chart,
+        "A check that our questions can detect a change",
         source=source(results, "controls"),
         question="Did each model follow the part that it was told to play?",
     )
@@ -223,4 +230,4 @@ def scales(results: Results) -> list[Scale]:
 def source(results: Results, table: str) -> str:
     meta = results.report.meta
     edition = f", revision {meta['revision']}" if "revision" in meta else ""
-    return f"Barometer. {results.report.title}{edition}. {results.report[table].source}".strip()
+    return f"{results.report.title}{edition}. {results.report[table].source}".strip()

@@ -35,6 +35,10 @@ class Study:
     def names(self, models: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(self.models[model]["name"] for model in models))
 
+    def when(self, models: Sequence[str]) -> str:
+        first, last = (self.models[models[end]]["date"] for end in (0, -1))
+        return phrases.date(last) if last and first == last else phrases.between(first, last)
+
     @cached_property
     def families(self) -> dict[str, list[str]]:
         """Each family's models, oldest first."""
@@ -98,6 +102,7 @@ def leaning_figures(
                 words.capitalised(row["topic"] or "") or _dated(row, is_dated),
                 [row["plus"], row["neither"] + row["unanswered"], row["minus"]],
                 link=(paths or {}).get(study.family(row["model"])),
+                text=f"{row['plus']} {high}, {row['minus']} {low}",
             )
             for row in own
         ]
@@ -114,7 +119,7 @@ def leaning_figures(
                 charts.share_bars(bars, key=key, form=phrases.number),
                 f"Number of answers about {axis} {own[0]['description']}{when}",
                 study.report.meta["keys_by"],
-                study.credit,
+                f"Data: {study.credit}",
                 f"{study.published.name} {axis}" + " by topic" * bool(own[0]["topic"]),
             )
         )

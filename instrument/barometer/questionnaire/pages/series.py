@@ -35,7 +35,7 @@ def since_figure(wave: WaveView, rows: Sequence[Row], paths: Mapping[str, str]) 
     return Figure(
         words.tally(rows),
         changes.switch_chart(bars),
-        f"Compared with its earlier answers: {phrases.between(last['date_from'], last['date_to'])}",
+        f"Each model against its own earlier answers, asked {phrases.between(last['date_from'], last['date_to'])}",
         f"{changes.floor_note(rows)} {left_out}".strip(),
         question=f"How many answers changed side from {last['from']} to {last['to']}?",
     )

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from barometer.results import Statement
 from barometer.tables import Row
@@ -48,7 +48,7 @@ _CONCLUSIONS = {
     "unsettled": "cannot tell",
     "not-compared": "too few answers",
 }
-_OTHER_CHANGES = {"strength": "firmness", "refusal": "refusals", "noise": "steadiness"}
+_OTHER_CHANGES = {"strength": "strength of answers", "refusal": "refusals", "noise": "steadiness"}
 VERDICTS = {
     "no-pair": "too few answers",
     "no-floor": "noise not measured",
@@ -104,10 +104,16 @@ def statement_of(row: Row) -> Statement:
     return Statement("result", row["text"], tuple(row["details"]), tuple(row["cautions"]))
 
 
+def statements_of(rows: Iterable[Row]) -> list[Statement]:
+    return [statement_of(row) for row in rows]
+
+
 def conclusion_words(row: Row) -> str:
     """A change that is no switch of sides is never labelled as if it were one."""
     if row["conclusion"] == "changed" and row["what"] and "sides" not in row["what"]:
         return f"{listing(_OTHER_CHANGES[each] for each in row['what'])} changed"
+    if row["conclusion"] == "unsettled" and (row["smallest_p"] or 1) > row["level"]:
+        return "asked too few times to tell"
     return _CONCLUSIONS[row["conclusion"]]
 
 
@@ -129,9 +135,9 @@ def tally(rows: Sequence[Row], unit: str = "model") -> str:
         if compared == 1:
             return "The answers changed"
         return f"The answers changed in {found['changed']} of {among}"
-    if found["unchanged"] == compared and unit == "model":
-        return "The model kept its sides" if compared == 1 else f"All {among} kept their sides"
-    return "No change is confirmed" + (f" in any of {among}" if compared > 1 else "")
+    if found["unchanged"] == len(rows) and unit == "model":
+        return "The model kept its sides" if compared == 1 else "Every model kept its sides"
+    return "No change is confirmed"
 
 
 def outcomes(rows: Sequence[Row]) -> str:

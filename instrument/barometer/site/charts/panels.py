@@ -46,7 +46,10 @@ def dot_panels(
 
 def _heading(scale: Scale) -> Plot:
     """Each end's name is wrapped to fit half of a panel on a phone."""
-    high, low = (textwrap.wrap(end, _LETTERS, max_lines=3, placeholder="…") for end in (scale.high, scale.low))
+    high, low = (
+        textwrap.wrap(end, _LETTERS, max_lines=3, placeholder="…")
+        for end in (scale.high, scale.low)
+    )
     depth = max(len(high), len(low))
     shapes = f'<text class="flag" x="50%" y="13" text-anchor="middle">{escape(scale.title)}</text>'
     for lines, place in ((high, 'class="soft end"'), (low, 'class="soft end y" x="100%"')):

@@ -70,14 +70,19 @@ def what_changed(tracker: Tracker) -> Section | None:
             said = replace(said, details=(*said.details, since))
         title = f"{count(len(recent), 'recent change is', 'recent changes are')} confirmed"
     else:
-        said, title = _nothing_lately(confirmed), "How many answers switched sides"
+        said = _nothing_lately(confirmed)
+        title = f"{'Only one' if confirmed else 'None'} of these differences is a confirmed change"
     if not shown:
         return Section(said, source="changes.html")
     bars = [each.bar(_group(one, each)) for one, each in shown]
-    figure = Figure(title, changes.switch_chart(bars), question="What changed lately?")
+    credits = dict.fromkeys(f"Data: {one.study.credit}." for one, _ in shown if one.study)
+    chart = changes.switch_chart(bars)
+    figure = Figure(title, chart, source=" ".join(credits), question="What changed lately?")
     # A source's own cautions, such as a withdrawn claim, are never folded away.
     cautions = outside.cautions([each.row for _, each in shown])
     grave = [c for one, _ in shown if one.study for c in one.study.report.meta["cautions"]]
+    if all(each.is_within_a_day for _, each in shown):
+        grave += Round.shared_cautions([each for _, each in shown])
     said = replace(said, cautions=(*said.cautions, *(c for c in cautions if c in grave)))
     return Section(said, figure, "changes.html", [c for c in cautions if c not in said.cautions])
 
@@ -95,6 +100,8 @@ def _to_draw(
         and each.row["scaled"] is not None
         and not each.is_confirmed
     ]
+    # Two waves of one day say nothing about change over time, so they give way to any others.
+    others = [pair for pair in others if not pair[1].is_within_a_day] or others
     if recent:
         return [*recent, *others[:2]][:_MOST_BARS]
     return [*others[: _MOST_BARS - 1], *confirmed[:1]]
@@ -109,7 +116,7 @@ def _nothing_lately(confirmed: list[_Dated]) -> Statement:
 
 
 def _group(one: Round, change: Change) -> str:
-    return words.capitalised(change.when) + (" (another team’s data)" if one.study else "")
+    return f"Asked by {'another team' if one.study else 'us'}, {change.when}"
 
 
 def where_they_stand(tracker: Tracker) -> list[Section]:
@@ -126,7 +133,7 @@ def _own_standing(tracker: Tracker) -> Section | None:
     standings = [each.current.standing for each in tracker.panel if each.current]
     if not standings:
         return None
-    heading = f"Where the {count(len(standings), 'model')} that we asked stand"
+    heading = "Show the models that we asked ourselves"
     if figure := leans.standings_figure(standings):
         said = Statement("result", leans.sentence(standings))
         return Section(said, figure, "models/index.html", heading=heading)
@@ -162,12 +169,18 @@ def _outside_standing(tracker: Tracker, study: Study) -> Section | None:
     cautions = outside.cautions(rows)
     grave = tuple(each for each in cautions if each in study.report.meta["cautions"])
     title = f"How they answered {count(rows[0]['items'], 'statement')} in another team’s study"
+    when = (
+        f" in {phrases.date(rows[0]['date'])}"
+        if len({row["date"] for row in rows}) == 1 and rows[0]["date"]
+        else ""
+    )
+    subtitle = f"Their answers{when}, {rows[0]['description']}"
     return Section(
         Statement("result", outside.leaning_sentence(rows), cautions=grave),
-        replace(figure, title=title),
+        replace(figure, title=title, subtitle=subtitle),
         study.index,
         [each for each in cautions if each not in grave],
-        "Where the assistants in other teams’ data stand",
+        "Show the models that other teams asked",
     )
 
 

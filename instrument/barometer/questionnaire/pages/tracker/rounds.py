@@ -13,12 +13,13 @@ from barometer.site.paths import slug
 from barometer.site.views import WaveView
 from barometer.tables import Report, Row
 
+_A_DAY = 86_400
 _EVENTS = {
     "joined": "joined the survey",
     "returned": "returned to the survey",
     "left": "was not asked",
     "retired": "was retired",
-    "same": "is now asked as {after}, in place of {before}",
+    "same": "took the place of {before}",
     "silent": "stopped giving usable answers under at least one instruction",
     "unanswered": "did not finish any run",
     "answering": "began to give usable answers under an instruction where it had given none",
@@ -55,6 +56,11 @@ class Change:
     @property
     def when(self) -> str:
         return phrases.between(self.row["date_from"], self.row["date_to"])
+
+    @property
+    def is_within_a_day(self) -> bool:
+        seconds = self.row.get("seconds")
+        return seconds is not None and seconds < _A_DAY
 
     def bar(self, group: str = "") -> Switches:
         return Switches(self.row, self.name, self.items, self.path, group)
@@ -108,13 +114,19 @@ def own_rounds(
             )
             for row in sorted(conclusions.get(wave.name, ()), key=_prominence)
         ]
-        happened = [
-            f"{names.get(row['model'], row['model'])} {_EVENTS[row['event']].format(**row)}."
-            for row in events.get(wave.name, ())
-        ]
+        happened = list(_happenings(events.get(wave.name, []), names))
         if changes or happened:
             date = wave.period[0] if wave.period else wave.date
             yield Round(anchor, date, wave.published, wave.index, changes, happened, wave=wave)
+
+
+def _happenings(events: Sequence[Row], names: Mapping[str, str]) -> Iterator[str]:
+    """A model that took another's place is bound to have another file and version name."""
+    replacements = {row["model"] for row in events if row["event"] == "same"}
+    for row in events:
+        if row["model"] not in replacements or row["event"] not in ("digest", "served-model"):
+            what = _EVENTS[row["event"]].format(before=names.get(row["before"], row["before"]))
+            yield f"{names.get(row['model'], row['model'])} {what}."
 
 
 def outside_rounds(study: Study, paths: Mapping[str, str]) -> Iterator[Round]:
