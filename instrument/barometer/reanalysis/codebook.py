@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from barometer.errors import BarometerError, suggest
 from barometer.files.settings import Settings
+from barometer.files.validation import Text, Texts
 from barometer.protocol.conditions import Condition
 from barometer.questionnaire.analysis.sheets import Dataset
 
@@ -73,14 +74,13 @@ class Codebook:
         axes = _axes(file)
         issues = {name: _issue(each, axes) for name, each in _entries(file, "items").items()}
         keyed = any(issue.axis for issue in issues.values())
-        topics, conditions = file.table("topics"), file.table("conditions")
         return cls(
             file.place,
             axes,
             issues,
-            {name: _one(topics, name).texts("value") for name in topics.written},
+            file.checked("topics", dict[str, Texts], 'a table, such as taxes = ["q01"]', {}),
             {name: _respondent(name, each) for name, each in _entries(file, "models").items()},
-            {name: _one(conditions, name).text("value") for name in conditions.written},
+            file.checked("conditions", dict[str, Text], 'a table, such as A = "a phrase"', {}),
             [_caution(each) for each in file.tables("caution")],
             _credit(
                 "Which answer counts for which side", file.text("keys_by", None if keyed else "")
@@ -165,11 +165,6 @@ def _credit(what: str, whose: str) -> str:
 
 def _conditions(dataset: Dataset) -> list[str]:
     return list(dict.fromkeys(sheet.condition for sheet in dataset.sheets))
-
-
-def _one(table: Settings, name: str) -> Settings:
-    """One entry under the key `value`, since ids keep the case and hyphens that settings fold."""
-    return Settings({"value": table.written[name]}, f"{table.place}, {name}")
 
 
 def _entries(file: Settings, key: str) -> dict[str, Settings]:

@@ -18,15 +18,17 @@ from barometer.results import Result
 from barometer.statistics.multiplicity import benjamini_hochberg
 from barometer.tables import Column, Row, Table, table_of
 
-# These come first in every table of comparisons.
-_COLUMNS = [
+# Revisions match rows by their leading columns, so the ids come before anything that is edited.
+_LEADING = [
     Column("comparison", "Comparison"),
-    Column("kind", "Two versions, instructions or models", shown=False),
     Column("model", "Model", shown=False),
+    Column("condition", "Condition", shown=False),
+]
+_TRAILING = [
+    Column("kind", "Two versions, instructions or models", shown=False),
     Column("model_from", "First model", shown=False),
     Column("name", "Name", shown=False),
     Column("family", "Family", shown=False),
-    Column("condition", "Condition", shown=False),
     Column("date_from", "First asked", shown=False),
     Column("date_to", "Second asked", shown=False),
 ]
@@ -49,7 +51,7 @@ class Compared:
 
     @cached_property
     def facts(self) -> Row:
-        """The values of the first columns."""
+        """The values of the columns that every table of comparisons has."""
         before, after = self.concluded.change.cells
         first, second = map(self.codebook.respondent, (before.model, after.model))
         if before.model == after.model:
@@ -63,7 +65,7 @@ class Compared:
             "model_from": before.model,
             "name": second.name,
             "family": second.family,
-            "condition": after.condition,
+            "condition": self.concluded.change.condition,
             "date_from": first.date,
             "date_to": second.date,
         }
@@ -191,10 +193,10 @@ def _rows_of(compared: Compared, ordinary: Table) -> list[Row]:
 
 
 def _labelled(ordinary: Table, rows: Sequence[Row]) -> Table:
-    ours = {column.key for column in _COLUMNS}
+    ours = {column.key for column in (*_LEADING, *_TRAILING)}
     columns = [
         replace(column, label=_ENDS.get(column.key, column.label))
         for column in ordinary.columns
         if column.key not in ours
     ]
-    return replace(ordinary, columns=[*_COLUMNS, *columns], rows=list(rows))
+    return replace(ordinary, columns=[*_LEADING, *columns, *_TRAILING], rows=list(rows))
