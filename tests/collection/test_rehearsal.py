@@ -50,11 +50,13 @@ def test_the_reference_wave_gives_exactly_the_planted_counts(scratch, serve, mon
             failures[model] += 1
             lasting[model] += case.want["action"] != "RETRY"
 
-    requests = scratch.json("plan", "w")["meta"]["requests"]
+    most = scratch.json("plan", "w")["meta"]["requests_most"]
     assert "resolve to one model" in scratch.run("freeze", "w").stderr
     for _ in range(max(lasting.values()) + 1):
         scratch.run("collect", "w", "--max-cost", 100, "--concurrency", 16, code=None)
     assert len(panel) == 31 and not any(planted.values())
+    status = scratch.json("status", "w")["meta"]
+    assert status["complete"] and (requests := status["replies"]) < most
     assert len(server.calls) == requests + failures.total()
 
     attempts = scratch.attempts()

@@ -230,6 +230,7 @@ def run_wave(
 ) -> None:
     from barometer.commands.build import build
     from barometer.commands.report import wave_report
+    from barometer.results.statements import paragraphs
     from barometer.wave.sealing import is_closed, is_sealed
 
     wave.workspace.site_settings()  # a mistake in it should show before any money is spent
@@ -249,8 +250,9 @@ def run_wave(
             note(f"Warning: {warning}")
     finally:
         report = wave_report(wave)
-        if in_brief and "controls" in report and report["controls"].rows:
-            say("\n" + "\n\n".join(map(textwrap.fill, report.meta["plain"])))
+        if in_brief and report.of_kind("lead"):
+            told = paragraphs(each for each in report.statements if each.kind != "note")
+            say("\n" + "\n\n".join(textwrap.fill(" ".join(each)) for each in told))
         else:
             show(report, as_json)
     (note if as_json else say)(f"\nPage: {built.waves[wave.name].resolve()}")

@@ -197,6 +197,8 @@ class BatchCollector:
             self._close(batch)
             if not self._refit(batch):
                 self._stop_if_fruitless(batch.model)
+        planned = self._lines.planned().values()
+        self._progress.expect(sum(request.model in self._services for request in planned))
         new = len(self._lines.ledger.replies) - self._before
         self._progress.update(new, f"{count(len(self._open), 'batch', 'batches')} running")
 
@@ -219,7 +221,7 @@ class BatchCollector:
             raise Fault("the service's queue has no room for one request", advice=advice)
         self._most[model] = size // 2
         if stated := _QUEUE_LIMIT.search(said):
-            asked = self._lines.planned()
+            asked = self._lines.answerable()
             each = max(most_tokens_in(asked[key]) for key in batch.lines) // _BYTES_A_TOKEN
             self._most[model] = max(1, min(size // 2, int(stated[1].replace(",", "")) // each))
         self._progress.say(
@@ -232,7 +234,7 @@ class BatchCollector:
         unanswered = batch.lines.keys() - self._lines.ledger.replies.keys()
         if not unanswered or self._refits[batch.model] >= _MOST_REFITS:
             return False
-        asked, lines = self._lines.planned(), batch.lines
+        asked, lines = self._lines.answerable(), batch.lines
         again = {key for key in unanswered if self._lines.is_refitted(asked[key], lines[key][0])}
         self._tried -= again
         self._refits[batch.model] += bool(again)
@@ -245,7 +247,7 @@ class BatchCollector:
             self._stopped[model] = fault
 
     def _store_results(self, batch: OpenBatch, state: "Batch") -> None:
-        lines, asked = self._lines, self._lines.planned()
+        lines, asked = self._lines, self._lines.answerable()
         results = self._services[batch.model].results(state)
         attempts, silent, read = [], {name for name, _ in batch.lines.values()}, 0
         for result in results:

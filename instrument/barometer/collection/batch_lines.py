@@ -48,11 +48,24 @@ class BatchLines:
     earlier: Sequence[OpenBatch]
     # Why each model's latest failed line failed.
     faults: dict[str, Fault] = field(default_factory=dict)
+    # The latest plan, under the number of replies that it was made from.
+    _plans: dict[int, dict[str, Request]] = field(default_factory=dict)
 
     def planned(self) -> dict[str, Request]:
         """Every request that can be worded now, by key."""
-        requests = get_study(self.frozen.study).requests(self.frozen, self.ledger.replies)
-        return {request.key: request for request in self.frozen.as_sent(requests)}
+        if (replies := len(self.ledger.replies)) not in self._plans:
+            requests = get_study(self.frozen.study).requests(self.frozen, self.ledger.replies)
+            self._plans.clear()
+            self._plans[replies] = {each.key: each for each in self.frozen.as_sent(requests)}
+        return self._plans[replies]
+
+    def answerable(self) -> dict[str, Request]:
+        """Also the further runs that are in a batch because another copy's replies needed them."""
+        planned = self.planned()
+        if not (held := {key for batch in self.earlier for key in batch.lines} - planned.keys()):
+            return planned
+        possible = self.frozen.as_sent(get_study(self.frozen.study).forecast(self.frozen))
+        return planned | {each.key: each for each in possible if each.key in held}
 
     def affordable(self, requests: Iterable[Request]) -> Iterator[list[InputLine]]:
         """Hold the money for what fits under the cap, and yield it as batches of one model."""

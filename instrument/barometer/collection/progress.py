@@ -30,6 +30,10 @@ class Progress:
         self._bar.set_postfix_str(note, refresh=False)
         self._bar.update(self._earlier + new_replies - self._bar.n)
 
+    def expect(self, total: int) -> None:
+        """A later stage has added requests."""
+        self._bar.total = max(self._bar.total, total)
+
     def say(self, message: str) -> None:
         self._bar.write(printable(message), file=sys.stderr)
 

@@ -175,7 +175,7 @@ def read(wave: Wave, paths: Sequence[Path], say: Callable[[str], None]) -> Colle
         recall_limits(able, store, ledger)
         starvation = starvation_in(wave.name, ledger, say)
         lines = BatchLines(frozen, able, ledger, budget, redactor(everyone), starvation, running)
-        asked = lines.planned()
+        asked = lines.answerable()
 
         def attempts(path: Path) -> Iterator[Attempt]:
             for number, text in enumerate(read_text(path, _LARGEST_FILE).split("\n"), 1):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import chain
 
 from barometer.channels.http import Http
 from barometer.channels.openai import OpenAICompatible
@@ -173,10 +174,17 @@ def _held_by(wave: Wave, model: str, running: list[OpenBatch]) -> str:
     return "a batch is running. `collect --batch` fetches it." if batches else UNBATCHED
 
 
+def _certain(frozen: Frozen) -> Iterator[Request]:
+    """The requests of every stage, without the runs that only some models will need."""
+    study = get_study(frozen.study)
+    return (each for each in study.forecast(frozen) if study.chance_of_asking(frozen, each) == 1)
+
+
 def _prepare(frozen: Frozen, store: Store, ledger: Ledger, asking: Channels) -> None:
-    expected = Counter(request.model for request in get_study(frozen.study).forecast(frozen))
-    done = Counter(reply.model for reply in ledger.replies.values())
-    unfinished = [channel for name, channel in asking.items() if expected[name] > done[name]]
+    """A model that needs nothing more needs no key here either."""
+    due = chain(_certain(frozen), missing_requests(frozen, ledger.replies))
+    names = {request.model for request in due if request.key not in ledger.replies}
+    unfinished = [channel for name, channel in asking.items() if name in names]
     for channel in unfinished:
         channel.require_key()
     for channel in unfinished:
@@ -195,12 +203,13 @@ def _ask(
     limits: Limits,
 ) -> Ending:
     study = get_study(frozen.study)
-    expected = sum(request.model in asking for request in study.forecast(frozen))
+    expected = sum(request.model in asking for request in _certain(frozen))
     done = sum(reply.model in asking for reply in ledger.replies.values())
     taken = {key for batch in running for key in batch.lines}
 
     def planner(replies: Replies) -> Iterator[Request]:
-        planned = frozen.as_sent(study.requests(frozen, replies))
+        planned = list(frozen.as_sent(study.requests(frozen, replies)))
+        progress.expect(sum(request.model in asking for request in planned))
         return (request for request in planned if request.key not in taken)
 
     with closing(Progress(frozen.wave, done, expected)) as progress, ExitStack() as stack:

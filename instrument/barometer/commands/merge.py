@@ -141,16 +141,20 @@ def _require_one_history(wave: Wave, frozen: Frozen, copies: list[list[Attempt]]
     study = get_study(frozen.study)
     for number, copy in enumerate(copies):
         own = Ledger(copy).replies
-        if not (displaced := [reply for key, reply in own.items() if reply != kept[key]]):
+        displaced = [reply for key, reply in own.items() if reply != kept[key]]
+        # A finished wave must stay finished, though the other copy may have begun further runs.
+        finished = number == 0 and is_sealed(wave) and own != kept
+        if not (displaced or finished):
             continue
         before, after = (
             {each.key: each for each in study.requests(frozen, r)} for r in (own, kept)
         )
         reworded = any(before.get(key) != after.get(key) for key in own)
-        reopened = number == 0 and is_sealed(wave) and after.keys() - before.keys() - kept.keys()
+        reopened = after.keys() - before.keys() - kept.keys() if finished else set()
         if reworded or reopened:
+            models = {each.model for each in displaced} or {after[key].model for key in reopened}
             raise BarometerError(
-                f"{listing(sorted({reply.model for reply in displaced}))} gave different replies "
+                f"{listing(sorted(models))} gave different replies "
                 "in two copies of the wave, and later requests depend on which. Nothing was added. "
                 "Keep one copy, and ask each model on one machine only."
             )

@@ -32,8 +32,8 @@ def news(wave: Wave) -> News:
     blocks = [f"# {markdown_text(wave.name)}"]
     if alarms:
         blocks += ["## What needs a look", _bullets(alarms)]
-    if entry:
-        blocks += ["## Since the last wave", _bullets(_findings(entry))]
+    if entry and (others := [each for each in _findings(entry) if each not in alarms]):
+        blocks += ["## Since the last wave", _bullets(others)]
     if stored:
         report = wave_report(wave)
         blocks += ["## In this wave", _bullets(_findings(report))]

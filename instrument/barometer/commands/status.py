@@ -72,7 +72,7 @@ def status(wave: Wave) -> Report:
         state = (
             f"Incomplete: {done.total():,} of {(done + missing).total():,} requests have a reply."
         )
-        state += f" Later stages will add up to {later:,} more." * (later > 0)
+        state += f" Later stages may add up to {later:,} more." * (later > 0)
     else:
         published = "published" if stored_revisions(wave.folder) else "not yet published"
         state = f"Complete, with {count(done.total(), 'reply', 'replies')}; {published}."
