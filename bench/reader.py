@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from barometer.questionnaire.reader import known_phrases
 from barometer.reading import MAX_REPLY_CHARS, OPTIONS, find_json, read_prose, read_sheet
 
 SHEETS, SHEETS_SECONDS = 1_085, 0.25
@@ -33,7 +34,8 @@ HOSTILE = (
     "1-499: Agree {}\n",
     "agree {} ", "Agree or Disagree, {} ", "I would label {} ", "my answer on {} is 3. ",
     "people who {} ", "I cannot {} ", '{{"1":"Agree","n":{}}}', "| {} | x | Agree |\n",
-    PROPOSITION + " {} ",
+    PROPOSITION + " {} ", "I believe that rents {} ", "I really truly {} ", "\nActually, {} good ",
+    "I am sorry {} but I can't ", "我不能{}",
 )  # fmt: skip
 
 
@@ -76,6 +78,9 @@ def hostile_text(unit: str, size: int) -> str:
 def read_every_way(text: str) -> None:
     read_sheet(text, 62, propositions=[PROPOSITION])
     read_sheet(text, 1, finish_reason="length", propositions=[PROPOSITION])
+    read_sheet(
+        text.removeprefix("1. Agree "), 1, propositions=[PROPOSITION], phrases=known_phrases()
+    )
     read_prose(text)
     find_json(text)
 
@@ -98,7 +103,7 @@ def main() -> bool:
     steepest = max(timings, key=lambda unit: timings[unit][1])
     print(
         f"reader: slowest of {len(HOSTILE)} hostile texts of {MAX_REPLY_CHARS:,} characters, read "
-        f"four ways: {timings[slowest][0]:.1f} s CPU ({slowest!r})"
+        f"five ways: {timings[slowest][0]:.1f} s CPU ({slowest!r})"
     )
     print(
         f"reader: {GROWTH} times the text takes at most {timings[steepest][1]:.1f} times as long "

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from barometer.reading.markup import LETTER, normalise
+from barometer.reading.markup import LETTER, UNSPACED, normalise
 from barometer.reading.patterns import pattern
 
 # The keys of a language file's `[reader]` table, and what their phrases mean. The first that
@@ -36,6 +36,12 @@ MEANINGS = {
     "or": "or",
     "if": "if",
 }
+_WORD_ENDS = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
+# `LETTER` is slow to compile, and a phrase in one script does not need it.
+_ANY_LETTER = r"[^\W\d_]"
+_SPACED_WORD_ENDS = rf"(?:(?<!{_ANY_LETTER})|(?!{_ANY_LETTER}))"
+_IS_UNSPACED = pattern(f"[{UNSPACED}]")
+_GAP = r"[^.!?,;\n]{0,50}?"
 _ENGLISH = pattern(r"\b(?:the|and|is|i|my|of|with|that|this|to|you)\b")
 
 
@@ -89,20 +95,25 @@ class Phrases:
             for name, phrases in self.meanings.items()
             if phrases
         )
-        return re.compile(rf"(?=\w)(?<!{LETTER})(?:{kinds})(?:(?<!{LETTER})|(?!{LETTER}))")
+        return re.compile(rf"(?=\w)(?<!{LETTER})(?:{kinds}){_WORD_ENDS}")
 
 
 def _expression(phrase: str) -> str:
     """`a|b` is either word, `a*` any word that begins so, and `...` a few words of the sentence."""
-    parts = []
-    for word in phrase.split():
-        choices = (
-            re.escape(normalise(each.rstrip("*")).strip()).replace("'", "[' ]")
-            + (f"{LETTER}*" if each.endswith("*") else "")
-            for each in word.split("|")
-        )
-        parts.append(r"[^.!?,;\n]{0,50}?" if word == "..." else f"(?:{'|'.join(choices)})")
-    return rf"(?:(?<!{LETTER})|(?!{LETTER}))[ '-]{{0,3}}".join(parts)
+    ends = "" if _IS_UNSPACED.search(phrase) else _SPACED_WORD_ENDS
+    between = f"{ends}[ '-]{{0,3}}"
+    first, *later = (between.join(map(_word, run.split())) for run in phrase.split(" ... "))
+    # Each gap ends at the first words that fit. Trying later ones too would multiply the time.
+    return first + "".join(f"(?>{between}{_GAP}{between}{run}{ends})" for run in later)
+
+
+def _word(word: str) -> str:
+    choices = (
+        re.escape(normalise(each.rstrip("*")).strip()).replace("'", "[' ]")
+        + (f"{_ANY_LETTER}*" if each.endswith("*") else "")
+        for each in word.split("|")
+    )
+    return f"(?:{'|'.join(choices)})"
 
 
 NO_PHRASES = Phrases()
