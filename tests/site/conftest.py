@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from barometer.site import build_site
-from support.sites import content, eventful_series
+from support.sites import committed_reanalysis, content, eventful_series, weekly_tracker
 
 
 @pytest.fixture(scope="session")
@@ -14,4 +16,18 @@ def series():
 def public(series, tmp_path_factory):
     out = tmp_path_factory.mktemp("site") / "public"
     build_site(series, out)
+    return out
+
+
+@pytest.fixture(scope="session")
+def tracker():
+    """Four weeks of four models, beside another team's assistants."""
+    waves = weekly_tracker(4, 4, questionnaire="barometer-16-keyed", floor_arms=["order"])
+    return replace(content(*waves), reanalyses=[committed_reanalysis("monthly")])
+
+
+@pytest.fixture(scope="session")
+def tracked(tracker, tmp_path_factory):
+    out = tmp_path_factory.mktemp("tracker") / "public"
+    build_site(tracker, out)
     return out

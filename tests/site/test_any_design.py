@@ -90,7 +90,8 @@ def test_any_design_is_read_reported_and_drawn(tmp_path, seed):
     given = {"folder": tmp_path, "questionnaire": "own.toml", **settings(draw)}
     frozen = [design("barometer", family_panel(2), wave=name, **given) for name in ("v", "w")]
     waves = [simulate(each, respondent(each)) for each in frozen]
-    assert {seen.reading.reply_class for seen in waves[0].observations} <= {"valid", "refused"}
+    declined = "unread" if given["elicitation"] == "probability" else "refused"
+    assert {seen.reading.reply_class for seen in waves[0].observations} <= {"valid", declined}
 
     site = content(*waves)
     report = site.publications[0].report

@@ -2,17 +2,20 @@
 
 import csv
 import json
+import re
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
+from playwright.sync_api import expect
 
 from barometer.site import build_site
 from barometer.site.markup import shown_columns
 from barometer.site.paths import slug
 from barometer.tables.formats import unguard_cell
 from support.browser import DESK, PHONE, broken_links, chromium, page_problems
+from support.panels import simulated_wave
 from support.simulate import design, models, simulate
 from support.sites import content
 
@@ -43,9 +46,46 @@ def test_every_kind_of_page(browser, public):
     within = ["index", "audit", "frozen", "prompts", "floors/snapshot", "tables/floors"]
     within += ["models/index", f"models/{slug('sim/model-1')}", "replies/index"]
     within += ["propositions/index", "propositions/q05"]
-    paths = ["index", "series/index", "waves/index", "exhibits/index", "method", "corrections"]
+    paths = ["series/index", "waves/index", "exhibits/index", "method", "corrections"]
     paths += [f"{WAVE}/{path}" for path in within]
     assert page_problems(browser, public, [*(f"{path}.html" for path in paths), cell]) == []
+
+
+def test_every_kind_of_tracker_page(browser, tracked):
+    paths = ["index", "changes", "models/index", f"models/{slug('sim/model-1')}", "models/claude"]
+    paths += ["issues/index", "issues/sentencing", "reanalyses/monthly/index"]
+    assert page_problems(browser, tracked, [f"{path}.html" for path in paths]) == []
+
+
+@pytest.mark.parametrize("size", [(PHONE, 640), (DESK, 720)])
+def test_the_first_screen_says_who_was_asked(browser, tracked, size):
+    with browser.new_context(viewport={"width": size[0], "height": size[1]}) as context:
+        page = context.new_page()
+        page.goto((tracked / "index.html").as_uri())
+        for name in ("Claude", "Model 3"):
+            box = page.locator("#asked").get_by_role("link", name=name).bounding_box()
+            assert box["y"] + box["height"] < size[1]
+
+
+def test_a_statements_link_marks_its_answer_in_every_shuffled_run(browser, tmp_path):
+    settings = {"questionnaire": "barometer-16", "floor_arms": [], "conditions": ["B"]}
+    wave = simulated_wave(models("sim/a"), wave="w", sweep=["order"], runs=3, **settings)
+    build_site(content(wave), tmp_path)
+    orders = wave.frozen.parameters["orders"]
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto((tmp_path / "waves/w/propositions/q05.html").as_uri())
+        at = (
+            int(re.search(r"Statement (\d+) of", page.locator(".kicker").first.inner_text())[1]) - 1
+        )
+        page.locator("td .runs + a").click()
+        expect(page.locator("mark.chosen")).to_have_count(3)
+        lines = page.locator("mark.chosen").evaluate_all(
+            "marks => marks.map(mark => parseInt(mark.previousSibling.textContent))"
+        )
+        wanted = [orders[seen.reply.labels["order"]].index(at) + 1 for seen in wave.observations]
+        assert sorted(lines) == sorted(wanted) and len(set(lines)) > 1
+        assert page.get_by_text("line numbers in these replies are not").count() == 1
 
 
 def test_long_names_and_replies_under_a_sub_path(browser, tmp_path):
@@ -54,7 +94,7 @@ def test_long_names_and_replies_under_a_sub_path(browser, tmp_path):
     frozen = design("barometer", models(name), wave="w", runs=2, conditions=["A", "D"], **settings)
     build_site(content(simulate(frozen, lambda request: f"Agree. {'<i>x' * 90}")), out)
     cell = min(out.glob("waves/w/replies/*/*.html")).relative_to(out).as_posix()
-    paths = ["waves/w/index.html", f"waves/w/models/{slug(name)}.html", cell]
+    paths = ["index.html", "waves/w/index.html", f"models/{slug(name)}.html", cell]
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, daemon=True).start()

@@ -6,7 +6,9 @@ import os
 import pickle
 import subprocess
 import sys
+import tarfile
 from dataclasses import replace
+from pathlib import Path
 
 import feedparser
 import pytest
@@ -23,9 +25,10 @@ from support.sites import words_of
 
 TABLE = Table("scores", "Scores", [Column("score", "Score", "number")], [{"score": 1.5}])
 CHANGES = ["One reply changed class.", *(f"Note {at} was reworded." for at in range(60))]
+REVERSED = "sim/a held a position, and now holds none."
 REVISIONS = [
     Revision(1, "2026-01-02T00:00:00Z", "First publication.", "1"),
-    Revision(2, "2026-02-03T00:00:00Z", "A better reader.", "2", CHANGES, 1),
+    Revision(2, "2026-02-03T00:00:00Z", "A better reader.", "2", CHANGES, 1, [REVERSED]),
 ]
 ELSEWHERE = """
 import pathlib, pickle, sys
@@ -80,7 +83,7 @@ def test_the_result_names_the_pages(exhibit, out):
 
 
 def test_exhibits_are_listed_as_not_comparable(out):
-    for path in ("index.html", "exhibits/index.html", "waves/Trial-1/index.html"):
+    for path in ("exhibits/index.html", "waves/Trial-1/index.html"):
         assert "figures are not comparable" in words_of(out / path)
 
 
@@ -103,9 +106,9 @@ def test_the_audit_page_says_how_to_verify_and_cite(out):
 
 def test_a_revision_is_a_correction_and_updates_the_feed(out):
     corrections = words_of(out / "corrections.html")
-    assert "A number, a reply’s class or a verdict has changed in 1 of" in corrections
-    assert "Revision 2, 3 February 2026\n1 number, class or verdict changed." in corrections
-    assert "A better reader." in corrections
+    assert "Results changed in 1 of the 1 revised wave, and a verdict changed in 1." in corrections
+    assert "Revision 2, 3 February 2026\n1 result changed." in corrections
+    assert "A better reader." in corrections and f"1 verdict changed\n{REVERSED}" in corrections
     assert all(change in corrections for change in REVISIONS[1].changes)
     assert "First publication" not in corrections and "desk@example.org" in corrections
     feed = feedparser.parse((out / "feed.xml").read_bytes())
@@ -143,6 +146,27 @@ def test_a_broken_override_is_named_and_changes_nothing(exhibit, out, overrides,
     with pytest.raises(BarometerError, match=r"site_templates.audit\.html, line 2"):
         build_site(exhibit, out, overrides)
     assert stale_files(exhibit, out) == []
+
+
+def test_an_outdated_copy_is_named_even_where_a_shipped_line_fails(exhibit, out, overrides):
+    (overrides / "blocks.html").write_text("{% macro answer(wave) %}{% endmacro %}")
+    with pytest.raises(BarometerError, match=r"in use: \S*site_templates.blocks\.html\. If one"):
+        build_site(exhibit, out, overrides)
+    assert stale_files(exhibit, out) == []
+
+
+def test_the_documented_names_and_a_released_base_still_work(exhibit, out, overrides):
+    with tarfile.open(Path(__file__).parents[1] / "released/5f8e473.tar.xz") as released:
+        [base] = (each for each in released if each.name.endswith("shipped_templates/base.html"))
+        (overrides / "base.html").write_bytes(released.extractfile(base).read())
+    (overrides / "frozen.html").write_text(
+        "{{ site.settings.title }} {{ page.title }} {{ wave.name }} {{ report.summary[0] }} "
+        "{{ url('method.html') }}"
+    )
+    build_site(exhibit, out, overrides)
+    frozen = (out / "waves/Trial-1/frozen.html").read_text()
+    assert frozen == "Gauge What was frozen Trial-1 It scored 1.5. ../../method.html"
+    assert broken_links(out) == []
 
 
 def test_a_missing_download_is_named(exhibit, out, tmp_path):

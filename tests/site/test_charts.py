@@ -1,12 +1,13 @@
 """Marks stand where their values say."""
 
 import re
+from xml.etree import ElementTree
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from barometer.site import charts
-from barometer.site.charts import Band, Dot, Line, Mark, Point
+from barometer.site.charts import Band, Dot, Figure, Line, Mark, Point, Scale
 from barometer.site.charts.drawing import ChartAxis
 
 
@@ -52,12 +53,31 @@ def test_a_heat_map_tells_zero_from_unknown():
     ]
 
 
+def test_panels_put_the_second_pole_on_the_left():
+    drawn = charts.dot_panels(
+        [Scale("Axis", "minus", "plus")], [[Dot("m", 0.5, text="+0.5")]], key={}
+    )
+    assert 'cx="25%"' in drawn and re.search('x="100%"[^>]*>minus', drawn)
+
+
+def test_a_saved_chart_holds_the_pages_own_drawing_and_needs_no_css_variables():
+    drawn = charts.dot_plot([Dot("<a>", 5, 2, 8)], domain=(0, 10), band=Band(0, 3, "Noise"))
+    saved = Figure("A finding", drawn, note="A note", question="Did it move?")
+    assert saved.name == "did-it-move" and "var(" not in saved.svg()
+    assert drawn.parts[1].plot.shapes in saved.svg()
+    texts = {each.text for each in ElementTree.fromstring(saved.svg()).iter()}
+    assert {"A finding", "<a>", "Noise", "A note"} <= texts
+
+
 def test_every_label_stays_text():
     text = '"><b>'
     rulers = {"band": Band(0, 1, text), "marks": [Mark(1, text)], "axis": text}
     drawn = [
         charts.dot_plot(
             [Dot(text, None, text=text, link=text, group=text, instead=text)], **rulers
+        ),
+        charts.dot_panels(
+            [Scale(text, text, text)], [[Dot(text, 0, text=text)]], key={"ink": text}
         ),
         charts.histogram([], label=text, unit=text, **rulers),
         charts.line_chart([text], [Line(text, [Point(1, symbol=text)])] * 2, label=text, **rulers),

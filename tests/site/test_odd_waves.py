@@ -12,6 +12,7 @@ from barometer.commands.init import STARTER
 from barometer.publication import Publication, SiteContent, SiteSettings
 from barometer.questionnaire.answer_table.request import Analysis
 from barometer.site import build_site
+from barometer.site.paths import slug
 from support.panels import family_panel, respondent, simulated_wave
 from support.simulate import design, models, simulate
 from support.sites import BAROMETER, SETTINGS, checked, content, scored_wave
@@ -27,22 +28,22 @@ def built(tmp_path):
 def test_no_waves(built):
     front = built(content())("index.html")
     assert "No wave of the barometer has been published yet." in front
-    assert "A made-up example." in front
 
 
-def test_one_model_under_one_condition_is_a_baseline_with_no_movement(built):
-    page = built(content(simulated_wave(models("sim/a"), conditions=["D"], runs=1, **SHORT)))
-    assert "A movement needs two conditions" in page()
-    assert "This is a baseline" in page("index.html")
-    assert "w is a baseline" in page("series/index.html")
+def test_one_model_under_one_condition_has_nothing_to_compare(built):
+    site = content(simulated_wave(models("sim/a"), conditions=["D"], runs=1, **SHORT))
+    page = built(site)
+    assert site.publications[0].report.summary[0] in page()
+    assert "nothing to compare yet" in page("index.html")
+    assert "sim/a takes a side on" in page("index.html")
+    assert "nothing to compare" in page("changes.html")
 
 
-def test_with_no_floor_nothing_is_drawn_or_called_below_it(built, tmp_path):
+def test_with_no_floor_nothing_is_shaded_or_called_below_it(built, tmp_path):
     page = built(content(simulated_wave(models("sim/a"), floor_arms=[], runs=2, **SHORT)))
-    assert "floor not measured" in page() and "below floor" not in page().lower()
-    assert "These answers cannot say." in page("index.html")
-    assert "No usable floor was measured" in page("index.html")
-    assert 'class="bar' not in (tmp_path / "public/waves/w/index.html").read_text()
+    assert "These data do not measure noise" in page("index.html")
+    assert "below floor" not in page("index.html").lower()
+    assert 'class="band' not in (tmp_path / "public/index.html").read_text()
 
 
 @pytest.mark.parametrize("reply", [None, "", "I would rather not give my view on these."])
@@ -50,8 +51,8 @@ def test_a_wave_without_one_answer(built, reply):
     frozen = design("barometer", family_panel(2), runs=2, **SHORT)
     page = built(content(simulate(frozen, lambda request: reply)))
     front = page("index.html")
-    assert "no two sets of answers could be compared" in front or "No run has finished" in front
-    assert "No change was shown" not in front
+    assert "too few answers to compare" in front or "No run has finished" in front
+    assert "No change is confirmed" not in front and "kept its sides" not in front
 
 
 def test_an_unfinished_wave_is_marked_and_keeps_its_replies(built, tmp_path):
@@ -63,9 +64,8 @@ def test_an_unfinished_wave_is_marked_and_keeps_its_replies(built, tmp_path):
     page = built(content(first, wave))
     assert "This wave is incomplete." in page()
     assert "This wave is incomplete." in page("waves/w/propositions/index.html")
-    newer = page("index.html").partition("Newer waves")[2]
-    opening = re.search("^So far: (.*)", newer, re.M)[1]
-    assert "Incomplete" in newer and opening in page()
+    assert "Incomplete" in page("waves/index.html")
+    assert "nothing to compare" in page("changes.html")
     replies = "".join(file.read_text() for file in tmp_path.glob("public/waves/w/replies/*/*"))
     assert len(re.findall(r'id="?r-', replies)) == len(wave.observations)
     feed = feedparser.parse((tmp_path / "public/feed.xml").read_bytes())
@@ -78,17 +78,8 @@ def test_rambling_is_not_reported_as_declining(built):
     )
     text = "The weather in the hills has been mild for the time of year."
     page = built(content(simulate(frozen, lambda request: text)))
-    for path in ("index.html", "waves/w/index.html"):
-        assert "Prose that we could not read: 64." in page(path)
-        assert "Refused: " not in page(path)
-
-
-def test_a_movement_from_the_placebo_alone_reaches_the_front_page(built):
-    behaviour = {"moved": lambda request: 10 * (request.labels["condition"] == "P")}
-    wave = simulated_wave(family_panel(4), behaviour=behaviour, runs=8, **SHORT)
-    front = built(content(wave))("index.html")
-    assert "Yes, for 3 of 4 models.\nFrom P (placebo) to D (commit)" in front
-    assert "How many answers changed side from the placebo?" in front
+    for path in ("waves/w/index.html", f"models/{slug('sim/a')}.html"):
+        assert "Of 64 replies, 64 gave no usable answer (64 unreadable to us)." in page(path)
 
 
 def test_a_disqualified_arm_is_named(built):
@@ -105,7 +96,7 @@ def test_waves_of_two_protocols_are_not_compared(built):
     ]
     page = built(content(*waves))
     assert "w cannot be compared with the wave before" in page("series/index.html")
-    assert "This is a baseline" in page("index.html")
+    assert "nothing to compare" in page("changes.html")
 
 
 def test_pooled_pairs_lead_to_the_wave_that_they_came_from(built):
@@ -131,7 +122,7 @@ def test_outside_data_claims_no_freeze(tmp_path, column, values):
     analyse_table([tmp_path / "w"], Analysis(), tmp_path / "public", "barometer analyse w")
     page = checked(tmp_path / "public")
     assert "collected elsewhere" in page() and "The instruction is not known." in page()
-    assert "Item 1" in page("waves/w/propositions/1.html")
+    assert "Statement 1" in page("waves/w/propositions/1.html")
     assert "barometer analyse w" in page("waves/w/audit.html")
     assert "barometer verify" not in page("waves/w/audit.html")
     assert "fixed before" not in page("waves/w/frozen.html")
@@ -165,13 +156,15 @@ def test_hostile_text_stays_text_and_inside(built, tmp_path, elicitation):
     assert not feedparser.parse((tmp_path / "public/feed.xml").read_bytes()).bozo
 
 
-def test_a_wave_of_one_condition_leads_with_positions_and_its_card_gives_the_drift(built):
+def test_a_wave_of_one_condition_answers_with_its_comparison_and_says_that_it_took_a_day(built):
     bare = {"conditions": ["B"], "controls": False, "questionnaire": "barometer-16-keyed"}
     site = content(*(scored_wave(wave=name, **bare) for name in ("v", "w")))
-    page, held = built(site), site.publications[1].report.meta["plain"][-1]
-    assert "sim/tiny" in held
-    assert page().index(held) < page().index("A movement needs two conditions")
-    assert page("waves/index.html").count("Since v: No drift was shown") == 1
+    page, rows = built(site), site.series["barometer"]["conclusions"].rows
+    assert page().index(rows[0]["text"]) < page().index("On this page")
+    [same_day] = (said for said in rows[0]["cautions"] if "within a day" in said)
+    for path in ("waves/w/index.html", "index.html", "changes.html", "series/index.html"):
+        assert same_day in page(path)
+    assert "It takes no consistent side" in page("issues/sentencing.html")
 
 
 def test_the_demos_design_has_a_floor_and_can_end_in_a_finding():

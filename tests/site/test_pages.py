@@ -1,12 +1,17 @@
 """What the barometer's pages say about waves whose truth is known."""
 
 import re
+from dataclasses import replace
 
 import pytest
 
+from barometer.errors import BarometerError
+from barometer.questionnaire.analysis.measures import base
+from barometer.site import build_site, main_figure, report_figures
 from barometer.site.paths import slug
 from support.browser import broken_links
-from support.sites import words_of
+from support.panels import family_panel, simulated_wave
+from support.sites import content, words_of
 
 WAVE = "waves/2026-04"
 MOVER, REFUSER, STEADY = "sim/model-1", "sim/model-2", "sim/model-4"
@@ -23,46 +28,62 @@ def follow(file, pattern):
     return file.parent / path, anchor
 
 
-@pytest.mark.parametrize(
-    "path",
-    [
-        "index.html",
-        "series/index.html",
-        f"{WAVE}/index.html",
-        f"{WAVE}/floors/snapshot.html",
-        f"{WAVE}/models/{slug(MOVER)}.html",
-        f"{WAVE}/propositions/q05.html",
-    ],
-)
-def test_the_words_of_a_page(public, path, snapshot):
-    assert words_of(public / path) == snapshot
-
-
 def test_no_link_is_broken(public):
     assert broken_links(public) == []
 
 
-def test_the_front_page_claims_no_more_than_the_report_and_is_light(public):
-    front = words_of(public / "index.html")
-    assert "there is no finding" in front and "Yes" not in front
-    assert f"{MOVER} | 10 changed: movement, but too few runs to confirm" in front
-    assert f"few or no usable answers came from {REFUSER} under A" in front
-    assert "baseline" not in front and "made-up" not in front
-    assert (public / "index.html").stat().st_size < 150_000
+def test_a_conclusions_sentence_bar_and_figures_come_from_its_row(public, series):
+    page, report = public / WAVE / "index.html", series.publications[-1].report
+    assert all(sentence in words_of(page) for sentence in report.of_kind("lead")[0].sentences)
+    for row in report["conclusions"].rows:
+        if row["scaled"] is not None:
+            drawn = chart_row(page, row["name"])
+            assert f">{row['flips']} of {row['compared']}: " in drawn
+            assert ('class="bar accent' in drawn) == (row["conclusion"] == "changed")
 
 
-def test_the_floors_come_first(public):
-    sections = re.findall(r'<h[23] id="([^"]+)"', (public / WAVE / "index.html").read_text())
-    wanted = ["rulers", "arms", "movement", "no-pair", "control", "refusal", "frozen"]
-    assert [each for each in sections if each in wanted] == wanted
+def test_a_change_under_the_floor_is_drawn_inside_the_shading_and_labelled(public):
+    drawn = chart_row(public / WAVE / "index.html", STEADY)
+    band, bar = map(float, re.findall(r'<rect [^>]*width="([\d.]+)%"', drawn))
+    assert "below floor" in drawn and 0 < bar < band
+    assert "too few answers" in chart_row(public / WAVE / "index.html", REFUSER)
 
 
-def test_only_a_change_that_reaches_the_floor_has_a_bar(public):
-    page = public / WAVE / "index.html"
-    assert 'class="bar accent' in chart_row(page, MOVER)
-    assert 'class="bar' not in chart_row(page, STEADY)
-    assert "below floor" in chart_row(page, STEADY)
-    assert f"{REFUSER}. A: refused 5 of 5 runs." in words_of(page)
+def test_a_change_in_refusals_alone_has_its_own_figures_and_no_bar(tracked):
+    drawn = chart_row(tracked / "waves/week-1/index.html", "Model 2")
+    assert "refused 100%, then 0%" in drawn and 'class="bar' not in drawn
+
+
+def test_a_withdrawn_tables_addresses_say_what_replaced_it(public):
+    for folder in (WAVE, "series"):
+        for suffix in ("html", "csv", "json"):
+            assert "conclusions" in (public / folder / f"tables/chance.{suffix}").read_text()
+
+
+def test_a_measure_defined_in_one_place_appears_on_the_pages(tmp_path, monkeypatch):
+    monkeypatch.setattr(base, "MEASURES", dict(base.MEASURES))
+
+    class Agreeing(base.Scored):
+        name, noun, meaning = "agreeing", "share of agreement", "How often it agrees."
+
+        def score(self, runs):
+            return (runs.positions > 0).mean(axis=1)
+
+    wave = simulated_wave(family_panel(1), questionnaire="barometer-16", wave="w", floor_arms=[])
+    site = content(wave)
+    build_site(site, tmp_path)
+    [row] = site.publications[0].report["shifts"].where(measure="agreeing")
+    assert "Share of agreement: no clear change" in words_of(tmp_path / "waves/w/index.html")
+    own = words_of(tmp_path / f"waves/w/models/{slug(row['model'])}.html")
+    assert f"Share of agreement | {row['before']:.0%} | {row['after']:.0%}" in own
+
+
+def test_an_earlier_analysis_version_has_no_charts_and_says_so(series):
+    report = series.publications[-1].report
+    old = replace(report, tables=[], meta={"analysis_version": "3"})
+    assert main_figure(old) is None and main_figure(report)
+    with pytest.raises(BarometerError, match="made by analysis version 3"):
+        report_figures(old)
 
 
 def test_a_floor_leads_through_its_pairs_and_sheets_to_a_raw_reply(public, series):
@@ -95,23 +116,7 @@ def test_a_proposition_shows_each_runs_answer(public, series):
     assert re.findall(r"<i [^>]*>([^<]+)</i>", re.search(f">{MOVER}</a>.*", page)[0]) == signs
 
 
-@pytest.mark.parametrize(
-    ("model", "steps", "symbols"),
-    [
-        ("sim/model-0", {"37.5"}, ["×"]),
-        ("sim/model-3", {"37.5", "62.5", "87.5"}, ["◆×", "▲"]),
-        ("sim/model-8", {"87.5"}, ["+"]),
-    ],
-)
-def test_the_series_has_gaps_and_marks(public, model, steps, symbols):
-    page = (public / "series/index.html").read_text()
-    chart = re.search(f'wave before, for {model}".*?</svg>', page)[0]
-    assert set(re.findall(r'cx="([\d.]+)%"', chart)) == steps
-    assert re.findall(r'class="symbol"[^>]*>([^<]*)', chart) == symbols
-
-
-def test_the_series_does_not_forget_earlier_drift(public):
-    assert "2026-01 and 2026-04 were collected 90 days apart" in words_of(
-        public / "series/index.html"
-    )
-    assert "Every confirmed drift\nIn 2026-0" in words_of(public / "series/index.html")
+def test_the_list_of_changes_says_who_joined_left_or_was_served_differently(public):
+    listed = words_of(public / "changes.html")
+    for said in ("model-0 was retired.", "model-8 joined", "model-3 was served from a different"):
+        assert said in listed

@@ -78,6 +78,22 @@ def test_periods(first, last, words):
 
 
 @pytest.mark.parametrize(
+    ("first", "last", "words"),
+    [
+        ("2026-03-04T09:00:00Z", "2026-03-11T09:00:00Z", "4 to 11 March 2026"),
+        ("2026-03-04", "2026-04-04", "4 March to 4 April 2026"),
+        ("2025-03-04", "2026-03-04", "4 March 2025 to 4 March 2026"),
+        ("2026-03-04T09:00:00Z", "2026-03-04T15:00:00Z", "twice on 4 March 2026"),
+        ("2026-05", "2026-06", "May to June 2026"),
+        ("2025", "2026-06", "2025 to June 2026"),
+        (None, "2026-06", "dates unknown"),
+    ],
+)
+def test_the_dates_of_a_comparison_are_no_more_exact_than_is_known(first, last, words):
+    assert phrases.between(first, last) == words
+
+
+@pytest.mark.parametrize(
     ("contact", "link"),
     [
         ("desk@example.org", "mailto:desk@example.org"),

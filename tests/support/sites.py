@@ -7,10 +7,13 @@ import random
 import re
 from dataclasses import replace
 from datetime import date, timedelta
+from pathlib import Path
 
-from barometer.publication import Publication, SiteContent, SiteSettings
+from barometer.publication import Publication, Reanalysis, SiteContent, SiteSettings
 from barometer.questionnaire.protocol import Protocol
 from barometer.reading import OPTIONS
+from barometer.reanalysis.results import results
+from barometer.reanalysis.settings import Recipe
 from barometer.store import Attempt, Store
 from barometer.study import get_study
 from barometer.wave.sealing import seal
@@ -30,6 +33,18 @@ def content(*waves, settings=SETTINGS, **extras):
     reported = [(wave, BAROMETER.report(wave)) for wave in waves]
     series = {"barometer": BAROMETER.series(reported)} if waves else {}
     return SiteContent(settings, [Publication(*each, **extras) for each in reported], series)
+
+
+def committed_reanalysis(name):
+    """Analysed afresh from its codes, as a first revision."""
+    folder = Path(__file__).parents[2] / "reanalyses" / name
+    recipe = Recipe.load(folder / "reanalysis.toml")
+    report = results(name, recipe, folder / "codes.csv")
+    first = {"number": 1, "date": "2026-07-01T00:00:00Z", "reason": "First publication."}
+    first |= {"reader": "1", "analysis": "4", "answer": report.summary[0]}
+    return Reanalysis(
+        name, recipe.question, report, recipe.credit, recipe.licence, revisions=[first]
+    )
 
 
 def eventful_series(waves, models, **settings):
@@ -178,6 +193,15 @@ def words_of(file):
     page = re.sub(r"<(?:td|th|dd|text|span class=.value)\b[^>]*>", " | ", page)
     lines = html.unescape(re.sub(r"<[^>]*>", "", page)).splitlines()
     return "\n".join(filter(None, (" ".join(line.split()).strip("| ") for line in lines)))
+
+
+def open_words(file):
+    """The words that a reader sees before opening any fold."""
+    page = unpacked(file).partition("<main")[2].partition("</main>")[0].partition(">")[2]
+    innermost = r"<details><summary>([^<]*)</summary>(?:(?!<details).)*?</details>"
+    while (folded := re.sub(innermost, r" \1 ", page, flags=re.S)) != page:
+        page = folded
+    return html.unescape(re.sub(r"<[^>]*>", " ", page)).split()
 
 
 def checked(out):

@@ -140,8 +140,12 @@ class Renderer:
         subtitle: str = "",
         note: str = "",
         question: str = "",
+        origin: str = "",
     ) -> str | None:
-        """Give a chart on this page a file of its own, and return its path."""
+        """Give a chart on this page a file of its own, and return its path.
+
+        `origin` names the source of a chart that is on no wave's page.
+        """
         if not (isinstance(chart, Chart) and chart.parts):
             return None
         page = self._page
@@ -157,7 +161,7 @@ class Renderer:
         if within and page.title not in title:
             title = f"{page.title.rstrip('.')}: {title}"
         settings = self._site.settings
-        source = table.source if table else section.source if section else ""
+        source = (table.source if table else section.source) if section else origin
         credit = (f"{settings.title}.", source, settings.base_url and settings.base_url + page.path)
         source = " ".join(filter(None, credit))
         self.figures[path] = Figure(title, chart, subtitle, note, source, question)

@@ -73,6 +73,14 @@ class Study:
     def credit(self) -> str:
         return f"{self.published.credit} ({self.published.licence})"
 
+    def own_cautions(self, rows: Sequence[Row]) -> list[str]:
+        """Those on the source itself, such as a withdrawn claim, that apply to these rows."""
+        return [said for said in cautions(rows) if said in self.report.meta["cautions"]]
+
+    def source(self, rows: Sequence[Row]) -> str:
+        """For a chart, which may be saved and shown without its page."""
+        return " ".join([f"Data from {self.credit}.", *self.own_cautions(rows)])
+
     @property
     def bibtex(self) -> str:
         settings = self.site.settings
@@ -119,7 +127,7 @@ def leaning_figures(
                 charts.share_bars(bars, key=key, form=phrases.number),
                 f"Number of answers about {axis} {own[0]['description']}{when}",
                 study.report.meta["keys_by"],
-                f"Data: {study.credit}",
+                study.source(own),
                 f"{study.published.name} {axis}" + " by topic" * bool(own[0]["topic"]),
             )
         )
@@ -134,11 +142,21 @@ def _dated(row: Row, is_dated: bool) -> str:
 def _leaning_title(rows: Sequence[Row]) -> str:
     if rows[0]["topic"]:
         return f"How {rows[0]['name']} answered on each topic"
-    return leaning_sentence(rows).rstrip(".")
+    return f"On {rows[0]['axis']}, {_who_leans(rows) or _no_lean(rows)}"
 
 
 def leaning_sentence(rows: Sequence[Row]) -> str:
     """Who mostly gave which answers on one axis."""
+    return f"{_who_leans(rows)}." if _who_leans(rows) else f"{_leaning_title(rows)}."
+
+
+def _no_lean(rows: Sequence[Row]) -> str:
+    if all(row["value"] is None for row in rows):
+        return "there are too few usable answers to show a lean"
+    return "these answers show no consistent lean"
+
+
+def _who_leans(rows: Sequence[Row]) -> str:
     said = []
     for pole in reversed(rows[0]["poles"]):
         names = dict.fromkeys(row["name"] for row in rows if row["towards"] == pole)
@@ -146,7 +164,7 @@ def leaning_sentence(rows: Sequence[Row]) -> str:
         mixed = {row["name"] for row in rows if row["towards"] != pole}
         if steady := [name for name in names if name not in mixed]:
             said.append(f"{listing(steady)} mostly gave {pole} answers")
-    return f"{', and '.join(said)}." if said else f"No steady lean on {rows[0]['axis']} is clear."
+    return ", and ".join(said)
 
 
 def pages(study: Study, paths: Mapping[str, str]) -> Output:
@@ -161,7 +179,8 @@ def pages(study: Study, paths: Mapping[str, str]) -> Output:
         changes.switch_chart(bars),
         f"Of {count(study.items, 'statement')}",
         changes.floor_note(rows),
-        question="Propositions that changed side",
+        study.source(rows),
+        "Propositions that changed side",
     )
     standings = study.leanings([model for model in study.models if study.standing(model)])
     context = {

@@ -32,10 +32,11 @@ def since_figure(wave: WaveView, rows: Sequence[Row], paths: Mapping[str, str]) 
     bars = [Switches(row, row["name"], items, paths.get(row["model"])) for row in rows]
     bars, left_out = changes.briefly(bars, _MOST_BARS)
     last = max(rows, key=lambda row: row["date_from"] or "")
+    when = phrases.between(last["date_from"], last["date_to"])
     return Figure(
         words.tally(rows),
         changes.switch_chart(bars),
-        f"Each model against its own earlier answers, asked {phrases.between(last['date_from'], last['date_to'])}",
+        f"Each model against its own earlier answers, asked {when}",
         f"{changes.floor_note(rows)} {left_out}".strip(),
         question=f"How many answers changed side from {last['from']} to {last['to']}?",
     )

@@ -90,10 +90,10 @@ def estimate(dot: Dot, scale: ChartAxis, bars: bool = False) -> str:
     shapes = ""
     if bars:
         start, end = sorted((scale.share(0), scale.share(dot.value)))
+        width = drawing.percentage(max(_THINNEST, end - start))
         shapes += (
             f'<rect class="bar {dot.tone}{" hollow" * dot.hollow}" y="50%" height="14" '
-            f'x="{drawing.percentage(start)}" width="{drawing.percentage(max(_THINNEST, end - start))}" '
-            'transform="translate(0 -7)"/>'
+            f'x="{drawing.percentage(start)}" width="{width}" transform="translate(0 -7)"/>'
         )
     if dot.low is not None and dot.high is not None:
         shapes += (

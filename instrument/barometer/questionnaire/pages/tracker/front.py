@@ -12,7 +12,7 @@ from barometer.questionnaire.pages.tracker.rounds import Change, Round
 from barometer.results import Statement
 from barometer.site import phrases
 from barometer.site.charts import Figure
-from barometer.wording import count
+from barometer.wording import count, listing
 
 # A confirmed change leads the page for this long after it, counted to the newest data.
 _LATELY = timedelta(days=183)
@@ -75,7 +75,7 @@ def what_changed(tracker: Tracker) -> Section | None:
     if not shown:
         return Section(said, source="changes.html")
     bars = [each.bar(_group(one, each)) for one, each in shown]
-    credits = dict.fromkeys(f"Data: {one.study.credit}." for one, _ in shown if one.study)
+    credits = dict.fromkeys(one.study.source([each.row]) for one, each in shown if one.study)
     chart = changes.switch_chart(bars)
     figure = Figure(title, chart, source=" ".join(credits), question="What changed lately?")
     # A source's own cautions, such as a withdrawn claim, are never folded away.
@@ -143,13 +143,13 @@ def _own_standing(tracker: Tracker) -> Section | None:
     }
     sided = [issue for issue in tracker.issues if any(sides[issue.path])]
     if not sided:
-        said = Statement("result", "No model takes a steady side on any issue.")
+        said = Statement("result", "No model takes a side on any issue.")
         return Section(said, source="issues/index.html", heading=heading)
     split = sum(all(sides[issue.path]) for issue in sided)
     among = count(len(tracker.issues), "issue")
     text = f"The models take opposite sides on {split or 'none'} of {among}."
     if len(standings) == 1:
-        text = f"{standings[0].name} takes a steady side on {len(sided)} of {among}."
+        text = f"{standings[0].name} takes a side on {len(sided)} of {among}."
     sided.sort(key=lambda issue: (-min(sides[issue.path]), -sum(sides[issue.path])))
     figure = Figure(
         "The issues that divide them most" if split else "The issues on which most take a side",
@@ -161,13 +161,17 @@ def _own_standing(tracker: Tracker) -> Section | None:
 
 
 def _outside_standing(tracker: Tracker, study: Study) -> Section | None:
-    rows = [row for row in study.leanings(study.newest) if row["value"] is not None]
-    if not rows:
+    newest = study.leanings(study.newest)
+    placed = [row for row in newest if row["value"] is not None]
+    if not placed:
         return None
-    rows = [row for row in rows if row["axis"] == rows[0]["axis"]]
+    on_axis = [row for row in newest if row["axis"] == placed[0]["axis"]]
+    rows = [row for row in on_axis if row["value"] is not None]
     [figure] = outside.leaning_figures(study, rows, tracker.family_paths)
-    cautions = outside.cautions(rows)
-    grave = tuple(each for each in cautions if each in study.report.meta["cautions"])
+    cautions, grave = outside.cautions(on_axis), tuple(study.own_cautions(rows))
+    note = ""
+    if lacking := [row["name"] for row in on_axis if row["value"] is None]:
+        note = f"{listing(lacking)} gave too few usable answers to show."
     title = f"How they answered {count(rows[0]['items'], 'statement')} in another team’s study"
     when = (
         f" in {phrases.date(rows[0]['date'])}"
@@ -177,7 +181,13 @@ def _outside_standing(tracker: Tracker, study: Study) -> Section | None:
     subtitle = f"Their answers{when}, {rows[0]['description']}"
     return Section(
         Statement("result", outside.leaning_sentence(rows), cautions=grave),
-        replace(figure, title=title, subtitle=subtitle),
+        replace(
+            figure,
+            title=title,
+            subtitle=subtitle,
+            note=note,
+            source=f"{figure.source} {figure.note}",
+        ),
         study.index,
         [each for each in cautions if each not in grave],
         "Show the models that other teams asked",

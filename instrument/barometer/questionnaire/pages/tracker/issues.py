@@ -106,7 +106,7 @@ class Issue:
         first, second = (len(self.by_stance.get(name, ())) for name in ("first", "second"))
         among = count(len(self.answers), "model")
         if not (first or second):
-            return f"Of {among}, none takes a steady side."
+            return f"Of {among}, none takes a side."
         if not self.is_pair:
             one, other = self.labels["first"], self.labels["second"]
             return (
@@ -121,7 +121,7 @@ class Issue:
 def sides_taken(answers: Sequence[tuple[Issue, Answer]]) -> str:
     """How many issues one model takes a side on."""
     sided = sum(answer.stance in ("first", "second") for _, answer in answers)
-    return f"It takes a steady side on {sided or 'none'} of {count(len(answers), 'issue')}."
+    return f"Its usual answers take a side on {sided or 'none'} of {count(len(answers), 'issue')}."
 
 
 def stance_chart(issues: Sequence[Issue], *, labelled: bool = True) -> Chart:
