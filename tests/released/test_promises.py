@@ -134,7 +134,7 @@ def test_earlier_revisions_print_and_download_as_they_were_stored(stored, upgrad
 
 def test_every_address_of_a_wave_and_its_records_still_exists(stored, upgraded):
     # Tables and charts come and go with the analysis. Those of earlier revisions are downloads.
-    changing = re.compile(r".*/(tables|charts)/.*|assets/.*|.*/batched/.*|reanalyses/.*\.csv")
+    changing = re.compile(r"(.*/)?(tables|charts)/.*|assets/.*|.*/batched/.*|reanalyses/.*\.csv")
     kept = (name for name in facts_of(stored)["addresses"] if not changing.fullmatch(name))
     assert [name for name in kept if not (upgraded.root / "public" / name).exists()] == []
 
