@@ -110,7 +110,7 @@ def _keyed_respondent(frozen, has_moved):
 
     def view(model, item):
         """+1 to agree. Model 1 begins at the second pole, and each family has its own lean."""
-        family = frozen.models[model].version
+        family = frozen.models[model].version or model
         draw = random.Random(f"{family} {item.pair}").random()
         if model.endswith("-3") and item.pair == items[0].pair:
             return -1
