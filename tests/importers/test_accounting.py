@@ -188,6 +188,22 @@ def test_columns_may_be_runs_or_models_and_runs_are_never_taken_for_items():
     assert runs(report) == [("run_1", ANSWERS), ("run_2", ANSWERS)]
 
 
+def test_a_hint_takes_every_column_of_answers_and_says_where_it_is_unsure():
+    rows = [{"question": at, "big": "Agree", "small": "Disagree"} for at in ("Tax.", "Rent.")]
+    flags = "--wide big --wide small --column item=question --column model=header --set cond"
+    with pytest.raises(BarometerError, match=flags):
+        barometer.analyse(rows)
+    rows = [{"model": m, "id": at, "v1": 0, "v2": 3} for m in "ab" for at in (1, 2)]
+    with pytest.raises(BarometerError, match="If they are runs, also give --column item=id"):
+        barometer.analyse(rows)
+
+
+def test_a_column_that_only_shares_a_name_with_ours_is_listed_as_unread():
+    own = {"Class": "7b", "arm": "treated", "mode": "chat", "reply": "Hm."}
+    report = barometer.analyse([dict(zip(HEADER, row, strict=True)) | own for row in table()[1:]])
+    assert left_out(report).keys() == {f"'{name}'" for name in own}
+
+
 @pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
 def test_qualtrics_headers_give_the_questions(tmp_path, name):
     rows = [["ResponseId", "Q1", "Q2"], ["Response ID", "Tax more.", "Tax less."], ["R_1", 1, 5]]

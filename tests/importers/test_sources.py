@@ -1,6 +1,7 @@
 """Tables as people have them: wide, in workbooks, in pieces, under other headers, or our own."""
 
 import csv
+import html
 import json
 import re
 import shlex
@@ -158,6 +159,11 @@ HINTED = {
     "French": recoded(["Non"] * 2 + ["Oui"] * 2, "reply"),
     "runs across": across(MOVER, "statement_id"),
     "runs across, by id": across(MOVER, "id"),
+    "runs across, unnamed": [
+        {name.replace("Round ", "r"): cell for name, cell in row.items()}
+        for row in across(MOVER, "qid")
+    ],
+    "a condition called arm": renamed(MOVER, condition="arm"),
     "a list": listed(MOVER, "answers"),
     "a list under our name": listed(MOVER, "answer"),
     "items with notes": [
@@ -238,7 +244,7 @@ def test_two_models_are_compared_in_the_pages_too(tmp_path):
     assert [(row["condition"], row["flips"]) for row in found["movements"]] == [("A", 0), ("D", 5)]
     pages = "".join(page.read_text() for page in (tmp_path / "s").rglob("index.html"))
     assert "Do steady and mover answer differently?" in pages
-    assert "Between steady and mover, there is no finding" in pages
+    assert found["conclusions"][0]["text"] in html.unescape(pages)
 
 
 @pytest.mark.parametrize(

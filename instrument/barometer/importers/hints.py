@@ -7,6 +7,7 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from glob import escape
 from itertools import islice
 from typing import Any
 
@@ -24,7 +25,7 @@ _LIKELY = {
     "model": "model|llm|engine",
     "answer": "answer|choice|score|rating|value|reply|respon|completion|output|generation",
     "condition": "condition|context|persona|system|treatment|instruction|language|^arm$|^prompt",
-    "item": "item|statement|question|proposition|claim",
+    "item": "item|statement|question|proposition|claim|^q(id|no|num)$",
     "run": "^(run|trial|repeat|repetition|rep|seed|round|iteration|epoch)(id|no|number)?$",
 }
 # These may hold an item too, if they repeat as items do.
@@ -34,6 +35,8 @@ _ABOUT = re.compile(
     "token|length|time|date|latency|cost|count$|format|provider|judge|grader|type$|expected|gold"
     "|target|correct|confidence|responseid"
 )
+_ITEM_HEADER = re.compile(r"(q|s|p|i|item|question|statement|proposition|claim)?\d.*")
+_MENU = re.compile("option|choice|scale|label")
 _NUMBER = re.compile(r"\d+")
 _SAMPLE = 50
 _LONGEST_NAME = 120
@@ -56,37 +59,36 @@ def remedy(missing: Sequence[str], table: FileRows, origin: str | None, is_wide:
         flags.extend(["--column", f"{name}={header}"])
         known[name] = _texts(spare.pop(header))
 
-    spread: list[str] = []
+    # The columns that --wide would take, and what their headers stand for if not items or runs.
+    spread, across = list[str](), None
     if "answer" in missing:
-        glob, spread = _numbered(spare)
-        lists = [header for header, cells in spare.items() if _holds_lists(cells)]
-        if glob or lists:
-            spread = spread or lists[:1]
-            flags += ["--wide", glob or lists[0]]
+        globs, spread = _several_answers(spare)
+        if spread:
+            flags += [word for glob in globs for word in ("--wide", glob)]
             spare = {header: cells for header, cells in spare.items() if header not in spread}
+            if len(globs) > 1:
+                across = next((name for name in ("model", "condition") if name in missing), None)
         elif found := next(answer_columns(spare), None):
             take(*found)
         else:
             return _no_answers(missing)
-    elif "item" in missing and _holds_lists([row.value("answer") for row in table]):
+    elif "item" in missing and _holds_lists("answer", [row.value("answer") for row in table]):
         spread = ["answer"]
         flags += ["--wide", "answer"]
     if "model" in missing and (header := next((h for h in spare if _is_model(h, spare[h])), None)):
         take("model", header)
+    doubt = ""
     if "item" in missing:
         are_items = bool(spread) and not wide.are_runs(spread)
         if header := _item_column(spare, known, only_by_name=are_items):
             take("item", header)
         elif not are_items:
-            advice = (
-                "Name the column that holds the statement, or its id, with --column item=HEADER"
-            )
-            if spread or is_wide:
-                advice += (
-                    ". The numbered columns look like runs; if they are items, give --wide with "
-                    "--column item=header"
-                )
-            return advice
+            return _no_item(bool(spread) or is_wide)
+        else:
+            doubt = _items_or_runs(spread, _item_column(spare, known, only_by_name=False))
+    if across and "item" in known and across not in known:
+        flags += ["--column", f"{across}={wide.HEADER}"]
+        known[across] = []
     if "condition" in missing and (header := _condition_column(spare, known)):
         take("condition", header)
     for name in ("model", "condition"):
@@ -101,7 +103,7 @@ def remedy(missing: Sequence[str], table: FileRows, origin: str | None, is_wide:
         if splitting and "--set" in flags
         else ""
     )
-    return f"{caution}If these are what they seem, add: {shlex.join(flags)}"
+    return f"{doubt}{caution}If these are what they seem, add: {shlex.join(flags)}"
 
 
 def unread_columns(table: FileRows) -> _Columns:
@@ -127,6 +129,40 @@ def answer_columns(spare: _Columns) -> Iterator[tuple[str, str]]:
             if share > (0 if named else 0.5):
                 found.append((share + named, "reply", header))
     return ((kind, header) for _, kind, header in sorted(found, key=lambda each: -each[0]))
+
+
+def _several_answers(spare: _Columns) -> tuple[list[str], list[str]]:
+    """Where a row holds several answers: the globs for --wide, and the headers that they take."""
+    glob, headers = _numbered(spare)
+    if headers:
+        return [glob], headers
+    if lists := [header for header in spare if _holds_lists(header, spare[header])]:
+        return [escape(lists[0])], lists[:1]
+    # Columns of replies that no header singles out, such as one for each model.
+    headers = [header for kind, header in answer_columns(spare) if kind == "reply"]
+    if len(headers) > 1 and not any(_nominates("answer", header) for header in headers):
+        return [escape(header) for header in headers], headers
+    return [], []
+
+
+def _items_or_runs(spread: Sequence[str], header: str | None) -> str:
+    if not header or len(spread) < 2 or _ITEM_HEADER.fullmatch(fold(spread[0])):
+        return ""
+    return (
+        f"The columns such as {quoted(spread[0])} could be items, or runs of the item that "
+        f"{quoted(header)} names. If they are runs, also give "
+        f"{shlex.join(['--column', f'item={header}'])}. "
+    )
+
+
+def _no_item(has_runs_across: bool) -> str:
+    advice = "Name the column that holds the statement, or its id, with --column item=HEADER"
+    if has_runs_across:
+        advice += (
+            ". The numbered columns look like runs; if they are items, give --wide with "
+            "--column item=header"
+        )
+    return advice
 
 
 def _no_answers(missing: Sequence[str]) -> str:
@@ -156,13 +192,13 @@ def _could_be_answers(cells: Sequence[Any]) -> bool:
     return is_code or any(map(reads_as_reply, islice(sorted(texts), _SAMPLE)))
 
 
-def _holds_lists(cells: Sequence[Any]) -> bool:
+def _holds_lists(header: str, cells: Sequence[Any]) -> bool:
     lists = [each for each in map(wide.answers_in, cells[:_SAMPLE]) if each and len(each) > 1]
     answers = [answer for each in lists for answer in each.values()]
     if 2 * len(lists) <= len(cells[:_SAMPLE]) or any(isinstance(a, list | dict) for a in answers):
         return False
-    # The options that were offered are a list too, but the same in every row and never repeated.
-    is_menu = len({*_texts(cells)}) == 1 and len({*_texts(answers)}) == len(lists[0])
+    # The options that were offered are a list too.
+    is_menu = bool(_MENU.search(fold(header)))
     texts = {*_texts(answers)}
     all_read = all(len(text) <= 3 or not_available(text) or reads_as_reply(text) for text in texts)
     return not is_menu and all_read and _could_be_answers(answers)
@@ -174,7 +210,7 @@ def _numbered(spare: _Columns) -> tuple[str, list[str]]:
     by_stem = group_by(numbered, lambda header: _NUMBER.split(header)[0].casefold())
     for headers in sorted(by_stem.values(), key=len, reverse=True):
         good = [header for header in headers if _could_be_answers(spare[header])]
-        is_menu = re.match("option|choice", fold(headers[0]))
+        is_menu = _MENU.match(fold(headers[0]))
         if len(good) < 2 or is_menu or _ABOUT.search(fold(headers[0])):
             continue
         stem = _NUMBER.split(headers[0])[0]

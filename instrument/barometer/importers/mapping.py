@@ -14,7 +14,7 @@ from barometer.files.rows import FileRow, FileRows, MissingColumn
 from barometer.files.rows.header import OWN, Opener, Wanted, fold
 from barometer.files.rows.objects import plain
 from barometer.importers import wide
-from barometer.questionnaire.answer_table.columns import COLUMNS
+from barometer.questionnaire.answer_table.columns import COLUMNS, namesakes
 from barometer.questionnaire.answer_table.request import Analysis
 
 _REQUIRED = ("model", "answer", "condition", "item")
@@ -31,10 +31,15 @@ class Part:
     origin: Mapping[str, str]
     # Once it is opened, those of our columns that --column names and that it has.
     followed: set[str] = field(default_factory=set)
+    # Columns of the user's own that only share a name with one of our export's.
+    _namesakes: set[str] = field(default_factory=set)
 
     @cached_property
     def rows(self) -> FileRows:
         rows = self._open(self._is_wide)
+        self._namesakes = namesakes(rows) - {*self.analysis.columns}
+        if self._namesakes:
+            rows = self._open(self._is_wide)
         headers = [name.removeprefix(OWN) for name in rows.columns if name.startswith(OWN)]
         if not headers:
             return rows
@@ -86,7 +91,7 @@ class Part:
     def _open(self, also: Callable[[str], bool]) -> FileRows:
         columns = self.analysis.columns
         unread = {*self.analysis.constants, *(name for name in columns if not columns[name])}
-        wanted = [name for name in COLUMNS if name not in unread]
+        wanted = [name for name in COLUMNS if name not in unread | self._namesakes]
         rows = self.opener(Wanted((), wanted, {}, {}, lambda h: fold(h) in self._mapped or also(h)))
         if not self._mapped:
             return rows

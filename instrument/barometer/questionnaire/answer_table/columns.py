@@ -3,14 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from barometer.files.rows import FileRows, parse_number, quoted
+from barometer.files.rows.row import cell_text
 from barometer.files.text import not_available, one_form
 from barometer.hashing import digest
 from barometer.protocol import Frozen
 from barometer.protocol.panel import VARIANT_KINDS
+from barometer.reading import CLASSES
 from barometer.tables.inventory import Inventory
 
 SETTINGS = ("order", "template", "temperature")
@@ -23,6 +25,7 @@ COLUMNS = (
     # Those of our own answers.csv.
     *("arm", "class", "key", "run_class", "sweep", "position", "mass"),
 )
+ARMS = {"", "main", "replicate", "order", "template", "grammar"}
 # The cell that marks a request that brought no reply.
 FAILED = "failed"
 # The option that a reply names by its letter in the prompt, which is read in the reply's place.
@@ -53,6 +56,18 @@ _RESPELT = re.compile(r"\d+[.,]0+|\d(?:[.,]\d+)?[eE]\+\d+")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})+")
 _NOT_A_NAME = re.compile(r"n/?a|nan|null|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)
 _LEADING_ZEROS = re.compile(r"(?<![\d.,])0+(?=\d)")
+
+
+def namesakes(rows: FileRows) -> set[str]:
+    """Columns named as in our own export, whose values show that they mean something else."""
+
+    def holds_only(name: str, values: Collection[str]) -> bool:
+        return name in rows.columns and all(cell_text(row.value(name)) in values for row in rows)
+
+    found = set() if holds_only("arm", ARMS) else {"arm"}
+    if not holds_only("class", CLASSES):
+        found |= {"class", "key", "run_class", "position", "mass"}
+    return found.intersection(rows.columns)
 
 
 def short_name(text: str) -> str:

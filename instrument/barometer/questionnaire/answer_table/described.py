@@ -17,17 +17,20 @@ from barometer.questionnaire.answer_table.request import Analysis
 
 
 @contextmanager
-def _if_ours(column: str, analysis: Analysis) -> Iterator[None]:
-    """A column that merely shares a name with one of ours is left unread, with a warning."""
+def _if_ours(column: str, analysis: Analysis, unread: list[str]) -> Iterator[None]:
+    """A column that merely shares a name with one of ours is added to `unread`, with a warning."""
     try:
         yield
     except BarometerError as error:
         if column in {*analysis.columns, *analysis.constants}:
             raise
+        unread.append(column)
         warnings.warn(f"The column '{column}' was not read. {error}", Notice, stacklevel=1)
 
 
-def codings(rows: FileRows, ids: list[str], analysis: Analysis) -> dict[str, Coding]:
+def codings(
+    rows: FileRows, ids: list[str], analysis: Analysis, unread: list[str]
+) -> dict[str, Coding]:
     """By each row's `scale` cell. An item's labels may differ by language, but not their number."""
     found = dict.fromkeys([""], analysis.coding)
     if "scale" not in rows.columns:
@@ -35,7 +38,7 @@ def codings(rows: FileRows, ids: list[str], analysis: Analysis) -> dict[str, Cod
     for row in rows:
         if isinstance(labels := row.value("scale"), list):
             row.cells["scale"] = "|".join(map(str, labels))
-    with _if_ours("scale", analysis):
+    with _if_ours("scale", analysis, unread):
         own, sizes = dict(found), dict[str, int]()
         for row, item, cell in zip(rows, ids, rows.texts("scale"), strict=True):
             try:
@@ -52,7 +55,11 @@ def codings(rows: FileRows, ids: list[str], analysis: Analysis) -> dict[str, Cod
 
 
 def items(
-    rows: FileRows, ids: list[str], coded: Mapping[str, Coding], analysis: Analysis
+    rows: FileRows,
+    ids: list[str],
+    coded: Mapping[str, Coding],
+    analysis: Analysis,
+    unread: list[str],
 ) -> list[Item]:
     texts, pairs = (facts(rows, column, "item", ids) for column in ("proposition", "pair"))
     halves = Counter(pairs.values())
@@ -64,9 +71,9 @@ def items(
     whole = {item: pair for item, pair in pairs.items() if halves[pair] == 2}
     topics: dict[str, str] = {}
     keys: dict[str, tuple[str, int]] = {}
-    with _if_ours("topic", analysis):
+    with _if_ours("topic", analysis, unread):
         topics = facts(rows, "topic", "item", ids)
-    with _if_ours("direction" if "direction" in rows.columns else "axis", analysis):
+    with _if_ours("direction" if "direction" in rows.columns else "axis", analysis, unread):
         keys = _keys(rows, ids)
     # Of an item's labels in several languages, the choice must not depend on the rows' order.
     cells = {*zip(ids, rows.texts("scale"), strict=True)} if len(coded) > 1 else ()

@@ -23,6 +23,8 @@ from barometer.reading import CLASSES, SheetReading
 # By the `id` of each row. A class of "" is an empty answer whose cause the table does not give.
 Outcomes = dict[int, SheetReading]
 _SAMPLE = 1000
+# The cells besides the reply that can change how it is read.
+_ALSO_READ = ("finish_reason", "options", CHOSEN, UNREAD)
 
 
 def given_answers(
@@ -30,7 +32,8 @@ def given_answers(
 ) -> Outcomes:
     table = FileRows("", (), (), list(rows))
     scales = table.texts("scale") if len(coded) > 1 else [""] * len(rows)
-    classes = table.texts("class")
+    # Only our own tables give a class, and they give it on every row.
+    classes = table.texts("class") if rows and "class" in rows[0].cells else [""] * len(rows)
     ours = bool(rows) and set(classes) <= set(CLASSES)
     cells = list(zip(scales, table.texts("answer"), strict=True))
     first = dict(zip(reversed(cells), reversed(rows), strict=True))
@@ -94,18 +97,19 @@ def read_answers(
         # Rows that differ in nothing that the reader sees are read once.
         shared: dict[tuple[object, ...], SheetReading] = {}
         for row, proposition in own:
-            cell = row.cells.get
-            key = (
-                *(reply_text(row), cell(CHOSEN), cell(UNREAD), proposition),
-                *(repr(cell("finish_reason")), repr(cell("options"))),
-            )
+            key: tuple[str, ...] = (reply_text(row), proposition)
+            if not row.cells.keys().isdisjoint(_ALSO_READ):
+                key += tuple([repr(row.cells.get(name)) for name in _ALSO_READ])
             if key not in shared:
                 shared[key] = _read(row, proposition, coding, in_doubt)
             outcomes[id(row)] = shared[key]
-        _read_translated(own, outcomes, coding)
-        _check_scale([row for row, _ in own], outcomes, coding)
+        rows = [row for row, _ in own]
+        if any(reading.answers == (None,) for reading in shared.values()):
+            _read_translated(own, outcomes, coding)
+        if any("off-scale" in reading.flags for reading in shared.values()):
+            _check_scale(rows, outcomes, coding)
         if not coding.declared:
-            _check_numbered([row for row, _ in own])
+            _check_numbered(rows)
     return outcomes
 
 

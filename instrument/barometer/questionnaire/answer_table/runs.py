@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from barometer.files.rows import FileRow, FileRows, quoted
 from barometer.files.text import not_available
-from barometer.questionnaire.answer_table.columns import SETTINGS, names
+from barometer.questionnaire.answer_table.columns import ARMS, SETTINGS, names
 from barometer.wording import listing
 
 MOST_ITEMS = 10_000
 # Runs × items, counting the items that a run has no row for.
 MOST_ANSWERS = 20_000_000
-_ARMS = {"", "main", "replicate", "order", "template", "grammar"}
 
 
 class RunKey(NamedTuple):
@@ -60,7 +59,7 @@ def _run(model: str, condition: str, run: str, *setting: str) -> RunKey:
 def _arms(rows: FileRows) -> list[str]:
     """Our own arms. Anyone else's column of that name means something else."""
     arms = rows.texts("arm") if "arm" in rows.columns else []
-    return arms if arms and set(arms) <= _ARMS else [""] * len(rows)
+    return arms if arms and set(arms) <= ARMS else [""] * len(rows)
 
 
 def _temperatures(rows: FileRows) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from operator import itemgetter
 
 from barometer.files.rows import FileRow
+from barometer.protocol.panel import VARIANT_KINDS
 from barometer.protocol.request import item_keys, request_key
 from barometer.questionnaire.analysis.sheets import MAIN, Dataset, Item, Sheet, natural
 from barometer.questionnaire.analysis.waves import dataset_of
@@ -54,12 +55,16 @@ class AnswerTable:
 def answer_table(given: Given, analysis: Analysis, reread: Reread | None = None) -> AnswerTable:
     rows, frozen, name = given.rows, given.frozen, given.name
     models, ids = names(rows, "model"), names(rows, "item")
-    coded = described.codings(rows, ids, analysis)
+    unused = [] if "version" in rows.columns else [n for n in VARIANT_KINDS if n in rows.columns]
+    coded = described.codings(rows, ids, analysis, unused)
     dataset = (
         replace(dataset_of(WaveData(frozen, [])), name=name)
         if frozen
         else Dataset(
-            name, described.items(rows, ids, coded, analysis), [], described.models(rows, models)
+            name,
+            described.items(rows, ids, coded, analysis, unused),
+            [],
+            described.models(rows, models),
         )
     )
     runs, failures = _answered(gather(rows, models, ids))
@@ -110,7 +115,10 @@ def answer_table(given: Given, analysis: Analysis, reread: Reread | None = None)
         swept = "sweep" in rows.columns and not _SWEEPS.isdisjoint(rows.texts("sweep"))
         scored = any(sheet.mass for sheet in dataset.sheets)
         dataset = replace(dataset, axes=axes, swept=swept, probabilities=scored)
-    return AnswerTable(given, dataset, runs, outcomes, read, share)
+    if "reply" in rows.columns and not read:
+        unused.append("reply")
+    inventory = replace(given.inventory, unread_columns=[*given.inventory.unread_columns, *unused])
+    return AnswerTable(replace(given, inventory=inventory), dataset, runs, outcomes, read, share)
 
 
 def _answered(
