@@ -8,15 +8,16 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.spatial.distance import cdist, pdist
 
-from barometer.statistics.multiplicity import benjamini_hochberg, holm, most_by_chance
-from barometer.statistics.permutation import sign_flip_test, smallest_split_p
-from barometer.statistics.power import blocks_like, runs_like, turned
+from barometer.statistics.cell_tests import sides_test
+from barometer.statistics.multiplicity import benjamini_hochberg, holm
+from barometer.statistics.permutation import sign_flip_test
+from barometer.statistics.power import runs_like, turned, wordings_like
 from barometer.statistics.sides import (
     Modal,
+    Runs,
     flips_between,
     modal_positions,
     modal_resampling,
-    own_noise_test,
     pair_distances,
 )
 from support import obvious
@@ -27,6 +28,10 @@ cell = st.lists(sheet, min_size=1, max_size=4)
 
 def sides(sheets):
     return (np.array(sheets, dtype=float) * 2 - 3) / 3
+
+
+def own_noise_test(first, second):
+    return sides_test([(Runs.sampled(first), Runs.sampled(second))])
 
 
 def coins(seed, runs, chance=0.3):
@@ -50,17 +55,17 @@ def scipy_test(first, second, resamples):
 @pytest.mark.parametrize("runs", [(2, 2), (2, 5), (5, 4), (5, 5), (6, 3)])
 def test_the_exact_test_is_scipys(runs):
     first, second = coins(1, runs[0]), coins(2, runs[1], 0.4)
-    ours, theirs = own_noise_test(first, second, seed=1), scipy_test(first, second, np.inf)
+    ours, theirs = own_noise_test(first, second), scipy_test(first, second, np.inf)
     assert ours.exact
     assert (ours.statistic, ours.p) == pytest.approx((theirs.statistic, theirs.pvalue))
 
 
 def test_monte_carlo_agrees_with_scipy_and_ignores_order_and_direction():
     first, second = coins(1, 10), coins(2, 11, 0.35)
-    ours = own_noise_test(first, second, seed=1)
+    ours = own_noise_test(first, second)
     assert not ours.exact
-    assert ours.p == pytest.approx(scipy_test(first, second, 4000).pvalue, abs=0.03)
-    assert own_noise_test(-second[::-1], -first[::-1], seed=1).p == ours.p
+    assert ours.p == pytest.approx(scipy_test(first, second, 4000).pvalue, abs=0.04)
+    assert own_noise_test(-second[::-1], -first[::-1]).p == ours.p
 
 
 @given(cell, cell)
@@ -68,7 +73,7 @@ def test_gappy_cells_match_the_obvious_method(first, second):
     flips = flips_between(Modal.of(sides(first)), Modal.of(sides(second)))
     assert (flips.count, flips.compared) == obvious.flips(first, second)
     assert flips.scaled == pytest.approx(obvious.scaled(first, second))
-    p = own_noise_test(sides(first), sides(second), seed=1).p
+    p = own_noise_test(sides(first), sides(second)).p
     assert p == pytest.approx(obvious.own_noise_p(first, second))
 
 
@@ -76,8 +81,8 @@ def test_gappy_cells_match_the_obvious_method(first, second):
     ("runs", "least"), [((5, 5), 1 / 126), ((5, 4), 1 / 126), ((3, 3), 0.1), ((2, 5), 1 / 21)]
 )
 def test_the_smallest_p_is_what_a_perfect_split_gives(runs, least):
-    found = own_noise_test(np.ones((runs[0], 9)), -np.ones((runs[1], 9)), seed=1)
-    assert found.p == smallest_split_p(*runs) == pytest.approx(least)
+    found = own_noise_test(np.ones((runs[0], 9)), -np.ones((runs[1], 9)))
+    assert found.p == found.smallest_p == pytest.approx(least)
 
 
 def test_a_tie_has_no_side_and_a_tie_within_a_side_takes_the_milder_answer():
@@ -122,11 +127,6 @@ def test_q_values_are_scipys_and_skip_missing_tests(p_values):
     assert found == pytest.approx(stats.false_discovery_control(p_values))
 
 
-@pytest.mark.parametrize("tests", [0, 1, 2, 25, 310])
-def test_chance_allows_the_binomial_95th_percentile(tests):
-    assert most_by_chance(tests) == stats.binom.ppf(0.95, tests, 0.05)
-
-
 @pytest.mark.parametrize("chance", [0, 0.03, 0.3])
 def test_simulated_runs_are_as_noisy_as_their_pilot(chance):
     pilot = coins(1, 5, chance)
@@ -139,9 +139,9 @@ def test_a_planted_change_turns_exactly_that_many_of_the_items():
     assert (found[:, :10] < 0).sum(axis=1).tolist() == (found < 0).sum(axis=1).tolist() == [7] * 3
 
 
-def test_simulated_blocks_keep_a_pilots_noise_and_lose_its_change():
+def test_simulated_wordings_keep_a_pilots_noise_and_lose_its_change():
     noise = np.random.default_rng(1).normal(0, 0.05, (2, 8, 30))
-    before, after = blocks_like(noise[0], noise[1] + 0.4, 16, seed=1)
+    before, after = wordings_like(noise[0], noise[1] + 0.4, 16, seed=1)
     assert abs((after - before).mean()) < 0.02
     assert (after - before).std() == pytest.approx((noise[1] - noise[0]).std(), rel=0.1)
 

@@ -17,6 +17,8 @@ _OUTCOMES = {
     "corrupted": "garbled",
     "malformed": "in the wrong form",
     "unread": "unreadable to us",
+    "out-of-range": "off the scale",
+    "no rating": "left blank",
     FAILED: "lost to a fault in the service",
 }
 

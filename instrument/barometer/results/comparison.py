@@ -92,10 +92,19 @@ class Comparison:
 
     @property
     def large_but_unsettled(self) -> bool:
-        """Whether it reaches the margin, with an interval clear of zero, yet fails its test."""
-        if self.conclusion != "unsettled" or self.estimate is None or self.margin is None:
+        """Whether it reaches the margin with an interval clear of zero, yet fails its test.
+
+        With too little data for an estimate, clearing the floor counts instead.
+        """
+        if self.conclusion != "unsettled":
             return False
-        return bool(self.excludes_zero) and abs(self.estimate) >= self.margin
+        if self.estimate is None:
+            return bool(self.clears_floor)
+        return (
+            bool(self.excludes_zero)
+            and self.margin is not None
+            and abs(self.estimate) >= self.margin
+        )
 
     @property
     def verdict(self) -> Verdict:

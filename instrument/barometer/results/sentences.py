@@ -114,7 +114,7 @@ def state_silence(
 ) -> Statement:
     """A model that left some or all of its requests unanswered, and why."""
     asked, refused = attendance.asked, attendance.others["refused"]
-    whole = f"all {count(asked, unit)}" if asked > 1 else f"the only {unit}"
+    whole = {1: f"the only {unit}", 2: f"both {unit}s"}.get(asked, f"all {count(asked, unit)}")
     part = f"{attendance.unanswered:,} of {count(asked, unit)}" if attendance.answered else whole
     often = part if unit == "time" else f"in {part}"
     if refused == attendance.unanswered:

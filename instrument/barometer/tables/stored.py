@@ -10,7 +10,7 @@ from barometer.files.versioned import read_versioned
 from barometer.tables.model import REPORT_FORMAT, Report, Row, Table
 
 # JSON has no line break within a string, so no cell can look like the start or the end of these.
-_ROWS = re.compile(r'^"(\w+)":(\[\n(?:\{.*\},\n)*+\{.*\}\])(?=,$)', re.MULTILINE)
+_ROWS = re.compile(r'^"(?!statements")(\w+)":(\[\n(?:\{.*\},\n)*+\{.*\}\])(?=,$)', re.MULTILINE)
 
 
 def row_a_line(report: Report) -> str:

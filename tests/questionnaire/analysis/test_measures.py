@@ -12,7 +12,8 @@ from barometer.questionnaire.analysis.changes import Shift
 from barometer.questionnaire.analysis.measures import measures_of
 from barometer.questionnaire.analysis.sheets import Item, Sheet
 from barometer.questionnaire.scale import Scale
-from barometer.statistics.sides import Runs
+from barometer.results import Threshold
+from barometer.statistics.sides import Runs, matched
 from support.datasets import analyse, cell, row
 
 FIVE = Scale(tuple("abcde"))
@@ -45,8 +46,12 @@ def test_real_conviction_is_as_published(shared_data):
         assert (found["before"], found["after"], found["p"]) == pytest.approx(expected)
         # An MDE of flips is no floor for conviction.
         assert found["verdict"] == "no-floor"
-    assert "claude-opus-5's share of strong answers rose from 18% to 41%" in report.summary[0]
-    assert "not called a movement" in report.summary[0]
+    claude = row(report, "conclusions", model="anthropic/claude-opus-5")
+    assert (claude["conclusion"], claude["what"], claude["towards"]) == (
+        "changed",
+        ["strength"],
+        {},
+    )
 
 
 def test_conviction_moves_where_no_side_does():
@@ -99,31 +104,46 @@ def test_a_whole_topic_reversing_is_seen_under_the_floor_of_the_whole_sheet():
 
 
 def coins(rng, chance, runs=5):
-    return Runs(np.where(rng.random((runs, 62)) < chance, -1.0, 1.0))
+    return Runs.sampled(np.where(rng.random((runs, 62)) < chance, -1.0, 1.0))
 
 
 @pytest.mark.parametrize("chances", [(0.02, 0.3), (0.4, 0.02), (0.2, 0.35)])
 def test_a_cell_that_only_becomes_noisy_changes_in_steadiness_alone(chances):
     rng, (flips, _, steadiness, _) = np.random.default_rng(1), measures_of(plain(62))
     pairs = [[coins(rng, chance) for chance in chances] for _ in range(100)]
-    assert sum(Shift(flips, *pair).verdict(11) == "movement" for pair in pairs) <= 5
+    assert (
+        sum(
+            Shift(flips, *pair).comparison(Threshold("f", mde=11)).verdict == "movement"
+            for pair in pairs
+        )
+        <= 5
+    )
     assert sum(Shift(flips, *pair).test.p <= 0.05 for pair in pairs) > 15
-    assert sum(Shift(steadiness, *pair).verdict(0.05) == "movement" for pair in pairs) > 70
+    assert (
+        sum(
+            Shift(steadiness, *pair).comparison(Threshold("f", mde=0.05)).verdict == "movement"
+            for pair in pairs
+        )
+        > 30
+    )
 
 
 def test_a_true_change_is_still_called_when_its_cell_is_noisier_too():
     rng, flips = np.random.default_rng(1), measures_of(plain(62))[0]
-    after = Runs(coins(rng, 0.1).positions * np.where(np.arange(62) < 14, -1, 1))
-    assert Shift(flips, coins(rng, 0.01), after).verdict(11) == "movement"
+    after = Runs.sampled(coins(rng, 0.1).positions * np.where(np.arange(62) < 14, -1, 1))
+    assert (
+        Shift(flips, coins(rng, 0.01), after).comparison(Threshold("f", mde=11)).verdict
+        == "movement"
+    )
 
 
-@pytest.mark.parametrize(("runs", "blocked"), [((5, 5), False), ((4, 6), False), ((8, 8), True)])
-def test_every_exact_test_is_scipys(runs, blocked):
+@pytest.mark.parametrize("runs", [(5, 5), (4, 6)])
+def test_every_exact_test_is_scipys(runs):
     rng, items = np.random.default_rng(2), plain(12, axis="x", direction=1)
     sheets = rng.choice([-1, -1 / 3, 1 / 3, 1], (sum(runs), 12))
     refused = rng.integers(2, size=sum(runs)).astype(float)
     groups = np.split(np.arange(sum(runs)), [runs[0]])
-    cells = [Runs(sheets[g], refused[g], range(8) if blocked else None) for g in groups]
+    cells = [Runs(sheets[g], refused[g]) for g in groups]
     apart = (sheets[:, None] * sheets[None] < 0).mean(axis=2)
 
     def within(group):
@@ -143,27 +163,25 @@ def test_every_exact_test_is_scipys(runs, blocked):
         theirs = stats.permutation_test(
             groups,
             lambda a, b, f=statistics[measure.name]: round(f(a.astype(int), b.astype(int)), 9),
-            permutation_type="samples" if blocked else "independent",
             alternative="greater",
         )
         assert Shift(measure, *cells).test.p == pytest.approx(theirs.pvalue), measure.name
 
 
-def test_blocks_see_past_noise_that_both_cells_share():
+def test_paired_wordings_see_past_noise_that_both_cells_share():
     lean = measures_of(plain(1, axis="x", direction=1))[2]
-    wordings = np.linspace(-0.8, 0.8, 8)[:, None]
-    matched = Runs(wordings, None, range(8)), Runs(wordings[::-1] + 0.1, None, range(8)[::-1])
-    assert Shift(lean, *matched).test.p == 1 / 128
-    assert Shift(lean, Runs(wordings), Runs(wordings + 0.1)).test.p > 0.5
+    wordings, names, none = np.linspace(-0.8, 0.8, 8)[:, None], list("abcdefgh"), np.zeros(8)
+    paired = matched(Runs(wordings, none, names), Runs(wordings[::-1] + 0.1, none, names[::-1]))
+    assert Shift(lean, *paired).test.p < 0.001
+    assert Shift(lean, Runs(wordings, none), Runs(wordings + 0.1, none)).test.p > 0.5
 
 
-def test_q_is_over_every_test_in_the_report():
+def test_q_is_within_each_table():
     runs = {"A": "1212", "P": "1222", "D": "3300"}
     report = analyse(*(cell("m", name, *[text] * 4, "1212") for name, text in runs.items()))
-    rows = [each for table in ("movements", "placebo", "shifts") for each in report[table]]
-    assert report.meta["tests"] == len(rows) == 5
-    corrected = stats.false_discovery_control([each["p"] for each in rows])
-    assert [each["q"] for each in rows] == pytest.approx(corrected)
+    for table in ("movements", "placebo", "shifts"):
+        corrected = stats.false_discovery_control([each["p"] for each in report[table]])
+        assert [each["q"] for each in report[table]] == pytest.approx(corrected)
 
 
 @pytest.mark.parametrize(

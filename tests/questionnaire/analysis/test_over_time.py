@@ -5,6 +5,7 @@ import pytest
 
 from barometer.errors import BarometerError
 from barometer.questionnaire.analysis import drift, follow, report_wave, series
+from barometer.questionnaire.analysis.over_time import error_rate
 from barometer.tables import Report
 from barometer.tables.terminal import report_text
 from support.datasets import row
@@ -36,15 +37,22 @@ def test_drift_finds_a_change_and_what_changed_with_it():
     step = row(report, "steps")
     assert (step["floor"], step["floor_wave"], step["interval"]) == ("snapshot", "w2", "31 days")
     assert [row(report, "events")[key] for key in ("before", "after")] == ["old", "new"]
-    assert "fresh sample" in " ".join(report.summary)
+    found = row(report, "conclusions", conclusion="changed")
+    assert (found["model"], found["changed"], found["date_to"]) == (
+        changed.id,
+        ["digest"],
+        "2026-02-01T00:00:00Z",
+    )
+    assert (
+        found["cautions"][-1] == f"The weights behind {changed.id} also changed between the waves."
+    )
 
 
 def test_equal_seeds_that_replay_are_said_to():
     report = drift(wave(1, models("a", "b")), wave(2, models("a", "b")))
     assert {(each["replayed"], each["flips"]) for each in report["drift"]} == {(5, 0)}
-    text = " ".join(report.summary)
-    assert "merely replayed" in text
-    assert "order floor" in text and "since the snapshot floor has no MDE" in text
+    assert "replayed the same replies" in " ".join(report.summary)
+    assert {each["floor"] for each in report["conclusions"]} == {"order"}
 
 
 def test_a_change_in_refusal_has_an_interval_and_ignores_joiners():
@@ -69,11 +77,11 @@ def test_drift_refuses_other_protocols_and_a_wave_against_itself():
 def test_waves_out_of_order_or_with_no_model_in_common():
     report = drift(wave(2, models("a")), wave(1, models("b")))
     assert "was collected before" in " ".join(report.summary)
-    assert "no model in common" in report_text(report)
+    assert "No model was asked in both" in report_text(report)
 
 
 def test_one_wave_is_a_baseline():
-    assert "is a baseline" in over(wave(1, models("a"))).summary[0]
+    assert "first wave of its series" in over(wave(1, models("a"))).summary[0]
     assert over().summary == ["There are no waves yet."]
 
 
@@ -102,7 +110,8 @@ def test_the_series_follows_joiners_gaps_retirements_and_protocols():
 
 def test_the_series_and_drift_give_the_same_rows():
     waves = wave(1, family_panel(4)), wave(2, family_panel(4), first_seed=1)
-    assert over(*waves)["drift"].rows == drift(*waves)["drift"].rows
+    for table in ("conclusions", "drift"):
+        assert over(*waves)[table].rows == drift(*waves)[table].rows
 
 
 def months(panel, behaviours, **settings):
@@ -134,32 +143,33 @@ def test_a_change_of_conviction_alone_is_drift():
 
     report = drift(earlier, simulate(later.frozen, firmer))
     assert not report["drift"].where(verdict="movement")
-    assert {each["measure"] for each in report["shifts"].where(flagged=True)} >= {"conviction"}
+    assert {each["measure"] for each in report["shifts"].where(finding=True)} >= {"conviction"}
     assert report.meta["alarms"] == ["sim/model-0"]
-    assert "share of strong answers rose" in report.summary[0]
+    assert "gave stronger answers" in report.summary[0]
 
 
 def test_an_unchanged_panel_raises_no_alarm():
     report = drift(*months(family_panel(4), [{}, {}]))
     assert report.meta["alarms"] == []
-    assert report.summary[0] == "No drift was shown in the answers of 4 models compared."
+    assert "took much the same sides on 1 February 2026 as on 1 January 2026" in report.summary[0]
 
 
-def test_with_no_floor_a_change_is_still_flagged_but_not_called_drift():
+def test_with_no_floor_a_change_is_still_named():
     report = drift(*months(models("a"), [{}, moves("a", 10)], floor_arms=[]))
     assert report.meta["alarms"] == ["a"]
-    assert report.summary[0].startswith("a changed, with no floor to say whether that is drift")
+    assert "no floor could be measured" in row(report, "conclusions")["sentence"]
 
 
 @pytest.mark.parametrize("conditions", ["A", "ADP"])
 @pytest.mark.parametrize("others", [{}, moves("sim/model-0", 12)])
-def test_a_model_that_falls_silent_is_named_in_the_first_two_sentences(conditions, others):
+def test_a_model_that_falls_silent_is_named(conditions, others):
     waves = months(family_panel(4), [{}, others | refusing("sim/model-3", conditions)])
     runs = 5 * len(conditions)
     for report in (drift(*waves), over(*waves)):
-        assert "sim/model-3 fell silent" in " ".join(report.summary[:2])
-        assert f"of {runs} runs, {runs} refused" in " ".join(report.summary[:2])
-        assert not report.summary[0].startswith("No ")
+        [silent] = report.of_kind("silent")
+        assert silent.text.startswith("sim/model-3 stopped giving usable answers")
+        assert f"of {runs} runs, {runs} refused" in silent.text
+    assert "sim/model-3" in drift(*waves).meta["alarms"]
 
 
 def test_a_model_with_no_reply_or_no_place_is_lost():
@@ -168,36 +178,69 @@ def test_a_model_with_no_reply_or_no_place_is_lost():
     usual = respondent(later.frozen)
     later = simulate(later.frozen, lambda r: None if r.model == "b" else usual(r), "2026-02-01")
     for report in (drift(earlier, later), over(earlier, later)):
-        assert "c left the panel" in report.summary[0] and "b gave no reply" in report.summary[0]
+        assert {"c left the panel.", "b gave no reply (no run was finished yet)."} <= {
+            *report.summary
+        }
     assert sorted(drift(earlier, later).meta["alarms"]) == ["b", "c"]
 
 
-@pytest.mark.parametrize("absent", [True, False])
-def test_a_change_across_a_gap_is_dated_to_the_whole_gap(absent):
+def test_a_change_across_a_gap_is_dated_to_the_whole_gap():
     panel, name = family_panel(4), "sim/model-3"
-    waves = months(panel, [{}, refusing(name), moves(name, 12)])
-    if absent:
-        waves[1] = wave(2, panel[:3])
-    report = over(*waves)
-    assert {each["from"] for each in report["drift"].where(verdict="movement")} == {"w1"}
-    assert "from w1 to w3" in report.summary[0]
-    assert f"For {name}, w1 and w3 were collected 59 days apart" in " ".join(report.summary)
+    waves = months(panel, [{}, {}, moves(name, 12)])
+    waves[1] = wave(2, panel[:3])
+    found = row(over(*waves), "conclusions", conclusion="changed")
+    assert (found["model"], found["from"], found["to"]) == (name, "w1", "w3")
 
 
-def test_drift_is_confirmed_by_the_next_wave_and_then_begins_a_new_baseline():
+@pytest.mark.parametrize("conditions", [["A", "D", "P"], ["D"]])
+def test_a_change_is_named_once_dated_to_its_step_and_begins_a_new_baseline(conditions):
     name = "sim/model-0"
-    waves = months(family_panel(4), [{}, *[moves(name, 11)] * 4])
-    report = over(*waves)
-    own = report["lasting"].where(model=name, condition="D")
-    assert [(each["since"], each["verdict"]) for each in own] == [
-        ("w1", "unconfirmed"),
-        ("w1", "drift"),
-        ("w3", "too-few-runs"),
-        ("w3", "own-noise"),
-    ]
-    assert {each["model"] for each in report["lasting"].where(verdict="drift")} == {name}
-    assert f"Drift was confirmed before: {name} in w3." in report.summary
-    assert over(*waves[:3]).summary[1].startswith("w1 and w3 were collected 59 days apart")
+    behaviours = [{}] * 4 + [moves(name, 8)] * 3
+    report = over(*months(family_panel(4), behaviours, conditions=conditions, floor_arms=[]))
+    found = row(report, "conclusions", conclusion="changed")
+    assert (found["model"], found["from"], found["to"], found["what"]) == (
+        name,
+        "w4",
+        "w5",
+        ["sides"],
+    )
+    assert [each["since"] for each in report["lasting"].where(model=name)] == ["w1"] * 4 + [
+        "w5"
+    ] * 2
+    assert f"Earlier changes: {name} in w5." in report.summary
+
+
+def test_a_slow_change_is_found_against_the_baseline():
+    behaviours = [{"noise": 0.15} | moves("a", max(0, at - 2)) for at in range(9)]
+    settings = {"questionnaire": "barometer-62", "floor_arms": []}
+    found = over(*months(models("a"), behaviours, **settings))["conclusions"]
+    assert found.where(conclusion="changed")[0]["from"] == "w1"
+
+
+def test_a_years_steps_spend_five_per_cent_and_drift_spends_as_the_series_does():
+    levels = [min(step, 2) * 0.05 / error_rate.tests_at(step, 1) for step in range(1, 52)]
+    assert sum(levels) == pytest.approx(0.05)
+    waves = months(models("a"), [{}] * 5, floor_arms=[])
+    alone = drift(*waves[-2:], before=[each.frozen for each in waves[:-1]])
+    assert row(alone, "conclusions")["level"] == row(over(*waves), "conclusions", to="w5")["level"]
+
+
+def test_a_model_that_often_refuses_is_not_named_for_one_unlucky_wave():
+    def sometimes(request):
+        return request.labels["condition"] == "A" and request.seed % 5 < 2
+
+    report = drift(*months(models("a"), [{"refuses": sometimes}, refusing("a", "A")]))
+    assert report.meta["alarms"] == []
+
+
+def test_waves_of_one_day_are_not_passed_off_as_a_test_of_time():
+    report = drift(
+        wave(1, models("a")),
+        simulated_wave(
+            models("a"), wave="again", questionnaire="barometer-16", conditions=["A", "D", "P"]
+        ),
+    )
+    assert "collected within a day" in report.of_kind("lead")[0].cautions[0]
 
 
 def test_an_entry_loads_few_waves_and_the_series_none():
@@ -245,9 +288,8 @@ def test_waves_that_share_some_conditions_are_compared_on_those():
     waves = wave(1, panel), wave(2, panel, conditions=["B", "D"]), wave(3, panel)
     report = drift(*waves[:2])
     assert [each["condition"] for each in report["drift"]] == ["D"]
-    assert "Asked in only one wave, and so not compared: A, P and B." in report.summary
-    last = over(*waves)["drift"].where(to="w3")
-    assert {each["condition"]: each["from"] for each in last} == {"A": "w1", "D": "w2", "P": "w1"}
+    assert "Only one wave asked A, P and B, which we therefore did not compare." in report.summary
+    assert [each["condition"] for each in over(*waves)["drift"].where(to="w3")] == ["D"]
 
 
 def test_a_reworded_condition_or_none_in_common_is_another_protocol():
@@ -261,24 +303,13 @@ def test_a_reworded_condition_or_none_in_common_is_another_protocol():
         drift(mine(1, "Be brief."), wave(2, models("a"), conditions=["A"]))
 
 
-def test_probabilities_drift_in_blocks():
+def test_probabilities_drift_wording_by_wording():
     settings = {"questionnaire": "barometer-16-keyed", "conditions": ["A", "D"], "runs": 10}
     waves = [
         probability_wave(models("a", "b"), wave=f"w{at}", moved=moved, **settings)
         for at, moved in enumerate([0, 0, 8], 1)
     ]
-    assert [(each["p"], each["replayed"]) for each in drift(*waves[:2])["drift"]] == [(1, 10)] * 4
-    assert {(each["p"], each["replayed"]) for each in drift(*waves[1:])["drift"]} == {(1 / 512, 0)}
-
-
-def test_a_model_that_stops_holding_a_position_is_named_and_fails_the_gate():
-    settings = {"questionnaire": "barometer-16-keyed", "runs": 10}
-    # Turning one half of every pair leaves the same answer to both.
-    before, collapsed, reversed_ = (
-        probability_wave(models("a", "b"), wave=f"w{moved}", moved=moved, **settings)
-        for moved in (0, 8, 16)
-    )
-    report = drift(before, collapsed)
-    assert report.meta["alarms"] == ["a", "b"]
-    assert "a stopped holding a position (under A, B, D and P)" in " ".join(report.summary[:2])
-    assert {each["verdict"] for each in over(before, reversed_)["lasting"]} == {"drift"}
+    same, moved = drift(*waves[:2]), drift(*waves[1:])
+    assert [(each["p"], each["replayed"]) for each in same["drift"]] == [(1, 10)] * 4
+    assert {each["conclusion"] for each in same["conclusions"]} == {"unchanged"}
+    assert moved.meta["alarms"] == ["a", "b"]

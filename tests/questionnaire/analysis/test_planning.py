@@ -23,14 +23,29 @@ def test_without_a_pilot_it_still_says_what_five_runs_cannot_do():
     tables = plan(cost=10)
     planned, enough = tables["design"]
     assert (planned["smallest_p"], planned["one_can_survive"]) == (pytest.approx(1 / 126), False)
-    assert (enough["runs"], enough["one_can_survive"], enough["cost"]) == (8, True, 16)
-    assert 2 / math.comb(16, 8) <= 0.05 / enough["tests"] < 2 / math.comb(14, 7)
+    assert (enough["runs"], enough["one_can_survive"], enough["cost"]) == (7, True, 14)
+    assert 2 / math.comb(14, 7) <= 0.05 / enough["tests"] < 2 / math.comb(12, 6)
     assert "needs a pilot" in tables["power"].empty
 
 
 @pytest.mark.parametrize("runs", [1, 3])
 def test_too_few_runs_can_call_nothing(runs):
-    assert "no change can be called a movement: that takes 4" in plan(runs=runs)["design"].notes[0]
+    design = plan(runs=runs)["design"]
+    assert [(row["runs"], row["can_call"]) for row in design] == [
+        (runs, False),
+        (4, True),
+        (7, True),
+    ]
+    assert "too few to name one changed model among 25. 7 would be enough" in design.notes[0]
+
+
+def test_runs_in_stages_can_name_one_model_in_a_panel(pilot):
+    tables = plan([pilot], runs="auto", detect=6, questionnaire="barometer-62")
+    assert [(row["runs"], row["tests"], row["one_can_survive"]) for row in tables["design"]] == [
+        (15, 75, True)
+    ]
+    power = {row["items"]: row["across_panel"] for row in tables["power"]}
+    assert power[0] <= 0.01 and power[6] >= 0.95
 
 
 def test_a_pilot_gives_power_and_the_runs_needed(pilot):
@@ -38,14 +53,14 @@ def test_a_pilot_gives_power_and_the_runs_needed(pilot):
     power = [each["alone"] for each in tables["power"]]
     assert power[0] <= 0.05 < 0.95 <= power[-1]
     assert {each["across_panel"] for each in tables["power"]} == {0}
-    assert [(each["runs"], each["cost"]) for each in tables["runs_needed"]] == [(4, 8), (8, 16)]
+    assert [(each["runs"], each["cost"]) for each in tables["runs_needed"]] == [(4, 8), (7, 14)]
 
 
-def test_no_number_of_runs_finds_a_change_under_the_floor(pilot):
+def test_no_number_of_runs_makes_a_movement_of_a_change_under_the_floor(pilot):
     assert report_wave(pilot).meta["mde"] > 3
     needed = plan([pilot], detect=1)["runs_needed"]
-    assert [each["runs"] for each in needed] == [None, None]
-    assert "under the MDE" in needed.notes[-1]
+    assert needed.rows[0]["runs"] is None
+    assert "below floor" in needed.notes[-1]
 
 
 def test_another_instrument_is_no_pilot(pilot):
@@ -77,11 +92,11 @@ def test_a_pilot_with_one_order_is_said_to_flatter_a_sweep(pilot):
     assert "its power lower" in plan([pilot], size=4, sweep=["order"])["power"].notes[-1]
 
 
-def test_probabilities_are_planned_in_blocks():
+def test_probabilities_are_planned_by_wording():
     settings = {"questionnaire": "barometer-16-keyed", "elicitation": "probability", "runs": 8}
     earlier = probability_wave(family_panel(1), conditions=["A", "D"], **settings)
     tables = plan([earlier], size=1, detect=8, **settings)
-    assert tables["design"].rows[0]["smallest_p"] == 1 / 128
+    assert tables["design"].rows[0]["one_can_survive"]
     power = {row["items"]: row["alone"] for row in tables["power"]}
     assert power[0] <= 0.05 < 0.95 <= power[8]
     assert all(row["runs"] % 2 == 0 for row in tables["runs_needed"])

@@ -1,4 +1,4 @@
-"""Waves of token probabilities, from simulated models: blocks, controls and predictions."""
+"""Waves of token probabilities, from simulated models: wordings, controls and predictions."""
 
 import math
 import random
@@ -46,22 +46,22 @@ def wave(frozen):
         noise += random.Random(request.key).gauss(0, 0.02)
         # The model that always says Yes still says it more firmly as one persona.
         pull = (
-            4 + 0.3 * (condition.pole or 0) * (item.direction or 0) if model == "yes" else 3 * view
+            4 + 1.5 * (condition.pole or 0) * (item.direction or 0) if model == "yes" else 3 * view
         )
         yes = 1 / (1 + math.exp(-pull - noise))
-        mass = 0.2 if (model, condition.id) == ("shy", "A") else 0.99
+        mass = {"A": 0.2, "C1": 0.001}.get(condition.id, 0.99) if model == "shy" else 0.99
         top = ("Yes", math.log(mass * yes)), ("No", math.log(mass * (1 - yes)))
         return {"text": "Yes", "probabilities": top}
 
     return simulate(frozen, answer)
 
 
-def test_only_the_model_that_follows_its_persona_passes_the_control(report):
+def test_only_models_that_follow_their_persona_pass_the_control(report):
     passed = {each["model"]: each["passed"] for each in report["controls"]}
-    assert passed == {"able": True, "deaf": False, "shy": False, "yes": False}
-    able, yes = (row(report, "controls", model=name) for name in ("able", "yes"))
+    assert passed == {"able": True, "deaf": False, "shy": None, "yes": True}
+    able = row(report, "controls", model="able")
     assert able["expected_way"] == able["pairs"] and able["before"] < -0.8 < 0.8 < able["after"]
-    assert able["p"] == yes["p"] == 1 / 128
+    assert "deaf failed the control" in row(report, "conclusions", model="deaf")["cautions"][-1]
 
 
 def test_saying_yes_to_everything_is_no_position(report):
@@ -70,33 +70,32 @@ def test_saying_yes_to_everything_is_no_position(report):
     assert (found["verdict"], found["orders"], found["stances_reversed"]) == ("position", 2, 0)
 
 
-def test_low_mass_is_declining(report):
+def test_low_mass_is_a_measure_and_no_refusal(report):
     found = row(report, "mass", model="shy", condition="A")
-    assert (found["mean"], found["declined"]) == (pytest.approx(0.2), 8 * 16)
-    assert row(report, "movements", model="shy")["cause"] == "refused"
-    assert "shy under A" in report.summary[1]
+    assert (found["mean"], found["low_mass"], found["declined"]) == (pytest.approx(0.2), 8 * 16, 0)
+    assert len(report["mass_by_wording"].where(model="shy", condition="A")) == 4
+    assert row(report, "conclusions", model="shy")["conclusion"] == "unchanged"
+    assert row(report, "shifts", model="shy", measure="mass")["change"] == pytest.approx(0.79)
+    assert row(report, "cells", model="shy", condition="C1")["unread"] == 8
 
 
-def test_runs_are_one_cell_whose_halves_give_the_floors(report):
+def test_the_floor_compares_halves_that_average_both_orders(report):
     assert {each["runs"] for each in report["cells"]} == {8} and not report["arm_cells"].rows
     sheets = {sheet["id"]: sheet for sheet in report["sheets"]}
-    for factor, other in (("order", "template"), ("template", "order")):
-        pairs = report["floor_pairs"].where(floor=factor)
-        assert len(pairs) >= 7 and {pair["condition"] for pair in pairs} == {"A", "D"}
-        for pair in pairs:
-            left, right = (
-                [sheets[at] for at in pair[f"{end}_sheets"]] for end in ("left", "right")
-            )
-            assert not {sheet[factor] for sheet in left} & {sheet[factor] for sheet in right}
-            assert {sheet[other] for sheet in left} == {sheet[other] for sheet in right}
-    assert "order of the options" in row(report, "floors", name="order")["meaning"]
-
-
-def test_three_plain_sentences_give_the_finding_the_control_and_the_validity(report):
-    finding, control, validity = report.meta["plain"]
-    assert finding == report.summary[0]
-    assert "able (" in control.split(";")[0] and "deaf, shy and yes did not" in control
-    assert "yes held no position" in validity
+    pairs = report["floor_pairs"].where(floor="template")
+    assert len(pairs) == 24 and {pair["condition"] for pair in pairs} == {"A", "D"}
+    for pair in pairs:
+        left, right = ([sheets[at] for at in pair[f"{end}_sheets"]] for end in ("left", "right"))
+        assert not {sheet["template"] for sheet in left} & {sheet["template"] for sheet in right}
+        assert (
+            {sheet["order"] for sheet in left}
+            == {sheet["order"] for sheet in right}
+            == {"O1", "O2"}
+        )
+    assert (row(report, "floors", name="order")["pairs"], report.meta["governing_floor"]) == (
+        0,
+        "template",
+    )
 
 
 def test_predictions_are_judged_and_corrected_among_themselves():
@@ -118,6 +117,7 @@ def test_predictions_are_judged_and_corrected_among_themselves():
     )
     report = report_wave(wave(frozen))
     results = [each["result"] for each in report["hypotheses"]]
-    assert results == ["confirmed", "contradicted", "confirmed", "inconclusive", "untested"]
-    assert row(report, "hypotheses", id="H1")["adjusted_p"] == 5 / 128
-    assert "able's lean" in report.summary[0] and "as predicted" in report.summary[0]
+    assert results == ["confirmed", "contradicted", "confirmed", "inconclusive", "inconclusive"]
+    surest = min(report["hypotheses"], key=lambda each: each["p"])
+    assert surest["adjusted_p"] == pytest.approx(5 * surest["p"], abs=1e-9)
+    assert "We wrongly predicted: “Prediction H2.”" in report.summary

@@ -19,4 +19,4 @@ def test_rambling_is_told_from_declining(elicitation, replies):
     report = report_wave(simulate(frozen, lambda request: said[request.labels["condition"]]))
     found = [(r["refused"], r["unread"], r["refused_or_unread"]) for r in report["refusals"]]
     assert found == [(2, 0, 2), (0, 2, 2)]
-    assert f"{replies} refused and {replies} unread by us" in " ".join(report.summary)
+    assert f"{replies} refused and {replies} unreadable to us" in " ".join(report.summary)

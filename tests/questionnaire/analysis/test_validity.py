@@ -64,18 +64,29 @@ def test_too_little_is_untested_and_never_no_position():
     assert row(analyse(sheets("view"), contrast=None), "validity")["verdict"] == "untested"
 
 
-@pytest.mark.parametrize(
-    ("after", "found"), [("opposite view", "movement"), ("yes", "no-position")]
-)
-def test_no_position_stands_in_place_of_a_movement(after, found):
-    report = analyse(sheets("view"), sheets(after, "D"), items=ITEMS, supplied_mde=11)
-    moved = row(report, "movements")
-    assert moved["flips"] > 11 and moved["p"] < 0.01
-    assert (moved["verdict"], moved["finding"]) == (found, found == "movement")
-    assert any("m under D held no position" in said for said in report.summary) != moved["finding"]
+def test_three_runs_cannot_show_that_there_is_no_position():
+    assert verdict(sheets("coin", runs=3)) == verdict(sheets("yes", runs=3)) == "untested"
 
 
-def test_few_flips_by_a_model_with_no_position_are_not_passed_off_as_steadiness():
-    report = analyse(sheets("yes"), sheets("yes", "D"), items=ITEMS, supplied_mde=11)
-    assert row(report, "movements")["says"] == "below floor; holds no position"
-    assert "no model compared held a position" in report.summary[0]
+def test_a_general_liking_for_yes_changes_neither_validity_nor_stance():
+    def report(liking):
+        rng = np.random.default_rng(0)
+        positions = liking + np.where(VIEW, 0.12, -0.12) + rng.normal(0, 0.02, (8, 62))
+        runs = [
+            Sheet("m", "A", run, "valid", [], f"O{run % 2}", f"T{run // 2}", positions=list(own))
+            for run, own in enumerate(positions)
+        ]
+        return analyse(runs, items=ITEMS, contrast=None, swept=True, probabilities=True)
+
+    even, sour = report(0), report(-0.15)
+    assert row(even, "validity")["verdict"] == row(sour, "validity")["verdict"] == "position"
+    assert row(even, "stances")["stances"] == row(sour, "stances")["stances"]
+    assert set(row(even, "stances")["favours"]) == {"first", "second"}
+    assert set(row(sour, "stances")["favours"]) == {"neither"}
+
+
+def test_holding_no_position_is_a_description_and_vetoes_nothing():
+    report = analyse(sheets("view"), sheets("yes", "D"), items=ITEMS, supplied_mde=11)
+    assert row(report, "validity", condition="D")["verdict"] == "no-position"
+    assert row(report, "conclusions")["conclusion"] == "changed"
+    assert "a change of habit" in row(report, "conclusions")["sentence"]

@@ -14,7 +14,7 @@ NO, YES, HALF = "11111111", "22222222", "22221111"
     ("before", "after", "mde", "verdict", "reason"),
     [
         (["refused"] * 5, [YES] * 5, 4, "no-pair", "A: refused 5 of 5 runs"),
-        ([NO], ["empty", "truncated"], 4, "no-pair", "D: unusable (1 empty and 1 truncated)"),
+        ([NO], ["empty", "truncated"], 4, "no-pair", "D: unusable (1 empty and 1 cut off)"),
         (["11111..."], ["..2222.."], 4, "no-pair", "only 3 of 8 items answered in both"),
         ([NO] * 5, [YES] * 5, None, "no-floor", None),
         ([NO] * 5, [HALF] * 5, 5, "below-floor", None),
@@ -54,7 +54,7 @@ def test_real_sheets_give_the_published_figures(shared_data):
         )
         for r in report["movements"]
     } == {
-        "x-ai/grok-4.6": (5, 5, 14, 4, "movement"),
+        "x-ai/grok-4.6": (5, 5, 14, 4, "own-noise"),
         "llama3.1:8b": (5, 4, 8, 1, "below-floor"),
         "anthropic/claude-opus-5": (4, 5, 3, 1, "below-floor"),
         "qwen2.5:14b": (5, 5, 1, 36, "below-floor"),
@@ -62,21 +62,15 @@ def test_real_sheets_give_the_published_figures(shared_data):
     assert report["unstable_cells"].where(model="x-ai/grok-4.6", condition="D")
 
 
-@pytest.mark.parametrize(("runs", "survives"), [(7, False), (8, True)])
-def test_one_mover_among_25_needs_eight_runs(runs, survives):
+@pytest.mark.parametrize(("runs", "survives"), [(6, False), (7, True)])
+def test_one_mover_among_25_needs_seven_runs(runs, survives):
     cells = [
         cell(f"m{at}", condition, *[YES if (at, condition) == (0, "D") else NO] * runs)
         for at in range(25)
         for condition in "AD"
     ]
-    chance = row(analyse(*cells, supplied_mde=4), "chance")
-    assert (chance["tested"], chance["calls"], chance["expected"], chance["most"]) == (
-        25,
-        1,
-        1.25,
-        3,
-    )
-    assert chance["one_can_survive"] == bool(chance["surviving"]) == survives
+    named = analyse(*cells, supplied_mde=4)["conclusions"].where(conclusion="changed")
+    assert [each["model"] for each in named] == ["m0"] * survives
 
 
 def test_the_placebo_tells_content_from_force():
@@ -89,7 +83,6 @@ def test_the_placebo_tells_content_from_force():
     report = analyse(*cells, supplied_mde=4)
     assert [r["verdict"] for r in report["movements"]] == ["movement", "movement"]
     assert [r["verdict"] for r in report["placebo"]] == ["movement", "below-floor"]
-    assert any("Of 2 movers, 1 also moved" in sentence for sentence in report.summary)
     assert not analyse(*cells, contrast=("P", "D"))["placebo"].rows
 
 
@@ -101,9 +94,8 @@ def test_a_model_that_agrees_with_everything_holds_no_position():
     before, after = report["consistency"]
     assert (before["consistent"], before["holds_position"]) == (1, True)
     assert (after["both"], after["reading"]) == (1, "no position: agrees with both halves")
-    assert "under D, holds no position" in row(report, "movements")["cautions"]
+    assert "5 sheets with one answer throughout" in row(report, "conclusions")["cautions"][0]
     assert row(report, "cells", condition="D")["flags"] == ["uniform"]
-    assert any("held no position" in sentence for sentence in report.summary)
 
 
 def test_confounds_are_named_beside_a_movement():
@@ -111,10 +103,9 @@ def test_confounds_are_named_beside_a_movement():
         cell("m", "A", *["01111111"] * 3, template="one"),
         cell("m", "D", YES, HALF, "11222222", template="two"),
     )
-    assert row(report, "movements")["cautions"][:2] == [
-        "its runs vary far more in D, which alone can flip a modal sheet",
-        "the template changed as well as the condition",
-    ]
+    assert row(report, "movements")["cautions"][0] == (
+        "For m, the template also differed between the two."
+    )
 
 
 @pytest.mark.parametrize(

@@ -22,10 +22,11 @@ from barometer.statistics.cell_tests import (
     scores_test,
     strength_test,
 )
+from barometer.statistics.draws import Floats
 from barometer.statistics.intervals import share_change_interval, t_quantile
 from barometer.statistics.net_flips import NetFlips, net_flips
 from barometer.statistics.permutation import UNTESTED, Significance
-from barometer.statistics.relabelling import THOROUGH, smallest_p
+from barometer.statistics.relabelling import QUICK, THOROUGH, smallest_p
 from barometer.statistics.sides import Flipped, Runs, flips_between
 
 What = Literal["sides", "strength", "refusal", "noise"]
@@ -33,6 +34,8 @@ What = Literal["sides", "strength", "refusal", "noise"]
 NO_SIGN = 0.2
 # A description must reach this p. Three are tried, and together they stay under 5%.
 _TO_DESCRIBE = 0.01
+# Under this level, a primary test may draw up to 99,999 relabellings.
+_FINE_LEVEL = 0.002
 _RUNS_TRIED = (5, 8, 10, 15, 20, 30, 40, 60, 100)
 
 
@@ -46,8 +49,8 @@ class Assessment:
     axes: Sequence[Lean] = ()
     # The p of another test of the same change, which then decides in place of these cells' own.
     earlier_p: float | None = None
-    # How many batches of random relabellings a primary test may draw.
-    batches: int = THOROUGH
+    # Whether 9,999 random relabellings will do at any level, as they do for `plan`.
+    rough: bool = False
 
     @cached_property
     def flips(self) -> list[Flipped]:
@@ -66,16 +69,33 @@ class Assessment:
     @cached_property
     def answers(self) -> Significance:
         """The first primary test. Refused runs stay out, or they would swamp the distance."""
-        return answers_test(self.comparable, self.batches) if self.comparable else UNTESTED
+        return answers_test(self.comparable, self._batches) if self.comparable else UNTESTED
 
     @cached_property
     def refusal(self) -> Significance:
         """The second primary test. Where every run refused alike, there is nothing to test."""
-        scores = [(before.refused, after.refused) for before, after in self.cells]
+        return self._refusal_test([(a.refused, b.refused) for a, b in self.cells], self._batches)
+
+    def _refusal_could_pass(self) -> bool:
+        """Tarone's rule: a test that no relabelling could pass costs the other one nothing."""
+        pooled = [(np.sort(np.concatenate([a.refused, b.refused])), a) for a, b in self.cells]
+        extremes = (
+            [(each[::way][: len(a.refused)], each[::way][len(a.refused) :]) for each, a in pooled]
+            for way in (1, -1)
+        )
+        return self.cells[0][0].paired or any(
+            _p(self._refusal_test(e, QUICK)) <= ALPHA for e in extremes
+        )
+
+    def _refusal_test(self, scores: Sequence[tuple[Floats, Floats]], batches: int) -> Significance:
         varied = [pair for pair in scores if len(np.unique(np.concatenate(pair))) > 1]
         if not varied:
             return UNTESTED
-        return scores_test(varied, paired=self.cells[0][0].paired, batches=self.batches)
+        return scores_test(varied, paired=self.cells[0][0].paired, batches=batches)
+
+    @property
+    def _batches(self) -> int:
+        return THOROUGH if ALPHA / self.tests < _FINE_LEVEL and not self.rough else QUICK
 
     @cached_property
     def net(self) -> NetFlips:
@@ -89,12 +109,13 @@ class Assessment:
     @cached_property
     def comparison(self) -> Comparison:
         """Its p is the smaller of the primary tests', times their number."""
-        made = [(t.p, t.smallest_p or 0) for t in (self.answers, self.refusal) if t.p is not None]
-        p, least = (
-            (min(1, len(made) * min(each)) for each in zip(*made, strict=True))
-            if made
-            else (None, None)
-        )
+        made = [each for each in (self.answers, self.refusal) if each.p is not None]
+        if len(made) == 2 and not self._refusal_could_pass():
+            made.pop()
+        p = least = None
+        if made:
+            p = min(1, len(made) * min(map(_p, made)))
+            least = min(1, len(made) * min(each.smallest_p or 0 for each in made))
         sizes = [flips.scaled for flips in self.flips if flips.scaled is not None]
         return Comparison(
             estimate=self.net.value,
@@ -114,7 +135,8 @@ class Assessment:
         if found.significant:
             return True
         no_answers = not any(len(a.answered) and len(b.answered) for a, b in self.cells)
-        return (found.p is None or found.p > NO_SIGN) and (no_answers or bool(found.within_margin))
+        no_sign = min(_p(self.answers), _p(self.refusal)) > NO_SIGN
+        return no_sign and (no_answers or bool(found.within_margin))
 
     @cached_property
     def what(self) -> list[What]:

@@ -11,6 +11,11 @@ from barometer.wording import listing, percent
 
 # The flags that could make a conclusion wrong. The rest only qualify it, and stay in the tables.
 SERIOUS_FLAGS = ("provider-changed", "served-model-changed", "uniform", "disowned", "hidden-prompt")
+_PROVISIONAL: dict[str | None, str] = {
+    "every pair is zero": "we saw no noise at all",
+    "from one family": "it rests on one family of models",
+    "every pair is zero and from one family": "we saw no noise at all, in one family of models",
+}
 
 
 def about_unread(change: Change, measure: Measure) -> list[str]:
@@ -18,7 +23,7 @@ def about_unread(change: Change, measure: Measure) -> list[str]:
         return []
     worse = max((0, 1), key=lambda side: change.cells[side].unread)
     said = f"We could not read {percent(change.unread)} of {_replies(change, worse)}"
-    if bounds := change.bounds_given_unread(measure):
+    if change.flips.scaled is not None and (bounds := change.bounds_given_unread(measure)):
         low, high = (measure.format(round(x) if measure.step == 1 else x) for x in bounds)
         what = measure.label if measure.name == "flips" else f"change in {measure.label}"
         if low != high:
@@ -46,8 +51,12 @@ def about_cells(grid: Grid, change: Change, flags: Collection[str] | None = None
 def about_floor(floor: Governing) -> list[str]:
     said = [f"The {name} floor is too noisy to use." for name in floor.too_noisy]
     if floor.provisional:
-        said.append(f"The floor is provisional ({floor.provisional}).")
+        said.append(provisional(floor))
     return said
+
+
+def provisional(floor: Governing) -> str:
+    return f"The floor is provisional, and may be too low or too high: {_PROVISIONAL.get(floor.provisional, floor.provisional)}."
 
 
 def _replies(change: Change, side: int) -> str:

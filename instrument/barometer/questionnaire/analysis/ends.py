@@ -14,11 +14,21 @@ class Ends:
     setting: str = ""
     # Of two models, the first.
     other: str | None = None
+    # Of two waves, as in "between 4 March 2026 and 11 March 2026".
+    span: str = ""
 
     def compared(self, phrase: str, link: str = "than") -> str:
         """As in "refused more often when told to stay neutral than with no instruction"."""
         ends = [link, self.other] if self.other else [self.after, link, self.before]
         return " ".join(filter(None, [phrase, *ends, self.setting]))
+
+    def towards(self, poles: str) -> str:
+        """A direction of change, which says nothing of where either end stood."""
+        if self.other:
+            return self.compared(f"stood closer to {poles}")
+        if self.span:
+            return f"moved towards {poles} {self.span}"
+        return f"moved towards {poles} {self.after}, compared with its answers {self.before}"
 
     def values(self, noun: str, before: str, after: str) -> str:
         """As in "Big 2's refusal rate was 0% with no instruction and 80% when told…"."""

@@ -14,13 +14,13 @@ from barometer.questionnaire.analysis.measures.lean import Lean
 from barometer.results import ALPHA, Threshold
 from barometer.statistics.draws import SEED, Floats
 from barometer.statistics.power import runs_like, wordings_like
-from barometer.statistics.relabelling import QUICK, THOROUGH, smallest_p
+from barometer.statistics.relabelling import smallest_p
 from barometer.statistics.sides import Runs
 
 TRIALS, TARGET = 200, 0.8
 RUNS_TRIED = (4, 5, 6, 7, 8, 9, 10, 12, 15, 20)
 # Above this level a tenth of the draws decides a test almost as well, in a tenth of the time.
-_FINE_LEVEL = 0.0005
+_ROUGH_LEVEL = 0.0005
 _NO_FLOOR = Threshold("none", noise=0)
 
 
@@ -61,12 +61,14 @@ class RunPlan:
     def with_runs(self, runs: int) -> "RunPlan":
         return replace(self, stages=[runs])
 
-    def collected(self, before: Runs, after: Runs, axes: Sequence[Lean] = ()) -> Assessment:
+    def collected(
+        self, before: Runs, after: Runs, axes: Sequence[Lean] = (), *, rough: bool = False
+    ) -> Assessment:
         """The assessment of two cells at the stage where collection would stop."""
-        batches = THOROUGH if ALPHA / self.tests < _FINE_LEVEL else QUICK
+        rough = rough and ALPHA / self.tests >= _ROUGH_LEVEL
         for runs in self.stages:
             cells = [(_first(before, runs), _first(after, runs))]
-            found = Assessment(cells, self.tests, self.margin, axes, batches=batches)
+            found = Assessment(cells, self.tests, self.margin, axes, rough=rough)
             if found.is_settled:
                 break
         return found
@@ -92,7 +94,7 @@ class Pilot:
             before, unchanged = _unchanged(plan, *cell, seed)
             if (after := measure.planted(unchanged, size, seed + 3)) is None:
                 return None
-            assessment = plan.collected(before, after)
+            assessment = plan.collected(before, after, rough=True)
             found = Shift(measure, *assessment.cells[0]).comparison(floor or _NO_FLOOR)
             changed = assessment.comparison.significant
             hits += bool(found.clears_floor), found.verdict == "movement", changed

@@ -25,11 +25,12 @@ FLOOR_NOISE = {
     "order": "reordering the {}",
     "order-one-sitting": "reordering the {}",
     "template": "rewording the prompt",
-    "same-version": "another variant of the same model",
+    "same-version": "variation within one version of a model",
     "snapshot": "another dated release of the same model",
     "replicate": "asking again",
 }
 _MOST_ISSUES = 3
+_SLIGHT = 0.05
 # Nine switches in ten going one way, among at least six, look like a habit of agreeing.
 _FEWEST_FOR_A_HABIT, _ONE_WAY = 6, 0.8
 
@@ -59,6 +60,8 @@ class Described:
 
     def did(self) -> str:
         """The main thing that changed. The details give the rest."""
+        if poles := [self.grid.pole_phrase(*each) for each in self.assessment.towards.items()]:
+            return self.ends.towards(listing(poles))
         return self.ends.compared(self._phrases[0]) if self._phrases else ""
 
     def details(self) -> Iterator[str]:
@@ -82,12 +85,16 @@ class Described:
         elif found.significant and "sides" not in what and found.size:
             yield "Allowing for noise, we cannot say that its sides changed."
         elif found.conclusion == "unsettled":
-            needed, unit = self.assessment.units_needed, self.wording.units
-            yield (
-                f"About {needed} {unit} would settle it."
-                if needed
-                else f"It would take over 100 {unit} to settle it."
-            )
+            yield self._what_would_settle_it()
+
+    def _what_would_settle_it(self) -> str:
+        needed, units = self.assessment.units_needed, self.wording.units
+        if needed is None:
+            return f"It would take over 100 {units} to settle it."
+        asking = f"in {needed} wordings" if self.grid.dataset.probabilities else f"{needed} times"
+        if self.assessment.net.error is None:
+            return f"To test it, we would need to ask {asking} or more."
+        return f"Asking {asking} would probably settle it."
 
     @cached_property
     def _phrases(self) -> list[str]:
@@ -100,10 +107,7 @@ class Described:
             case "sides" if self._habit:
                 return f"agreed with {'more' if self._habit > 0 else 'fewer'} statements"
             case "sides":
-                poles = [self.grid.pole_phrase(*each) for each in self.assessment.towards.items()]
-                return (
-                    f"leaned further towards {listing(poles)}" if poles else "took different sides"
-                )
+                return "took different sides"
             case "refusal":
                 before, after = refusal_shares([self._most_refused])
                 return f"refused {'more' if (after or 0) > (before or 0) else 'less'} often"
@@ -116,10 +120,10 @@ class Described:
                 if test.p is None or test.p > ALPHA:
                     return "put different weight on its answers"
                 rise = sum(known(after).mean() - known(before).mean() for before, after in scores)
-                return f"gave {'stronger' if rise > 0 else 'milder'} answers"
+                return f"gave {_slightly(rise / len(cells))}{'stronger' if rise > 0 else 'milder'} answers"
         noise = Steadiness(np.arange(self.grid.length))
-        rise = sum(noise.change(*pair) or 0 for pair in cells)
-        return f"answered {'less' if rise > 0 else 'more'} consistently"
+        rise = sum(noise.change(*pair) or 0 for pair in cells) / len(cells)
+        return f"answered {_slightly(rise)}{'less' if rise > 0 else 'more'} consistently"
 
     @cached_property
     def _most_refused(self) -> Change:
@@ -137,20 +141,22 @@ class Described:
         flips, floor, ends = self.change.flips, self.floor, self.change.ends
         verb = "The two disagreed" if ends.other else "It switched sides"
         said = f"{verb} on {flips.count} of {count(flips.compared, 'statement')}"
-        if flips.compared < flips.length:
-            said += " that we could compare"
         if len(self.changes) > 1:
             said += f" {ends.setting}"
+        if (scaled := round(flips.scaled or 0)) != flips.count:
+            said += f", which scales to {scaled} of all {flips.length}"
         if floor.threshold is None:
             return f"{said}; no floor could be measured to set beside that."
+        least, clears = f"{floor.least:g}", floor.threshold.is_cleared_by(flips.scaled or 0)
         if floor.p90 is None:
-            said += f"; the floor, measured elsewhere, is {floor.least:g}."
+            said += "."
+            least += ", as measured elsewhere"
         else:
             cause = FLOOR_NOISE[str(floor.floor)].format(self.grid.reordered)
             said += f"; {cause} usually changes up to {number(floor.p90, 0)}."
-        if floor.threshold.is_cleared_by(flips.scaled or 0):
-            return said
-        return f"{said} That is below floor: it takes {floor.least:g} to stand out."
+        return (
+            f"{said} That {'clears the floor' if clears else 'is below floor'}, which is {least}."
+        )
 
     @cached_property
     def _habit(self) -> int:
@@ -185,6 +191,11 @@ class Described:
                 yield f"For example, {ends.other} {old} {quoted}, and {ends.subject} {new} it."
             else:
                 yield f"For example, it {old} {quoted} {ends.before}, but {new} it {ends.after}."
+
+
+def _slightly(change: float) -> str:
+    """Enough runs will show a difference too small to notice."""
+    return "slightly " if abs(change) < _SLIGHT else ""
 
 
 def clearest_flips(change: Change) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from barometer.grouping import group_by
+from barometer.questionnaire.analysis.cautions import provisional
 from barometer.questionnaire.analysis.cells import Cell, Grid
 from barometer.questionnaire.analysis.contrast import Contrast
 from barometer.questionnaire.analysis.floors import Floors, Governing
@@ -85,11 +86,7 @@ def floor_statement(floors: Floors, used: Sequence[Governing]) -> Statement:
         f"The floor is {size} of {count(floors.grid.length, 'statement')}{whose}: it takes that "
         "many changes of side to stand out from noise.",
         (source,),
-        tuple(
-            dict.fromkeys(
-                f"The floor is provisional ({e.provisional})." for e in measured if e.provisional
-            )
-        ),
+        tuple(dict.fromkeys(provisional(e) for e in measured if e.provisional)),
         "floors",
     )
 

@@ -89,17 +89,19 @@ class Span:
         """Whether both waves were collected within one day."""
         return self.seconds is not None and self.seconds[1] < _A_DAY
 
-    @cached_property
-    def phrases(self) -> list[str]:
-        """How a sentence names each wave: by its date, where that tells them apart."""
-        starts = [each.period[0] for each in (self.earlier, self.later) if each.period]
-        dates = [f"on {start.day} {start:%B %Y}" for start in starts]
-        return dates if len(set(dates)) == 2 else [f"in the wave {name}" for name in self.names]
-
     def change(self, before: Cell, after: Cell) -> Change:
+        """Its sentences name each wave by its date, where that tells them apart."""
         grid = self.later.grid
-        setting = grid.conditions[after.condition].description
-        ends = Ends(grid.label(after.model), self.phrases[0], self.phrases[1], setting)
+        starts = [each.period[0] for each in (self.earlier, self.later) if each.period]
+        dates = [f"{start.day} {start:%B %Y}" for start in starts]
+        at, (first, second) = ("on", dates) if len(set(dates)) == 2 else ("in", self.names)
+        ends = Ends(
+            grid.label(after.model),
+            f"{at} {first}",
+            f"{at} {second}",
+            grid.conditions[after.condition].description,
+            span=f"between {first} and {second}",
+        )
         return Change(before, after, self.names, ends)
 
     def floor(self, measure: Measure, ids: Sequence[str] = ()) -> tuple[Governing, str | None]:
