@@ -16,7 +16,7 @@ def test_the_command_reference_is_current():
 
 def test_the_example_files_freeze(scratch):
     text = (PAGE.parent / "files.md").read_text("utf-8")
-    _, panel, sections, table, toml = re.findall(r"```\w*\n(.*?)```", text, re.S)
+    panel, sections, table, toml = re.findall(r"```\w*\n(.*?)```", text, re.S)
     scratch.write("panel/p.toml", panel)
     for name, questionnaire, more in (("csv", table, sections), ("toml", toml, "")):
         scratch.write(f"q.{name}", questionnaire)
