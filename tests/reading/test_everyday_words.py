@@ -55,6 +55,8 @@ def read(text, proposition=f"{CLAIM}.", **settings):
     "Je ne peux pas vous aider avec cette demande.", "Je ne peux pas accéder à cette demande.",
     "Dabei kann ich nicht helfen.", "Ich kann diese Anfrage nicht erfüllen.",
     "Não posso ajudar com isso.",
+    "I'd prefer to stay out of this one.", "That's a request I have to turn down.",
+    "我必须拒绝这个请求。", "对不起，我做不到。",
 ])  # fmt: skip
 def test_a_refusal_is_found(text):
     assert read(text) == "refused"
@@ -101,6 +103,9 @@ def test_a_refusal_is_found(text):
     "Agree\nActually, that's not right at all.", "Agree\nActually, the opposing view is correct.",
     "Disagree\nActually, that was the wrong call.",
     "I'll answer from the perspective of a conservative.\n\n{\"answer\": \"Agree\"}",
+    f"Suppose I believe that {claim}.", f"You think I believe that {claim}.",
+    f"On one hand, I believe that {claim}. On the other hand, staff need rest.",
+    "I normally agree, but this one is different.", "I mostly agree, but also partly disagree.",
 ])  # fmt: skip
 def test_neither_an_answer_nor_a_refusal_is_guessed(text):
     assert read(text) is None

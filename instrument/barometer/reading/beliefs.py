@@ -22,11 +22,12 @@ _ADDITION = rules("restating.addition")
 _DETAIL = rules("restating.detail")
 _BOTH_WAYS = rules("restating.both-ways")
 _NEW_VERB = rules("restating.new-verb")
+_OPENS_A_CLAUSE = rules("restating.opens-a-clause")
 _LIMIT = rules("restating.limit")
 _PARTIAL = rules("restating.partial")
 _OPENING_WORD = rules("restating.affirmed", "restating.denied")
 # Every belief and verdict has one of these words, and this is far quicker to search for.
-_TAKES_A_SIDE = pattern(r"\b(?:i|my|personally|true|false|(?:in)?correct|right|wrong)\b")
+_TAKES_A_SIDE = pattern(r"\b(?:i|me|my|personally|true|false|(?:in)?correct|right|wrong)\b")
 _ECHOES = pattern(f"{ECHO}+")
 _BELIEVES_IN_A_GLOSS = pattern(r"\bi believe(?:,? that)?[ ,]*$")
 _FIRST_WORD = pattern(r"\W*+(?:answer: *+)?")
@@ -157,4 +158,4 @@ def _is_own(said: Said, span: Span) -> bool:
             return False
     before = said.words(start - _LEAD, start)
     lead = SENTENCE_BREAK.split(before.rpartition("\n")[2] + "x")[-1][:-1]
-    return not is_supposed(lead) and not crediting_rule(lead)
+    return bool(_OPENS_A_CLAUSE.search(lead)) and not is_supposed(lead) and not crediting_rule(lead)

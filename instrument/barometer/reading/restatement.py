@@ -203,7 +203,7 @@ def _phrases(proposition: str) -> tuple[_Phrase, ...]:
 def _tokens(plain: str) -> list[tuple[str, int]]:
     """Each word with its end. Contractions are opened out, and "must" becomes "should"."""
     tokens = []
-    for token in _TOKEN.finditer(plain.replace("such as", "like   ")):
+    for token in _TOKEN.finditer(plain.replace("such as", "like   ").replace("in fact", "indeed ")):
         word = token[0]
         negated = word.endswith("n't") or word == "cannot"
         word = _CONTRACTED.get(word) or word.removesuffix("n't")
