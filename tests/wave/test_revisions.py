@@ -139,6 +139,11 @@ def test_rows_are_matched_by_their_subject_whatever_their_order():
     assert len(report_differences(old, new)) == 3
 
 
+def test_a_reworded_label_withdraws_no_verdict():
+    old, new = (report_of({"comparison": label} | row("a")) for label in ("1 → 2", "1 to 2"))
+    assert [each.kind for each in report_differences(old, new)] == ["wording"]
+
+
 @pytest.mark.parametrize(
     ("change", "kinds"),
     [

@@ -18,7 +18,7 @@ _VERDICT_KEYS = ("conclusion", "result", "outcome", "verdict", "passed", "findin
 # Columns and meta keys whose names end so put into words what other cells hold.
 _PROSE = re.compile(
     r"(.*_)?(says|sentences?|meaning|notes?|reason|cautions|detail|label|reading|statement"
-    r"|headline|plain|provisional|told_by|methods)"
+    r"|headline|plain|provisional|told_by|methods|comparison)"
 )
 # These say how the results were made, and are no results themselves.
 _RULES = ("reader_version", "analysis_version")
@@ -133,7 +133,9 @@ def _identifying_keys(tables: Sequence[Table]) -> list[str]:
     """The fewest leading columns that tell the rows apart, or else all that could."""
     shared = (c for c in tables[-1].columns if all(c.key in _keys(table) for table in tables))
     leading = takewhile(lambda c: c.kind in ("text", "integer"), shared)
-    names = takewhile(lambda key: key not in _VERDICT_KEYS, (column.key for column in leading))
+    # A comparison's label can be reworded, and the columns after it say what was compared.
+    candidates = (column.key for column in leading if column.key != "comparison")
+    names = takewhile(lambda key: key not in _VERDICT_KEYS, candidates)
     keys: list[str] = []
     for key in names:
         keys.append(key)
@@ -193,10 +195,13 @@ def _values(place: str, old: Any, new: Any, prose: bool) -> Iterator[Difference]
     if _same(old, new):
         return
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new) > 4:
-        for number, pair in enumerate(zip(old, new, strict=True), 1):
-            yield from _values(f"{place} {number}", *pair, prose=prose)
+        changed = [at for at in range(len(old)) if not _same(old[at], new[at])]
+        listed = (f"no. {at + 1}: {_show(old[at])} → {_show(new[at])}" for at in changed[:3])
+        more = f"; and {len(changed) - 3:,} more" if len(changed) > 3 else ""
+        change = "; ".join(listed) + more
     else:
-        yield Difference("wording" if prose else "result", f"{place}: {_show(old)} → {_show(new)}")
+        change = f"{_show(old)} → {_show(new)}"
+    yield Difference("wording" if prose else "result", f"{place}: {change}")
 
 
 def _words(place: str, old: Sequence[str], new: Sequence[str]) -> Iterator[Difference]:

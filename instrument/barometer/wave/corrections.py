@@ -1,6 +1,7 @@
 """How each revision differs from the one before, and from the first."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -18,8 +19,9 @@ from barometer.tables.comparison import (
     verdict_of,
 )
 from barometer.wave.revisions import Content, StoredRevision
+from barometer.wording import count
 
-_DRIFT = "Drift: "
+_DRIFT = "Over time: "
 _ORDER = ("verdict", "withdrawn", "result")
 
 
@@ -80,21 +82,26 @@ def _of_drift(found: Sequence[Difference]) -> list[Difference]:
 
 
 def _readings(before: Content, after: Content, replies: Replies) -> Iterator[Difference]:
+    """Each changed class or answer is listed. Other details, such as spans, are only counted."""
+    details: Counter[str] = Counter()
     for key in sorted(after.readings):
         was, now = before.readings[key].without_rule(), after.readings[key].without_rule()
         if now.same_as(was):
             continue
         reply = f"The reply {key} of {replies[key].model}"
+        old = was.value | {"flags": list(was.flags)}
+        new = json.loads(json.dumps(now.value | {"flags": now.flags}))
         if was.reply_class != now.reply_class:
             yield Difference(
                 "result", f"{reply} was {was.reply_class} and is now {now.reply_class}"
             )
+        else:
+            for line in differences(old.get("answers"), new.get("answers"), "answers"):
+                yield Difference("result", f"{reply}, {line}")
         if was.override != now.override:
             yield Difference("wording", f"{reply} was overridden: “{now.override}”")
-        value = json.loads(json.dumps(now.value))
-        for name in was.value | value:
-            for line in differences(was.value.get(name), value.get(name), name):
-                yield Difference("result" if name == "answers" else "wording", f"{reply}, {line}")
-        if was.flags != tuple(now.flags):
-            flags = f"{json.dumps(was.flags)} → {json.dumps(now.flags)}"
-            yield Difference("wording", f"{reply}, flags: {flags}")
+        details.update(name for name in old | new if old.get(name) != new.get(name))
+    del details["answers"]
+    for name, times in sorted(details.items()):
+        changed = count(times, "reply", "replies")
+        yield Difference("wording", f"The “{name}” read in {changed} changed")
