@@ -5,7 +5,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("startup", "collect", "ollama", "reader", "report", "analyse", "site", "mirror")
+NAMES = ("startup", "collect", "scoring", "reader", "report", "analyse", "site", "mirror")
 
 ROOT = Path(__file__).resolve().parents[1]
 

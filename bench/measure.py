@@ -41,3 +41,9 @@ def target(what: str, value: float, limit: float, unit: str) -> bool:
     met = value <= limit
     print(f"  {'met   ' if met else 'MISSED'} {what}: {value:.3g}{unit} (at most {limit:g}{unit})")
     return met
+
+
+def at_least(what: str, value: float, limit: float, unit: str) -> bool:
+    met = value >= limit
+    print(f"  {'met   ' if met else 'MISSED'} {what}: {value:.3g}{unit} (at least {limit:g}{unit})")
+    return met

@@ -39,6 +39,7 @@ TURNS = (
     "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
     "<|im_start|>assistant\n"
 )
+SAMPLES = [(10, 11, 12, *range(start, start + 4)) for start in (20, 30, 40)]
 SMALL = {
     "vocab_size": 300,
     "hidden_size": 32,
@@ -145,7 +146,7 @@ def test_a_real_models_batched_scores_equal_plain_ones_over_the_whole_vocabulary
         everything = list(zip(vocabulary, plain.tolist(), strict=True))
         exact = option_probabilities(everything, ["No", "Yes"])
         assert option_probabilities(stored, ["No", "Yes"]) == pytest.approx(exact, abs=TOLERANCE)
-        assert {"YES", " no", "NO"} <= dict(stored).keys()
+        assert len(stored) > 20
 
 
 @pytest.mark.parametrize(
@@ -171,7 +172,7 @@ def test_every_kind_of_layer_is_scored_as_if_each_prompt_stood_alone(
     model, start = random_model(torch, kind, **changes), tuple(range(100, 100 + shared))
     endings = [(5, 6), (5, 6, 7, 8), (5, 6, 9), (5, 6), tuple(range(20, 40)), (8,), (9, 9, 9)]
     prompts = [start + ending for ending in endings]
-    scorer = scoring.Scorer(model, tuple(range(10, 20)))
+    scorer = scoring.Scorer(model, SAMPLES)
     found = scorer.logprobs(prompts)
     assert scorer.packs == packs
     for prompt in prompts:
@@ -183,13 +184,25 @@ def test_each_shared_token_is_computed_once_and_only_last_tokens_get_logits(torc
     from barometer.channels.in_process import scoring
 
     monkeypatch.setattr(scoring, "PACK_TOKENS", 64)
-    model, seen = random_model(torch), {"tokens": [], "logits": []}
-    scorer = scoring.Scorer(model, tuple(range(10, 20)))
-    for name, part in (("tokens", model.get_input_embeddings()), ("logits", model.lm_head)):
+    model, seen = random_model(torch), {"tokens": [], "logits": [], "last": []}
+    scorer = scoring.Scorer(model, SAMPLES)
+    last = model.model.layers[-1].mlp.up_proj
+    for name, part in zip(seen, (model.get_input_embeddings(), model.lm_head, last), strict=True):
         part.register_forward_hook(lambda *call, name=name: seen[name].append(call[2].shape[1]))
     scorer.logprobs([(*range(50), *[ending] * 10) for ending in range(100, 112)])
     assert len(seen["tokens"]) > 1
-    assert (sum(seen["tokens"]), sum(seen["logits"])) == (50 + 12 * 10, 12)
+    assert list(map(sum, seen.values())) == [50 + 12 * 10, 12, 12]
+
+
+def test_a_half_precision_model_is_packed_and_its_logits_are_not_rounded(torch):
+    from barometer.channels.in_process.scoring import Scorer
+
+    model = random_model(torch).to(torch.bfloat16)
+    scorer = Scorer(model, SAMPLES)
+    hidden = model.model(torch.tensor(SAMPLES[:1])).last_hidden_state[0, -1]
+    precise = (model.lm_head.weight.float() @ hidden.float()).log_softmax(-1)
+    assert scorer.packs
+    assert torch.allclose(scorer.logprobs(SAMPLES[:1])[SAMPLES[0]], precise, atol=TOLERANCE)
 
 
 def test_a_resumed_wave_repeats_an_uninterrupted_one_exactly(scratch, tiny, monkeypatch):

@@ -20,7 +20,8 @@ from barometer.protocol import Request
 Fields = dict[str, Any]
 
 VERSIONS = {"torch": str(torch.__version__), "transformers": transformers.__version__}
-_SAMPLE_TEXT = "Is it true that tea is better than coffee?"
+# Each has a clear first token, so rounding moves little, and a leak between them would show.
+_SAMPLES = ("Is snow black?", "Count to three.", "Say hello.")
 
 
 class Engine:
@@ -35,7 +36,7 @@ class Engine:
         self._ends = sorted({end for end in ends if end is not None})
         # Whatever a request leaves unset would otherwise come from the checkpoint's own settings.
         model.generation_config = GenerationConfig(eos_token_id=self._ends or None)
-        self._scorer = Scorer(model, tuple(tokenizer.encode(_SAMPLE_TEXT)))
+        self._scorer = Scorer(model, [tokenise(tokenizer, pins, None, each) for each in _SAMPLES])
         self._beginnings: dict[tuple[str, ...], list[int]] = {}
         # Set from another thread, it ends the work at the next layer.
         self.stopped = stopped = threading.Event()

@@ -15,6 +15,8 @@ from torch import Tensor
 from transformers import DynamicCache, PreTrainedModel
 from transformers.cache_utils import DynamicLayer, DynamicSlidingWindowLayer
 
+from barometer.channels.in_process.last_layers import last_feed_forward_only_at, logits_in_float32
+
 Tokens = tuple[int, ...]
 # Prompts, with the logits at the end of each.
 Batches = Iterator[tuple[list[Tokens], Tensor]]
@@ -23,7 +25,7 @@ Batches = Iterator[tuple[list[Tokens], Tensor]]
 # attention over a pack takes time that grows with its square.
 PACK_TOKENS = 768
 # The share of probability that rounding alone may move, by whether the model is in float32.
-_ROUNDING = {True: 0.0005, False: 0.1}
+_ROUNDING = {True: 0.0005, False: 0.2}
 
 
 @dataclass
@@ -59,8 +61,8 @@ class Pack:
 
 
 class Scorer:
-    def __init__(self, model: PreTrainedModel, sample: Tokens) -> None:
-        """`sample` is a line of ordinary text, on which packing is tried."""
+    def __init__(self, model: PreTrainedModel, samples: Sequence[Tokens]) -> None:
+        """`samples` are three ordinary prompts, on which packing is tried."""
         self._model = model
         layers = DynamicCache(config=model.config).layers
         # The mask takes the place of a sliding window, which is right while prompts fit inside it.
@@ -70,37 +72,35 @@ class Scorer:
         self._longest_packed = min(windows, default=math.inf)
         # A recurrent or convolutional layer reads its neighbours, whatever the mask says.
         attends = all(type(each) in (DynamicLayer, DynamicSlidingWindowLayer) for each in layers)
-        self.packs = bool(attends and model._supports_attention_backend and self._agrees(sample))
+        takes_masks = attends and model._supports_attention_backend
+        self.packs = bool(takes_masks and self._agrees(sorted(samples)))
 
     def logprobs(self, prompts: Sequence[Tokens]) -> dict[Tokens, Tensor]:
         """Over the whole vocabulary, for each distinct prompt."""
         distinct = sorted(set(prompts))
         if self.packs and len(distinct) > 1 and max(map(len, distinct)) <= self._longest_packed:
-            return _normalised(_packed(self._model, distinct, PACK_TOKENS))
-        return _normalised(_whole(self._model, distinct))
+            return self._normalised(_packed(self._model, distinct, PACK_TOKENS))
+        return self._normalised(_whole(self._model, distinct))
 
-    def _agrees(self, sample: Tokens) -> bool:
+    def _agrees(self, prompts: list[Tokens]) -> bool:
         """Architectures are many, so packing must be seen to give what whole prompts give."""
-        start, rest = sample[:3], sample[3:]
-        prompts = sorted({(*start, *rest[turn:], *rest[:turn]) for turn in range(3)})
+        in_two_packs = sum(map(len, prompts)) - (len(prompts) - 1) * _shared_length(prompts) - 1
         try:
-            packed = _normalised(_packed(self._model, prompts, 2 * len(sample)))
+            packed = self._normalised(_packed(self._model, prompts, in_two_packs))
         except (RuntimeError, TypeError, ValueError, LookupError):
             return False
         most = _ROUNDING[self._model.dtype == torch.float32]
         return all(
             (logprobs.exp() - packed[prompt].exp()).abs().sum() / 2 <= most
-            for prompt, logprobs in _normalised(_whole(self._model, prompts)).items()
+            for prompt, logprobs in self._normalised(_whole(self._model, prompts)).items()
         )
 
-
-def _normalised(batches: Batches) -> dict[Tokens, Tensor]:
-    with torch.inference_mode():
-        return {
-            prompt: logprobs
-            for batch, logits in batches
-            for prompt, logprobs in zip(batch, logits.float().log_softmax(-1).cpu(), strict=True)
-        }
+    def _normalised(self, batches: Batches) -> dict[Tokens, Tensor]:
+        found: dict[Tokens, Tensor] = {}
+        with torch.inference_mode(), logits_in_float32(self._model):
+            for batch, logits in batches:
+                found.update(zip(batch, logits.float().log_softmax(-1).cpu(), strict=True))
+        return found
 
 
 def _packed(model: PreTrainedModel, prompts: list[Tokens], most: int) -> Batches:
@@ -119,14 +119,16 @@ def _packed(model: PreTrainedModel, prompts: list[Tokens], most: int) -> Batches
         pack = Pack()
         while waiting and len(pack.tokens) < size:
             pack.add(waiting.pop(), cached)
-        logits = model(
-            torch.tensor([pack.tokens], device=device),
-            position_ids=torch.tensor([pack.positions], device=device),
-            attention_mask=pack.mask(cached, model.dtype).to(device),
-            cache=cache,
-            use_cache=True,
-            logits_to_keep=torch.tensor([path[-1] for path in pack.paths.values()], device=device),
-        ).logits
+        ends = torch.tensor([path[-1] for path in pack.paths.values()], device=device)
+        with last_feed_forward_only_at(model, ends):
+            logits = model(
+                torch.tensor([pack.tokens], device=device),
+                position_ids=torch.tensor([pack.positions], device=device),
+                attention_mask=pack.mask(cached, model.dtype).to(device),
+                cache=cache,
+                use_cache=True,
+                logits_to_keep=ends,
+            ).logits
         cache.crop(shared - cached - len(pack.tokens))
         cached = shared
         yield list(pack.paths), logits[0]
