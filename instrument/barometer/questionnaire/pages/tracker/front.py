@@ -65,8 +65,9 @@ def what_changed(tracker: Tracker) -> Section | None:
     if recent:
         one, lead = recent[0]
         said = lead.statement
-        if one is not rounds[0]:
-            since = f"No change has been confirmed since, up to {phrases.date(rounds[0].date)}."
+        last = next(each for each in rounds if each.study is one.study)
+        if last is not one:
+            since = f"No change has been confirmed since, up to {phrases.date(last.date)}."
             said = replace(said, details=(*said.details, since))
         title = f"{count(len(recent), 'recent change is', 'recent changes are')} confirmed"
     else:
