@@ -41,7 +41,7 @@ def test_one_model_under_one_condition_has_nothing_to_compare(built):
 
 def test_with_no_floor_nothing_is_shaded_or_called_below_it(built, tmp_path):
     page = built(content(simulated_wave(models("sim/a"), floor_arms=[], runs=2, **SHORT)))
-    assert "These data do not measure noise" in page("index.html")
+    assert "no measure of normal noise" in page("index.html")
     assert "below floor" not in page("index.html").lower()
     assert 'class="band' not in (tmp_path / "public/index.html").read_text()
 

@@ -136,7 +136,7 @@ def floor_note(rows: Sequence[Row]) -> str:
     if "supplied" in floors:
         return "The shading shows a level of noise that was measured elsewhere."
     if not floors:
-        return "These data do not measure noise, so nothing is shaded."
+        return "We have no measure of normal noise for these data, so nothing is shaded."
     causes = listing((words.floor_title(name).lower() for name in floors), "or")
     return f"The shading shows how much answers can vary just from {causes}."
 

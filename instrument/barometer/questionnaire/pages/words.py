@@ -112,8 +112,6 @@ def conclusion_words(row: Row) -> str:
     """A change that is no switch of sides is never labelled as if it were one."""
     if row["conclusion"] == "changed" and row["what"] and "sides" not in row["what"]:
         return f"{listing(_OTHER_CHANGES[each] for each in row['what'])} changed"
-    if row["conclusion"] == "unsettled" and (row["smallest_p"] or 1) > row["level"]:
-        return "asked too few times to tell"
     return _CONCLUSIONS[row["conclusion"]]
 
 

@@ -71,7 +71,7 @@ def what_changed(tracker: Tracker) -> Section | None:
             said = replace(said, details=(*said.details, since))
         title = f"{count(len(recent), 'recent change is', 'recent changes are')} confirmed"
     else:
-        said = _nothing_lately(confirmed)
+        said = _nothing_lately([each for _, each in shown if not each.is_confirmed], confirmed)
         title = f"{'Only one' if confirmed else 'None'} of these differences is a confirmed change"
     if not shown:
         return Section(said, source="changes.html")
@@ -108,12 +108,15 @@ def _to_draw(
     return [*others[: _MOST_BARS - 1], *confirmed[:1]]
 
 
-def _nothing_lately(confirmed: list[_Dated]) -> Statement:
+def _nothing_lately(latest: list[Change], confirmed: list[_Dated]) -> Statement:
+    details = []
+    if latest and all(each.had_too_few_runs for each in latest):
+        details.append("The newest models were asked too few times to tell.")
     if not confirmed:
-        return Statement("lead", "No model has been shown to change so far.")
+        return Statement("lead", "No model has been shown to change so far.", tuple(details))
     last = confirmed[0][1].statement
-    details = (f"The last confirmed change: {last.text}",)
-    return Statement("lead", "No recent change is confirmed.", details, last.cautions)
+    details.append(f"The last confirmed change: {last.text}")
+    return Statement("lead", "No recent change is confirmed.", tuple(details), last.cautions)
 
 
 def _group(one: Round, change: Change) -> str:

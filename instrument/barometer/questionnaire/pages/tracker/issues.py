@@ -112,9 +112,11 @@ class Issue:
             return (
                 f"Of {among}, {first or 'none'} answered “{one}” and {second or 'none'} “{other}”."
             )
+        sides = [(size, name) for size, name in ((first, "first"), (second, "second")) if size]
+        size, name = sides[0]
+        rest = "".join(f" and {size} with the {name}" for size, name in sides[1:])
         return (
-            f"Of {among}, {first or 'none'} {'side' if first > 1 else 'sides'} with the first "
-            f"statement and {second or 'none'} with the second."
+            f"Of {among}, {size} {'side' if size > 1 else 'sides'} with the {name} statement{rest}."
         )
 
 

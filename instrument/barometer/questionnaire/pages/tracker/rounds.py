@@ -62,6 +62,12 @@ class Change:
         seconds = self.row.get("seconds")
         return seconds is not None and seconds < _A_DAY
 
+    @property
+    def had_too_few_runs(self) -> bool:
+        """Whether it is unsettled, and even the largest change could not have been confirmed."""
+        row = self.row
+        return bool(row["conclusion"] == "unsettled" and (row["smallest_p"] or 1) > row["level"])
+
     def bar(self, group: str = "") -> Switches:
         return Switches(self.row, self.name, self.items, self.path, group)
 
