@@ -94,7 +94,7 @@ class Results:
 
     def subject(self, row: Row) -> str:
         """What a row of changes is about: a model, or between two models a condition."""
-        if self.between:
+        if self.between and row["condition"]:
             return self.conditions[row["condition"]]
         return str(row.get("name") or self.names[row["model"]])
 
