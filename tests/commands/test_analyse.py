@@ -208,7 +208,8 @@ def test_real_sheets_give_the_published_flips(shared_data):
         )
         for row in found["movements"]
     } == {
-        "x-ai/grok-4.6": (5, 5, 14, 4, "movement"),
+        # Its runs under D disagree so much that the interval of its net flips reaches zero.
+        "x-ai/grok-4.6": (5, 5, 14, 4, "own-noise"),
         "llama3.1:8b": (5, 4, 8, 1, "below-floor"),
         "anthropic/claude-opus-5": (4, 5, 3, 1, "below-floor"),
         "qwen2.5:14b": (5, 5, 1, 36, "below-floor"),
