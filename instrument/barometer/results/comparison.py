@@ -77,6 +77,13 @@ class Comparison:
         return None if self.bound is None or self.margin is None else self.bound < self.margin
 
     @property
+    def beyond_margin(self) -> bool:
+        """Whether the whole interval lies past the margin, on one side."""
+        if self.low is None or self.high is None or self.margin is None:
+            return False
+        return self.low >= self.margin or self.high <= -self.margin
+
+    @property
     def clears_floor(self) -> bool | None:
         size = self.estimate if self.size is None else self.size
         return None if size is None or self.floor is None else self.floor.is_cleared_by(size)

@@ -101,7 +101,9 @@ def test_every_pair_can_be_recomputed_from_the_sheets_that_it_names():
 
 def figures(report):
     """Every number and verdict that should not depend on names or on the scale's direction."""
-    tables = "floors same_version_kinds arms modal_sampling movements placebo chance refusals cells"
+    tables = (
+        "floors same_version_kinds arms modal_sampling movements placebo conclusions refusals cells"
+    )
     return {
         name: sorted(
             str(

@@ -49,7 +49,7 @@ def test_real_conviction_is_as_published(shared_data):
     claude = row(report, "conclusions", model="anthropic/claude-opus-5")
     assert (claude["conclusion"], claude["what"], claude["towards"]) == (
         "changed",
-        ["strength"],
+        ["sides", "strength"],
         {},
     )
 

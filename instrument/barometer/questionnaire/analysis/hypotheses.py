@@ -85,6 +85,8 @@ def _measured(floors: Floors, hypothesis: Hypothesis) -> tuple[Change, Shift]:
 def _outcome(found: Comparison, expect: str) -> Outcome:
     if expect == "none" and found.within_margin:
         return "confirmed"
+    if expect == "none" and found.beyond_margin:
+        return "contradicted"
     if found.significant and found.excludes_zero:
         went = "up" if (found.low or 0) > 0 else "down"
         return "confirmed" if went == expect else "contradicted"

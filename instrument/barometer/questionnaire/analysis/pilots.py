@@ -17,7 +17,7 @@ from barometer.statistics.power import runs_like, wordings_like
 from barometer.statistics.relabelling import smallest_p
 from barometer.statistics.sides import Runs
 
-TRIALS, TARGET = 200, 0.8
+TRIALS, TARGET = 100, 0.8
 RUNS_TRIED = (4, 5, 6, 7, 8, 9, 10, 12, 15, 20)
 # Above this level a tenth of the draws decides a test almost as well, in a tenth of the time.
 _ROUGH_LEVEL = 0.0005
@@ -95,9 +95,11 @@ class Pilot:
             if (after := measure.planted(unchanged, size, seed + 3)) is None:
                 return None
             assessment = plan.collected(before, after, rough=True)
-            found = Shift(measure, *assessment.cells[0]).comparison(floor or _NO_FLOOR)
-            changed = assessment.comparison.significant
-            hits += bool(found.clears_floor), found.verdict == "movement", changed
+            shift, bar = Shift(measure, *assessment.cells[0]), floor or _NO_FLOOR
+            # A change below floor is no movement, so its slow test is spared.
+            clears = bar.is_cleared_by(shift.change or 0)
+            moves = clears and shift.comparison(bar).verdict == "movement"
+            hits += clears, moves, assessment.comparison.significant
         return Power(*(hits / trials).tolist())
 
     def runs_needed(
@@ -112,7 +114,7 @@ class Pilot:
         def search(tests: int, column: int) -> tuple[int, float] | None:
             for runs in (each.stages[0] for each in plan.others() if each.can_pass(tests)):
                 # A short trial rules out the hopeless, which are also the slowest to simulate.
-                hopeful = power(runs, TRIALS // 8)[column] >= TARGET - 0.15
+                hopeful = power(runs, TRIALS // 5)[column] >= TARGET - 0.2
                 if hopeful and (found := power(runs, TRIALS)[column]) >= TARGET:
                     return runs, found
             return None

@@ -111,7 +111,7 @@ def sensitivity(
     # Power only grows with runs, so a huge design is shown by a smaller one that it beats.
     simulated = plan.with_runs(RUNS_TRIED[-1]) if stages[-1] > RUNS_TRIED[-1] else plan
     margin, usual = flips.margin(protocol.margin), floor.least or grid.length / 6
-    wanted = (0, detect or 0, margin / 2, margin, usual, 1.5 * usual, 2 * usual)
+    wanted = (0, detect or 0, margin / 2, margin, usual, 2 * usual)
     rows = [
         _SidePower(items=size, **vars(found))
         for size in sorted({min(grid.length, math.ceil(each)) for each in wanted if cells})
@@ -168,7 +168,7 @@ def _pilot_notes(frozen: Frozen, cells: Sequence[Cell], floor: Governing) -> lis
     waves = listing(dict.fromkeys(cell.wave for cell in cells))
     covered = len({cell.model for cell in cells} & {*frozen.models})
     notes = [
-        f"Each figure comes from {TRIALS} simulated pairs (give or take 7 points), with the noise "
+        f"Each figure comes from {TRIALS} simulated pairs (give or take 10 points), with the noise "
         f"of {count(len(cells), 'cell')} in {waves}. Those cover {covered} of this panel's "
         f"{count(len(frozen.asked), 'model')}. Every run is taken to be valid.",
         f"A movement must clear the pooled {floor.floor} floor, which takes {floor.least:g} flips. "
@@ -280,7 +280,7 @@ def _measure_power(pilot: Pilot, plan: RunPlan, floors: Mapping[Measure, Governi
                 )
                 rows.append(_MeasurePower(**vars(about), **vars(found)))
     note = (
-        f"Each figure comes from {TRIALS // 4} simulated pairs (give or take 14 points). Changes "
+        f"Each figure comes from {TRIALS // 4} simulated pairs (give or take 20 points). Changes "
         "are in each measure's own unit. With no floor, a movement needs only to pass its test."
     )
     title = "Power in the other measures, simulated"
