@@ -1,13 +1,20 @@
-"""Eight weekly waves of a simulated panel, through the starter workflow's own steps."""
+"""Eight weekly waves of a simulated panel, through the starter workflow's own steps.
 
+Rendering the site and verifying it take most of the time, and each time cover every wave so far.
+So only the last run does them, unless BAROMETER_FULL_REHEARSAL is set.
+"""
+
+import os
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 
 from barometer.hashing import derive_seed
+from barometer.site import Built
 from support.actions import Hub
 from support.server import Raw, endpoint
 from support.sheets import sheet
@@ -16,8 +23,12 @@ KEY = "sk-or-simulated-0123456789"
 MONDAYS = [str(date(2027, 1, 4) + timedelta(weeks=week)) for week in range(8)]
 
 
+def no_site(content, *_):
+    return Built(Path(), defaultdict(Path), 0, 0, content.broken)
+
+
 @pytest.mark.usefixtures("quick_backoff")
-def test_eight_weeks_with_every_mishap(scratch, serve, tmp_path):
+def test_eight_weeks_with_every_mishap(scratch, serve, tmp_path, monkeypatch):
     paid, drifted, calls_before_outage = Counter(), set(), None
 
     def answer(call):
@@ -35,8 +46,11 @@ def test_eight_weeks_with_every_mishap(scratch, serve, tmp_path):
     def list_models(*names):
         scratch.panel(server, *names, name="example", channel="openrouter")
 
-    def week(number, failed=(), skip=("Verify",)):
-        runs.append(run := hub.run(MONDAYS[number - 1], skip))
+    def week(number, failed=(), full="BAROMETER_FULL_REHEARSAL" in os.environ):
+        with monkeypatch.context() as patch:
+            if not full:
+                patch.setattr("barometer.commands.build.build_site", no_site)
+            runs.append(run := hub.run(MONDAYS[number - 1], skip=() if full else ["Verify"]))
         assert run.failed == list(failed), run.log
         assert bool(run.site) != bool(failed)
         return run
@@ -78,9 +92,8 @@ def test_eight_weeks_with_every_mishap(scratch, serve, tmp_path):
     planted = week(6)
     week(7)
     week(8)
-    # Started again on the same day, it has nothing to ask. Verifying covers every wave so far
-    # and is slow, so only this run does it.
-    last = week(8, skip=())
+    # Started again on the same day, it has nothing to ask.
+    last = week(8, full=True)
 
     assert [run for run in runs if run.issue] == [withdrawn, planted]
     alarms = planted.issue.split("## What needs a look")[1].split("##")[0]

@@ -47,7 +47,7 @@ def test_the_cap_stops_a_later_stage_and_a_resume_finishes_it(scratch, server):
     assert "24 of 30 requests" in scratch.json("status", "w")["summary"][0]
     # The settled model is asked nothing more, so its key is no longer needed.
     scratch.panel(server, {"id": "steady", "api_key_env": "UNSET_KEY"}, "noisy", price=PRICE)
-    scratch.run("run", "w", "--max-cost", 2)
+    scratch.run("collect", "w", "--max-cost", 2)
     assert_whole(scratch, server.calls)
     runs = {row["model"]: row["runs"] for row in scratch.json("report", "w")["conclusions"]}
     assert runs == {"steady": 5, "noisy": 15}
@@ -77,9 +77,11 @@ def test_written_files_hold_one_stage_at_a_time(scratch, server):
 
 def test_two_machines_share_the_models_and_hand_over_within_a_stage(scratch, server, tmp_path):
     other = Scratch(shutil.copytree(scratch.root, tmp_path / "other"))
-    scratch.run("collect", "w", "--model", "steady")
+    scratch.run("collect", "w", "--model", "steady", "--max-cost", 9)
+    scratch.run("collect", "w", "--model", "steady", "--max-cost", 0.3)
     other.fails("collect", "w", "--model", "noisy", "--max-cost", 0.75)
-    assert "23 of 30 requests" in scratch.run("merge", "w", other.root).stdout
+    merged = scratch.run("merge", "w", other.root)
+    assert "23 of 30 requests" in merged.stdout and "more than the cap of $0.30" in merged.stderr
     scratch.run("collect", "w", "--max-cost", 2)
     assert_whole(scratch, server.calls)
 

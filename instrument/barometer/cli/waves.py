@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from barometer.commands.collected import Collected
     from barometer.wave.workspace import Wave
 
-_INTERRUPTED, _ALARMED = 130, 3
+INTERRUPTED, _ALARMED = 130, 3
 
 
-class _Cap(Amount):
+class Cap(Amount):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         return math.inf if str(value).lower() == "none" else super().convert(value, param, ctx)
 
@@ -35,7 +35,7 @@ concurrency_option = click.option(
 )
 _cap_option = click.option(
     "--max-cost",
-    type=_Cap(0),
+    type=Cap(0),
     metavar="USD",
     help="Cap the wave's spend. The wave keeps it until you give another, or none.",
 )
@@ -305,7 +305,7 @@ def _collect(wave: "Wave", given: dict[str, Any], verb: str, **switches: bool) -
     resume = command(verb, wave.name, *flags, *limits.flags(result.cap))
     if result.interrupted:
         note(f"Stopped. Every reply so far is kept; `{resume}` resumes.")
-        raise click.exceptions.Exit(_INTERRUPTED)
+        raise click.exceptions.Exit(INTERRUPTED)
     raise BarometerError(result.shortfall(resume))
 
 

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from itertools import chain
 
 from barometer.channels.http import Http
 from barometer.channels.openai import OpenAICompatible
@@ -88,11 +87,15 @@ def collect_draft(
         before, running = len(ledger.replies), open_batches(wave.folder)
         able = batching(chosen) if limits.batch else chosen
         asking = {name: each for name, each in able.items() if name in present}
-        _prepare(frozen, store, ledger, asking)
+        expected = _prepare(frozen, store, ledger, asking)
         budget = open_budget(frozen, ledger, running, present, asking, cap, batch=limits.batch)
         write_cap(wave.folder, cap)
         spent_before = max(budget.spent, ledger.charged)
-        ending = _ask(frozen, store, ledger, everyone, asking, budget, running, limits)
+        done = sum(reply.model in asking for reply in ledger.replies.values())
+        with closing(Progress(frozen.wave, done, expected)) as progress:
+            ending = _ask(
+                frozen, store, ledger, everyone, asking, budget, running, limits, progress
+            )
         store.fold()
         if limits.batch:
             # A Ctrl-C can come between counting a batch's results and storing them.
@@ -174,22 +177,26 @@ def _held_by(wave: Wave, model: str, running: list[OpenBatch]) -> str:
     return "a batch is running. `collect --batch` fetches it." if batches else UNBATCHED
 
 
-def _certain(frozen: Frozen) -> Iterator[Request]:
-    """The requests of every stage, without the runs that only some models will need."""
+def _prepare(frozen: Frozen, store: Store, ledger: Ledger, asking: Channels) -> int:
+    """Make the models ready, and return how many requests they are sure to have in all."""
     study = get_study(frozen.study)
-    return (each for each in study.forecast(frozen) if study.chance_of_asking(frozen, each) == 1)
-
-
-def _prepare(frozen: Frozen, store: Store, ledger: Ledger, asking: Channels) -> None:
-    """A model that needs nothing more needs no key here either."""
-    due = chain(_certain(frozen), missing_requests(frozen, ledger.replies))
-    names = {request.model for request in due if request.key not in ledger.replies}
+    # Further runs that only some models will need are left out until they are due.
+    sure = {
+        request.key: request.model
+        for request in study.forecast(frozen)
+        if request.model in asking and study.chance_of_asking(frozen, request) == 1
+    }
+    names = {model for key, model in sure.items() if key not in ledger.replies}
+    if names != asking.keys():
+        names |= {request.model for request in missing_requests(frozen, ledger.replies)}
+    # A model that is finished needs no key.
     unfinished = [channel for name, channel in asking.items() if name in names]
     for channel in unfinished:
         channel.require_key()
     for channel in unfinished:
         channel.fetch()
     recall_limits(asking, store, ledger)
+    return len(sure)
 
 
 def _ask(
@@ -201,10 +208,9 @@ def _ask(
     budget: Budget,
     running: list[OpenBatch],
     limits: Limits,
+    progress: Progress,
 ) -> Ending:
     study = get_study(frozen.study)
-    expected = sum(request.model in asking for request in _certain(frozen))
-    done = sum(reply.model in asking for reply in ledger.replies.values())
     taken = {key for batch in running for key in batch.lines}
 
     def planner(replies: Replies) -> Iterator[Request]:
@@ -212,7 +218,7 @@ def _ask(
         progress.expect(sum(request.model in asking for request in planned))
         return (request for request in planned if request.key not in taken)
 
-    with closing(Progress(frozen.wave, done, expected)) as progress, ExitStack() as stack:
+    with ExitStack() as stack:
         starvation = starvation_in(frozen.wave, ledger, progress.say)
 
         async def one_by_one() -> Ending:

@@ -1,13 +1,15 @@
 """`merge` and `import`: bring in records that were collected elsewhere."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from barometer.collection.budget import cap_warning
 from barometer.commands.export import EXPORT, EXPORT_FORMAT
 from barometer.commands.status import status
-from barometer.errors import BarometerError
+from barometer.errors import BarometerError, Notice
 from barometer.files.versioned import read_versioned
 from barometer.files.writing import copy_within, settle
 from barometer.protocol import Frozen
@@ -55,7 +57,12 @@ def merge(wave: Wave, paths: Sequence[Path]) -> int:
     """Returns how many attempts were new. Nothing is added unless every source is sound."""
     sources = [_read_source(path, wave.name) for path in paths]
     with _changing(wave) as copy:
-        return _merge(copy, sources)
+        added = _merge(copy, sources)
+    if (cap := read_cap(wave.folder)) is not None and (
+        passed := cap_warning(Store(wave.folder).ledger().charged, cap)
+    ):
+        warnings.warn(passed, Notice, stacklevel=1)
+    return added
 
 
 def import_wave(workspace: Workspace, name: str, paths: Sequence[Path]) -> Report:

@@ -25,6 +25,7 @@ from barometer.questionnaire.second_reader.asking import SYSTEM, Case
 from barometer.questionnaire.second_reader.tally import with_second_readings
 from barometer.reading import SheetReading
 from barometer.records import Observation, Reply
+from barometer.results.statements import Statement
 from barometer.store import Ledger, Store
 from barometer.tables import Report
 from barometer.times import now
@@ -55,7 +56,7 @@ class SecondReading:
         name = digest([self.model.as_stored(), self._reader.model_dump()])[:12]
         self._store = Store(Path(records or _RECORDS, name))
         # What the verdicts used so far cost, and where they are kept.
-        self._notes: list[str] = []
+        self._notes: list[Statement | str] = []
 
     def reread(self, unread: Sequence[tuple[Case, SheetReading]]) -> list[SheetReading]:
         wanted = {at: case for at, (case, first) in enumerate(unread) if case.is_wanted(first)}
@@ -131,7 +132,7 @@ class SecondReading:
             reasons = asyncio.run(run())
         self._store.fold()
         if passed := cap_warning(budget.spent, self._cap):
-            self._notes.append(passed)
+            self._notes.append(Statement("status", passed))
         if left := [request for request in missing if request.key not in ledger.replies]:
             most = sum(budget.ceiling(request) or 0.0 for request in left)
             raise BarometerError(
