@@ -78,7 +78,6 @@ class Reanalysis:
     about: str = ""
     # What the data cannot support.
     limits: list[str] = field(default_factory=list)
-    topics_by: str = ""
     # The SHA-256 of each of the source's files.
     sources: dict[str, str] = field(default_factory=dict)
     revisions: list[dict[str, Any]] = field(default_factory=list)

@@ -144,8 +144,7 @@ def test_exports_import_whole(stored, scratch):
         scratch.run("import", folder.name, folder)
         if old := facts_of(stored)["printed"].get(f"report {folder.name}"):
             assert scratch.json("report", folder.name)["summary"] == old["summary"]
-        attempts = (here.attempts(folder.name) for here in (scratch, Scratch(stored)))
-        assert sorted(next(attempts), key=repr) == sorted(next(attempts), key=repr)
+        assert scratch.attempts(folder.name) == Scratch(stored).attempts(folder.name)
     assert scratch.json("status", "rubric-closed")["meta"]["closed"]
     scratch.run("verify")
 

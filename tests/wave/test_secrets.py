@@ -170,7 +170,7 @@ def test_records_that_showed_their_errors_stop_doing_so_and_lose_nothing(here, t
     assert leaks(here) == {"waves/w/records.parquet"}
     here.run("build")
     assert leaks(here) == set()
-    assert sorted(here.attempts(), key=repr) == sorted(whole, key=repr)
+    assert here.attempts() == whole
     here.run("verify")
 
 

@@ -39,10 +39,6 @@ class Recipe:
     # Its place among the site's re-analyses.
     position: int
 
-    @property
-    def topics_by(self) -> str:
-        return self.codebook.topics_by
-
     @classmethod
     def load(cls, path: Path) -> "Recipe":
         file = Settings.load(path)

@@ -185,7 +185,6 @@ class Stored:
             design.commit,
             design.about,
             design.limits,
-            design.topics_by,
             record["sources"],
             entries,
             files,

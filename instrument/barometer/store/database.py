@@ -135,8 +135,17 @@ def write_attempts(database: Connection, stand_ins: Iterable[Attempt], path: Pat
     """Write the database's attempts as Parquet, with these in place of those of the same id."""
     database.execute("CREATE TEMP TABLE stand_ins AS SELECT * FROM attempts LIMIT 0")
     _insert_rows(database, "stand_ins", COLUMNS, (each.to_json() for each in stand_ins))
-    others = "SELECT * FROM attempts WHERE id NOT IN (SELECT id FROM stand_ins)"
-    write_parquet(database, f"{others} UNION ALL SELECT * FROM stand_ins", path)
+    query = "SELECT * FROM attempts"
+    if database.execute("SELECT 1 FROM stand_ins LIMIT 1").fetchall():
+        # Sorted back into the order in which they were collected.
+        query = """
+            SELECT * EXCLUDE (place) FROM (
+                SELECT rowid AS place, * FROM attempts WHERE id NOT IN (SELECT id FROM stand_ins)
+                UNION ALL
+                SELECT attempts.rowid, stand_ins.* FROM stand_ins JOIN attempts USING (id)
+            ) ORDER BY place
+        """
+    write_parquet(database, query, path)
 
 
 def _insert_rows(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -54,15 +55,16 @@ class Store:
     def attempts(self, columns: Sequence[str] = tuple(COLUMNS)) -> Iterator[Attempt]:
         """Every attempt once, whole if any copy is. Safe while a collector runs or folds."""
         seen: set[str] = set()
-        withheld: dict[str, Attempt] = {}
+        whole = cache(self._whole_errors)
         for _, attempts in self.sources(columns):
             for attempt in attempts:
-                if attempt.is_withheld:
-                    withheld.setdefault(attempt.id, attempt)
-                elif attempt.id not in seen:
+                if attempt.id not in seen:
                     seen.add(attempt.id)
-                    yield attempt
-        yield from (attempt for attempt in withheld.values() if attempt.id not in seen)
+                    yield (
+                        whole().get(attempt.original_hash, attempt)
+                        if attempt.is_withheld
+                        else attempt
+                    )
 
     def sources(
         self, columns: Sequence[str] = tuple(COLUMNS)
@@ -112,6 +114,13 @@ class Store:
         """True only of a copy that release 0.1.0 wrote."""
         with database.in_memory(self.parquet) as connection:
             return bool(_errors(connection, database.parquet_source(connection, self.parquet)))
+
+    def _whole_errors(self) -> dict[str, Attempt]:
+        """By the hash of their content, so that an altered one stands in for nothing."""
+        if not self.database.exists():
+            return {}
+        with database.visiting(self.database) as connection:
+            return {each.content_hash(): each for each in _errors(connection, "attempts")}
 
     def _read_database(self, columns: Sequence[str]) -> Iterator[Attempt]:
         with database.visiting(self.database) as connection:
