@@ -32,7 +32,7 @@ class Progress:
 
     def expect(self, total: int) -> None:
         """A later stage has added requests."""
-        self._bar.total = max(self._bar.total, total)
+        self._bar.total = max(self._bar.total or 0, total)
 
     def say(self, message: str) -> None:
         self._bar.write(printable(message), file=sys.stderr)
