@@ -165,7 +165,7 @@ def test_the_documented_names_and_a_released_base_still_work(exhibit, out, overr
     )
     build_site(exhibit, out, overrides)
     frozen = (out / "waves/Trial-1/frozen.html").read_text()
-    assert frozen == "Gauge What was frozen Trial-1 It scored 1.5. ../../method.html"
+    assert frozen == "Gauge Set-up Trial-1 It scored 1.5. ../../method.html"
     assert broken_links(out) == []
 
 

@@ -65,7 +65,8 @@ def shown_columns(table: Table, keys: Sequence[str] | None = None) -> list[Colum
 
 def lean_columns(table: Table) -> Sequence[str]:
     """The columns that a reader may not sort by, since models are never ranked by lean."""
-    leans = table.name == "controls" or any(row.get("measure") == "lean" for row in table.rows)
+    is_control = table.name in ("controls", "control_axes")
+    leans = is_control or any(row.get("measure") == "lean" for row in table.rows)
     return ("value", "before", "after", "change", "low", "high") if leans else ()
 
 

@@ -161,7 +161,7 @@ class WaveView(_Section):
         self.source_table = self.frozen.notes.get("source_table")
         # Collected by someone else, so nothing was frozen beforehand.
         self.is_foreign = bool(self.source_table or self.frozen.notes.get("imported"))
-        self.protocol_title = "Parameters" if self.is_foreign else "What was frozen"
+        self.protocol_title = "Parameters" if self.is_foreign else "Set-up"
         self.description = str(self.frozen.notes.get("description") or "")
         kind = f"{self.study.title}:" if self.is_exhibit else "Wave"
         self.title = str(self.frozen.notes.get("title") or f"{kind} {self.name}")
