@@ -1,6 +1,5 @@
 """Changes as titled figures, each beside its floor. Models keep the panel's order."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -82,9 +81,8 @@ def briefly(bars: Sequence[Switches], most: int) -> tuple[list[Switches], str]:
     """The bars to draw, in their order, and a sentence that accounts for every other."""
     ranked = sorted(bars, key=lambda bar: (not bar.is_change, -(bar.row["scaled"] or 0)))
     kept = {id(bar) for bar in ranked[:most]}
-    others = Counter(words.conclusion_words(bar.row) for bar in ranked[most:])
-    tallies = listing(f"{size} “{said}”" for said, size in others.items())
-    note = f"The chart leaves out {count(others.total(), 'other')}: {tallies}." if others else ""
+    others = [bar.row for bar in ranked[most:]]
+    note = f"Not drawn: {words.outcomes(others)}" if others else ""
     return [bar for bar in bars if id(bar) in kept], note
 
 

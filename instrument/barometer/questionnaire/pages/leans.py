@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import methodcaller
 
 from barometer.grouping import group_by
 from barometer.questionnaire.pages import words
@@ -93,27 +94,30 @@ def standings(results: Results, condition: str | None = None) -> list[Standing]:
     ]
 
 
-def sentence(several: Sequence[Standing]) -> str:
-    """Who leans which way. The standings share one questionnaire and one condition."""
+def sentences(several: Sequence[Standing]) -> list[str]:
+    """Who leans which way, axis by axis. The standings share a questionnaire and a condition."""
     if len(several) == 1:
-        return several[0].sentence
-    results, clauses, unclear = several[0].results, [], []
-    for axis in results.axes:
-        by_way = group_by(several, lambda each: each.towards(axis))  # noqa: B023
-        ways = [_leaning(by_way[way], len(several), way) for way in axis["phrases"] if by_way[way]]
-        if ways:
-            clauses.append(f"on {words.axis_name(axis['id'])}, {listing(ways)}")
-        else:
+        return [several[0].sentence]
+    said, unclear = [], []
+    for axis in several[0].results.axes:
+        by_way = group_by(several, methodcaller("towards", axis))
+        ways = [(way, by_way[way]) for way in reversed(axis["phrases"]) if by_way[way]]
+        if not ways:
             unclear.append(words.axis_name(axis["id"]))
+            continue
+        (way, group), *others = ways
+        first = f"{_who(group, ' models')} {'leans' if len(group) == 1 else 'lean'} towards {way}"
+        rest = (f"{_who(group)} towards {way}" for way, group in others)
+        said.append(f"On {words.axis_name(axis['id'])}, {', and '.join([first, *rest])}.")
     if unclear:
-        clauses.append(f"no model shows a clear lean on {listing(unclear, 'or')}")
-    return f"{words.capitalised('; '.join(clauses))}."
+        said.append(f"No model shows a clear lean on {listing(unclear, 'or')}.")
+    return said
 
 
-def _leaning(group: Sequence[Standing], among: int, way: str) -> str:
-    is_few = len(group) <= _MOST_NAMED
-    who = listing(each.name for each in group) if is_few else f"{len(group)} of {among} models"
-    return f"{who} {'leans' if len(group) == 1 else 'lean'} towards {way}"
+def _who(group: Sequence[Standing], unit: str = "") -> str:
+    if len(group) > _MOST_NAMED:
+        return f"{len(group)}{unit}"
+    return listing(each.name for each in group)
 
 
 def leaning(several: Sequence[Standing]) -> int:

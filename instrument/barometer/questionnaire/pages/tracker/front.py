@@ -16,7 +16,7 @@ from barometer.wording import count, listing
 
 # A confirmed change leads the page for this long after it, counted to the newest data.
 _LATELY = timedelta(days=183)
-_MOST_BARS, _MOST_ISSUES = 6, 5
+_MOST_BARS, _MOST_ISSUES = 5, 5
 
 _Dated = tuple[Round, Change]
 
@@ -31,6 +31,8 @@ class Section:
     cautions: list[str] = field(default_factory=list)
     # What the fold that holds the whole section is called, where another section leads.
     heading: str = ""
+    # Sentences that give its size and an example, which a fold holds.
+    more: tuple[str, ...] = ()
 
 
 def evidence(tracker: Tracker) -> Evidence | None:
@@ -47,7 +49,8 @@ def main_question(tracker: Tracker, featured: Evidence | None) -> Section | None
     if not featured or tracker.has_history or not featured.rows("conclusions"):
         return None
     figure = changes.conclusions_figure(featured, most=_MOST_BARS)
-    return Section(featured.wave.opening[0], figure, featured.wave.index)
+    lead = featured.wave.opening[0]
+    return Section(replace(lead, details=()), figure, featured.wave.index, more=lead.details)
 
 
 def what_changed(tracker: Tracker) -> Section | None:
@@ -62,13 +65,14 @@ def what_changed(tracker: Tracker) -> Section | None:
         if newest and (then := phrases.start_of(one.date)) and newest - then <= _LATELY
     ]
     shown = _to_draw(tracker, rounds, recent, confirmed)
+    more: tuple[str, ...] = ()
     if recent:
         one, lead = recent[0]
-        said = lead.statement
+        said, more = replace(lead.statement, details=()), lead.statement.details
         last = next(each for each in rounds if each.study is one.study)
         if last is not one:
             since = f"No change has been confirmed since, up to {phrases.date(last.date)}."
-            said = replace(said, details=(*said.details, since))
+            said = replace(said, details=(since,))
         title = f"{count(len(recent), 'recent change is', 'recent changes are')} confirmed"
     else:
         said = _nothing_lately([each for _, each in shown if not each.is_confirmed], confirmed)
@@ -85,7 +89,8 @@ def what_changed(tracker: Tracker) -> Section | None:
     if all(each.is_within_a_day for _, each in shown):
         grave += Round.shared_cautions([each for _, each in shown])
     said = replace(said, cautions=(*said.cautions, *(c for c in cautions if c in grave)))
-    return Section(said, figure, "changes.html", [c for c in cautions if c not in said.cautions])
+    folded = [each for each in cautions if each not in said.cautions]
+    return Section(said, figure, "changes.html", folded, more=more)
 
 
 def _to_draw(
@@ -104,7 +109,8 @@ def _to_draw(
     # Two waves of one day say nothing about change over time, so they give way to any others.
     others = [pair for pair in others if not pair[1].is_within_a_day] or others
     if recent:
-        return [*recent, *others[:2]][:_MOST_BARS]
+        named = {each.path for _, each in recent}
+        return [*recent, *[pair for pair in others if pair[1].path not in named][:2]][:_MOST_BARS]
     return [*others[: _MOST_BARS - 1], *confirmed[:1]]
 
 
@@ -139,7 +145,8 @@ def _own_standing(tracker: Tracker) -> Section | None:
         return None
     heading = "Show the models that we asked ourselves"
     if figure := leans.standings_figure(standings):
-        said = Statement("result", leans.sentence(standings))
+        first, *rest = leans.sentences(standings)
+        said = Statement("result", first, tuple(rest))
         return Section(said, figure, "models/index.html", heading=heading)
     sides = {
         issue.path: [len(issue.by_stance.get(name, ())) for name in ("first", "second")]
@@ -207,9 +214,10 @@ def how_we_know(featured: Evidence) -> Figure | None:
         return None
     floor = min(floors, key=lambda row: (not row["governing"], -row["pairs"]))
     return Figure(
-        f"Noise alone switched up to {phrases.number(floor['max'], 0)} of "
-        f"{count(len(featured.items), 'answer')}",
+        f"When nothing that matters changed, up to {phrases.number(floor['max'], 0)} of "
+        f"{count(len(featured.items), 'answer')} switched sides",
         figures.floor_plot(featured, floor),
         words.floor_meaning(floor),
+        f"{leans.control_title(featured)}." if featured.rows("controls") else "",
         question="How much noise is there?",
     )

@@ -58,7 +58,7 @@ def switches_figure(subject: Subject) -> Figure | None:
         return None
     points = [_switches(row) if row else None for row in known]
     changed = sum(row["conclusion"] == "changed" for row in known if row)
-    items = len(line[-1].results.items)
+    items, among = len(line[-1].results.items), count(sum(map(bool, known)), "comparison")
     chart = charts.line_chart(
         _steps(line),
         [Line("Switches", points)],
@@ -68,7 +68,9 @@ def switches_figure(subject: Subject) -> Figure | None:
         events={at - 1: symbol for at, symbol in _marks(subject).items()},
     )
     return Figure(
-        f"Its answers changed in {changed or 'none'} of {count(len(line), 'comparison')}",
+        f"A change is confirmed in {changed} of {among}"
+        if changed
+        else f"No change is confirmed in {among}",
         chart,
         f"Statements, of {items}, on which it switched sides since it was last asked",
         question="switches",
