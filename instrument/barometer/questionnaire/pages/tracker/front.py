@@ -49,6 +49,8 @@ def main_question(tracker: Tracker, featured: Evidence | None) -> Section | None
     if not featured or tracker.has_history or not featured.rows("conclusions"):
         return None
     figure = changes.conclusions_figure(featured, most=_MOST_BARS)
+    if figure and len(rows := featured.rows("conclusions")) > _MOST_BARS:
+        figure = replace(figure, note=f"The chart shows {_MOST_BARS} of the {len(rows)} models.")
     lead = featured.wave.opening[0]
     return Section(replace(lead, details=()), figure, featured.wave.index, more=lead.details)
 
@@ -79,7 +81,11 @@ def what_changed(tracker: Tracker) -> Section | None:
         title = f"{'Only one' if confirmed else 'None'} of these differences is a confirmed change"
     if not shown:
         return Section(said, source="changes.html")
-    bars = [each.bar(_group(one, each)) for one, each in shown]
+    is_ours = not any(one.study for one, _ in shown)
+    bars = [
+        each.bar(words.capitalised(each.when) if is_ours else _group(one, each))
+        for one, each in shown
+    ]
     credits = dict.fromkeys(one.study.source([each.row]) for one, each in shown if one.study)
     chart = changes.switch_chart(bars)
     figure = Figure(title, chart, source=" ".join(credits), question="What changed lately?")
