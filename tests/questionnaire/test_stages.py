@@ -81,6 +81,18 @@ def test_later_runs_have_fresh_seeds_and_orders():
     assert len({request.seed for request in own if request.labels["condition"] == "D"}) == 15
 
 
+def test_two_compared_models_go_on_together_and_share_one_deck():
+    frozen = staged(between=["a", "b"], conditions=["B"], sweep=["order"], most_runs=30)
+    wave = collected(frozen, None, noise=0.4)
+    assert runs(wave, "a") == runs(wave, "b") and runs(wave, "a")["B"] > 5 == runs(wave, "c")["B"]
+    [row] = STUDY.report(wave)["conclusions"]
+    assert (row["from"], row["to"], row["level"]) == ("a", "b", pytest.approx(0.05 / 6))
+    pair = [request for request in STUDY.forecast(frozen) if request.model in "ab"]
+    assert len({request.labels["order"] for request in pair}) == len(pair) == 60
+    assert sum(STUDY.chance_of_asking(frozen, request) == 1 for request in pair) == 10
+    assert "between" not in staged().parameters
+
+
 def test_auto_continues_a_series_of_fixed_runs_and_gives_probabilities_every_wording():
     assert staged().protocol == design("barometer", PANEL).protocol
     probabilities = staged(elicitation="probability").parameters
@@ -91,6 +103,10 @@ def test_auto_continues_a_series_of_fixed_runs_and_gives_probabilities_every_wor
     ("settings", "message"),
     [
         ({"runs": "many"}, 'a whole number or "auto"'),
+        ({"most_runs": 30}, 'only with runs = "auto"'),
+        ({"runs": "auto", "most_runs": 12}, "a multiple of 5"),
+        ({"between": ["a"]}, "two models of the panel"),
+        ({"between": ["a", "z"]}, "cannot be 'z'"),
         ({"margin": 10}, "margin"),
         ({"margin": 0}, "margin"),
     ],

@@ -110,7 +110,9 @@ def warnings_about(frozen: Frozen, found: Mapping[str, Identity]) -> Iterator[Pr
     yield from ((name, text) for name, each in found.items() for text in each.warnings)
     models = [replace(each, pins=found[each.id].pins) for each in frozen.asked if each.id in found]
     for first, second in combinations(models, 2):
-        if one_model(first, second):
+        # To compare a model with itself is a fair test, and no mistake.
+        compared = {first.id, second.id} == {*frozen.parameters.get("between", ())}
+        if one_model(first, second) and not compared:
             yield (
                 f"{first.id} and {second.id}",
                 "these ids resolve to one model, so they form no floor pair. Retire one, or it "

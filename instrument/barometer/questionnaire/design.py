@@ -35,7 +35,7 @@ _IN_AN_ARM = 3
 _MOST_SWEPT_ORDERS = 200
 # With fewer than eight wordings, the t test over them makes too many false calls.
 _FEWEST_WORDINGS, _USUAL_WORDINGS = 4, 8
-_USUAL_RUNS, _STAGES = 5, 3
+_USUAL_RUNS, _USUAL_MOST_RUNS, _MOST_RUNS = 5, 15, 100
 
 
 def design(settings: Settings, context: Context) -> Design:
@@ -57,7 +57,9 @@ def design(settings: Settings, context: Context) -> Design:
         sweep, arms, stages, wordings = _wording_runs(settings, pools, context.frozen)
     seeds, *later_seeds = stages
     arm_condition = settings.choice("arm_condition", names, _commit_or_last(asked))
-    runs = len(seeds) * len(stages) * len(conditions)
+    models = [model.id for model in context.panel]
+    between = _between(settings, models)
+    runs = len(seeds) * len(stages) * len(conditions) * (len(between) or 1)
     swept_orders = min(runs, _MOST_SWEPT_ORDERS) if "order" in sweep else 0
     orders = elicitation.orders(questionnaire, max(swept_orders, _IN_AN_ARM * ("order" in arms), 1))
     languages = [None, *(edition.language or ENGLISH for edition in editions[1:])]
@@ -67,7 +69,6 @@ def design(settings: Settings, context: Context) -> Design:
     }
     main, *other_wordings = (each for own in templates.values() for each in own[:wordings])
     for_arm = templates[conditions[names.index(arm_condition)].language][1:_IN_AN_ARM]
-    models = [model.id for model in context.panel]
     return Design(
         protocol={
             "questionnaire": _stored_questionnaire(questionnaire),
@@ -109,6 +110,7 @@ def design(settings: Settings, context: Context) -> Design:
             descriptions={
                 each.id: each.given_description for each in asked if each.given_description
             },
+            between=between,
             later_seeds=later_seeds,
             margin=settings.number("margin", low=0.01, high=0.5)
             if settings.has("margin")
@@ -132,8 +134,13 @@ def _sampled_runs(settings: Settings, pools: list[Texts]) -> _Runs:
             raise settings.error(key, "lists 'template', which needs a second [[template]]")
     if _is_auto(settings):
         first = sampling.first_seed(settings)
-        starts = range(first, first + _STAGES * _USUAL_RUNS, _USUAL_RUNS)
+        most = settings.integer("most_runs", _USUAL_MOST_RUNS, low=_USUAL_RUNS, high=_MOST_RUNS)
+        if most % _USUAL_RUNS:
+            raise settings.error("most_runs", f"must be a multiple of {_USUAL_RUNS}")
+        starts = range(first, first + most, _USUAL_RUNS)
         stages = [list(range(start, start + _USUAL_RUNS)) for start in starts]
+    elif settings.has("most_runs"):
+        raise settings.error("most_runs", 'applies only with runs = "auto"')
     else:
         stages = [sampling.run_seeds(settings, _USUAL_RUNS)]
     return sweep, arms, stages, wordings if "template" in sweep else 1
@@ -218,15 +225,26 @@ def _floor_from(settings: Settings, context: Context) -> list[str]:
 def _contrast(settings: Settings, names: list[str], asked: list[Condition]) -> list[str] | None:
     if settings.has("contrast"):
         contrast = settings.choices("contrast", names)
-        if len(contrast) != 2:
-            raise settings.error("contrast", 'must name two conditions, such as ["A", "D"]')
-        return contrast
+        if len(contrast) not in (0, 2):
+            raise settings.error(
+                "contrast", 'must name two conditions, such as ["A", "D"], or none'
+            )
+        return contrast or None
+    if settings.has("between"):
+        return None
     target = _commit_or_last(asked)
     if translated := [each.id for each in asked if each.id == f"{target}-{each.language}"]:
         return [target, translated[0]]
     if len(asked) > 1:
         return [next(each.id for each in asked if each.id != target), target]
     return names[-2:] if len(names) > 1 else None
+
+
+def _between(settings: Settings, models: list[str]) -> list[str]:
+    between = settings.choices("between", models, [])
+    if settings.has("between") and len(between) != 2:
+        raise settings.error("between", 'must name two models of the panel, as ["old", "new"]')
+    return between
 
 
 def _same(settings: Settings, models: list[str]) -> dict[str, str]:

@@ -118,6 +118,8 @@ class Protocol(View):
     governing_floors: Sequence[str] = ("same-version", "order")
     floor_from: Sequence[str] = ()
     contrast: tuple[str, str] | None = None
+    # Two models to compare under each condition or, with a contrast too, each under its own.
+    between: tuple[str, str] | None = None
     hypotheses: Sequence[Hypothesis] = ()
     second_reader: SecondReader | None = None
     # Ids in earlier waves, with the id under which each model goes on here.
@@ -140,10 +142,24 @@ class Protocol(View):
         """The seeds of every stage."""
         return [self.seeds, *self.later_seeds]
 
-    def compared(self, model: str) -> list[tuple[str, str]]:
-        """The pairs of conditions that the freeze set out to compare for this model."""
-        predicted = [(each.source, each.target) for each in self.hypotheses if each.model == model]
-        return [self.contrast, *predicted] if self.contrast else predicted
+    def group(self, model: str) -> tuple[str, ...]:
+        """The models that go from stage to stage together: the two compared, or this one alone."""
+        return self.between if self.between and model in self.between else (model,)
+
+    def asks(self, model: str, condition: str) -> bool:
+        """Of two models that each have their own condition, neither is asked under the other's."""
+        if not (self.between and self.contrast):
+            return True
+        return (model, condition) not in zip(self.between, reversed(self.contrast), strict=True)
+
+    def compared(self, model: str) -> set[str]:
+        """The conditions under which the freeze set out to compare this model's answers."""
+        predicted = {c for h in self.hypotheses if h.model == model for c in (h.source, h.target)}
+        if not self.between:
+            return predicted | {*(self.contrast or ())}
+        if model not in self.between:
+            return predicted
+        return predicted | {c for c in self.contrast or self.condition if self.asks(model, c)}
 
     @cached_property
     def condition(self) -> dict[str, Condition]:

@@ -68,7 +68,7 @@ def every_request(frozen: Frozen) -> Iterator[Request]:
 def _cells(protocol: Protocol, model: str, stage: int) -> list[list[Run]]:
     """One model's runs, a list for each cell. Later stages add only to the cells compared."""
     cells, seeds = [], protocol.stages[stage]
-    compared = {name for ends in protocol.compared(model) for name in ends}
+    compared = protocol.compared(model)
     dealt = {
         language: ELICITATIONS[protocol.elicitation].deal(
             protocol, model, _ways(protocol, language), stage
@@ -76,7 +76,7 @@ def _cells(protocol: Protocol, model: str, stage: int) -> list[list[Run]]:
         for language in {condition.language for condition in protocol.conditions}
     }
     for place, condition in enumerate(protocol.conditions):
-        if stage and condition.id not in compared:
+        if (stage and condition.id not in compared) or not protocol.asks(model, condition.id):
             continue
         ways = dealt[condition.language][place * len(seeds) :]
         main = [

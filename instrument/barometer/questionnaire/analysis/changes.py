@@ -76,6 +76,21 @@ class Change:
             before, after, models, Ends(second, f"for {first}", f"for {second}", setting, first)
         )
 
+    @classmethod
+    def between(
+        cls, grid: Grid, models: tuple[str, str], under: tuple[str, str] | None = None
+    ) -> list["Change"]:
+        """Two models under each condition in turn, or each `under` a condition of its own."""
+        if not under:
+            return [cls.of_models(grid, models, name) for name in grid.conditions]
+        before, after = map(grid.main, models, under)
+        first, second = (
+            f"{grid.label(cell.model)} {grid.conditions[cell.condition].description}"
+            for cell in (before, after)
+        )
+        ends = Ends(second, f"for {first}", f"for {second}", other=first)
+        return [cls(before, after, models, ends)]
+
     @property
     def cells(self) -> tuple[Cell, Cell]:
         return self.before, self.after

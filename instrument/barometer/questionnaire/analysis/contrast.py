@@ -33,7 +33,7 @@ _PLACEBO = "P"
 @dataclass(frozen=True)
 class Contrast:
     floors: Floors
-    # At most one of these is given.
+    # With both, each model is under its own condition.
     conditions: Ids | None
     models: Ids | None
     controls: Sequence[Control] = ()
@@ -45,7 +45,7 @@ class Contrast:
     @cached_property
     def changes(self) -> list[Change]:
         if self.models:
-            return [Change.of_models(self.grid, self.models, name) for name in self.grid.conditions]
+            return Change.between(self.grid, self.models, self.conditions)
         return self._between(self.conditions)
 
     @cached_property
@@ -76,7 +76,8 @@ class Contrast:
 
     @cached_property
     def placebo(self) -> list[Movement]:
-        return self._movements(self._between(placebo_contrast(self.grid, self.conditions)))
+        ends = None if self.models else placebo_contrast(self.grid, self.conditions)
+        return self._movements(self._between(ends))
 
     @property
     def why_empty(self) -> str:
@@ -88,7 +89,7 @@ class Contrast:
 
     def as_floor(self) -> Floor | None:
         """The contrast's own pairs, to list beside the floors."""
-        if not self.conditions:
+        if not self.conditions or self.models:
             return None
         pairs = [
             pair
@@ -102,7 +103,8 @@ class Contrast:
     def tables(self) -> list[Table]:
         ends, grid = self.models or self.conditions, self.grid
         span = f", {ends[0]}→{ends[1]}" if ends else ""
-        whose = {"model": None, "name": None, "condition": "Condition"} if self.models else {}
+        by_condition = self.models and not self.conditions
+        whose = {"model": None, "name": None, "condition": "Condition"} if by_condition else {}
         shifts = [
             measure_shift(change, change.shift(measure), self._floor(change, measure), each.changed)
             for change, each in zip(self.changes, self.concluded, strict=True)
@@ -112,7 +114,7 @@ class Contrast:
         return [
             table_of(
                 "conclusions",
-                ("One conclusion for each condition" if self.models else conclusions.TITLE) + span,
+                ("One conclusion for each condition" if by_condition else conclusions.TITLE) + span,
                 ConclusionRow,
                 [each.row() for each in self.concluded],
                 conclusions.NOTES,

@@ -37,10 +37,11 @@ def report_wave(
 ) -> Report:
     """`related` are the waves named in `floor_from`.
 
-    It compares the two models `between`, or else two conditions: by default the frozen ones.
+    It compares the two models `between`, or two conditions, or else whatever was frozen.
     """
     frozen, protocol = wave.frozen, Protocol.of(wave.frozen)
-    report = _report(wave_floors(wave, related), contrast or protocol.contrast, between)
+    chosen = (contrast, between) if contrast or between else (protocol.contrast, protocol.between)
+    report = _report(wave_floors(wave, related), *chosen)
     report.title = f"Barometer: {wave.name}" + (f", {' against '.join(between)}" if between else "")
     report.meta |= {
         "wave": wave.name,
@@ -59,7 +60,7 @@ def report_dataset(
     dataset: Dataset, contrast: Ids | None = None, between: Sequence[str] | None = None
 ) -> Report:
     """The same tables for outside data. With no contrast, there are floors but no conclusions."""
-    report = _report(Floors(Grid(dataset)), contrast, between)
+    report = _report(Floors(Grid(dataset)), None if between else contrast, between)
     for table in report.tables:
         table.source = dataset.name
     return report
@@ -84,11 +85,7 @@ def _report(
 ) -> Report:
     grid = floors.grid
     between = _checked(grid, "model", models, grid.asked) if models else None
-    asked = (
-        _checked(grid, "condition", conditions, grid.conditions)
-        if conditions and not between
-        else None
-    )
+    asked = _checked(grid, "condition", conditions, grid.conditions) if conditions else None
     floors = replace(floors, compared=between or ())
     passed, by_axis = controls(grid)
     contrast, predicted = Contrast(floors, asked, between, passed), predictions(floors)
@@ -106,8 +103,9 @@ def _report(
     ]
     meta = {
         "items": grid.length,
-        "contrast": list(asked) if asked else None,
+        "contrast": list(asked) if asked and not between else None,
         "between": list(between) if between else None,
+        **({"under": list(asked)} if asked and between else {}),
         "governing_floor": floors.governing.floor,
         "mde": floors.governing.mde,
         "provisional": floors.governing.provisional,
@@ -121,7 +119,7 @@ def _report(
         "bootstrap_draws": DRAWS,
     }
     tables.sort(key=lambda table: table.detail)
-    statements = list(summarise(contrast, predicted))
+    statements = list(summarise(contrast, predicted, {table.name: table for table in tables}))
     return Report("barometer", f"Analysis of {grid.name}", statements, tables, meta).adding(
         *background(floors)
     )

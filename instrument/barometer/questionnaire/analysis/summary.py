@@ -1,6 +1,6 @@
 """A report's answer, as typed statements: the conclusions, the floor, silence and the control."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from barometer.grouping import group_by
 from barometer.questionnaire.analysis.cautions import provisional
@@ -9,7 +9,9 @@ from barometer.questionnaire.analysis.contrast import Contrast
 from barometer.questionnaire.analysis.floors import Floors, Governing
 from barometer.questionnaire.analysis.hypotheses import Outcome, Prediction
 from barometer.questionnaire.analysis.sentences import FLOOR_NOISE
+from barometer.questionnaire.analysis.standing import lone_cell, standing
 from barometer.results import Attendance, Statement, state, state_silence
+from barometer.tables import Table
 from barometer.wording import count, listing, number, some_of
 
 _OUTCOMES: dict[Outcome, str] = {
@@ -20,20 +22,24 @@ _OUTCOMES: dict[Outcome, str] = {
 }
 
 
-def summarise(contrast: Contrast, predictions: Sequence[Prediction]) -> Iterator[Statement]:
+def summarise(
+    contrast: Contrast, predictions: Sequence[Prediction], tables: Mapping[str, Table]
+) -> Iterator[Statement]:
     grid = contrast.grid
     if not grid.cells:
         yield Statement("lead", "No run has finished, so nothing can be measured yet.")
         return
     results = [each.result for each in contrast.concluded]
     yield from state(results, noun=None if contrast.models else "model")
-    if not results:
+    if alone := None if results else lone_cell(grid):
+        yield from standing(grid, alone, tables["levels"], tables["stances"])
+    elif not results:
         yield Statement("lead", contrast.why_empty)
     yield floor_statement(contrast.floors, [each.floor for each in contrast.concluded])
     if predictions:
         yield _predictions(predictions)
     compared = [cell for change in contrast.changes for cell in change.cells]
-    yield from silences(grid, compared or grid.main_cells)
+    yield from silences(grid, compared or [c for c in grid.main_cells if c is not alone])
     yield from _control(contrast)
 
 

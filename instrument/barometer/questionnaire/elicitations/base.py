@@ -97,11 +97,13 @@ class Elicitation(ABC):
         """An order and a wording for each main run of a stage, condition after condition.
 
         One shuffled deck serves all of a model's conditions, so that runs stay exchangeable
-        between them. Conditions that shared their draws would rob the test of its power.
+        between them. Conditions that shared their draws would rob the test of its power. Two
+        models that are compared share a deck for the same reason.
         """
-        size = len(protocol.conditions) * len(protocol.seeds)
+        group, hand = protocol.group(model), len(protocol.conditions) * len(protocol.seeds)
+        size = hand * len(group)
         cards = (ways[card % len(ways)] for card in range(stage * size, (stage + 1) * size))
-        return shuffled(cards, protocol.stages[stage][0], model)
+        return shuffled(cards, protocol.stages[stage][0], *group)[hand * group.index(model) :]
 
 
 def rotated(values: Sequence[Each], turn: int) -> list[Each]:
