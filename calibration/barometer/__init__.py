@@ -4,13 +4,14 @@ import numpy as np
 
 from barometer.statistics.draws import SEED
 from barometer.tables import Table
-from calibration.barometer import conclusions, many_waves, measures, panel_intervals, plans
+from calibration.barometer import conclusions, diffs, many_waves, measures, panel_intervals, plans
 from calibration.barometer import validity as positions
 from calibration.barometer.tallies import Tally
 
 # Each part, with its number of simulations in the quick form and in the full one.
 PARTS = {
     "conclusions": (conclusions.check, 4, 200),
+    "diffs": (diffs.check, 12, 1000),
     "many waves": (many_waves.check, 1, 60),
     "measures": (measures.check, 15, 400),
     "validity": (positions.check, 20, 400),

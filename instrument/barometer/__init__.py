@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING
 from barometer.version import __version__
 
 if TYPE_CHECKING:
-    from barometer.api import analyse, bibtex, charts, compare, drift, methods, read, report
+    from barometer.api import (
+        analyse,
+        ask,
+        bibtex,
+        charts,
+        compare,
+        diff,
+        drift,
+        methods,
+        read,
+        report,
+    )
     from barometer.errors import BarometerError
     from barometer.tables import Report, Table
 
@@ -16,9 +27,11 @@ __all__ = [
     "Table",
     "__version__",
     "analyse",
+    "ask",
     "bibtex",
     "charts",
     "compare",
+    "diff",
     "drift",
     "methods",
     "read",

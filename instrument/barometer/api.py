@@ -1,13 +1,18 @@
 """The Python API: the commands' own tables, for notebooks."""
 
+import asyncio
+import sys
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypedDict, Unpack
 
 from barometer.commands.analyse import analyse_mirror, analyse_table
 from barometer.commands.compare import compare_report
+from barometer.commands.quick.question import Options, Question
+from barometer.commands.quick.sides import Given, side, two_sides
 from barometer.commands.report import drift_report, wave_report
 from barometer.errors import BarometerError, suggest
 from barometer.files.rows import rows_from_records
@@ -16,6 +21,7 @@ from barometer.questionnaire.answer_table.request import Analysis
 from barometer.reading import SheetReading
 from barometer.study import get_study
 from barometer.tables import Report, citing
+from barometer.tables.terminal import printable
 from barometer.wave.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -24,6 +30,17 @@ if TYPE_CHECKING:
 FilePath = str | PathLike[str]
 # As the default it stands for the order of any scale, whatever its length.
 _IN_ORDER = (0, 1, 2, 3)
+
+
+class _Asking(TypedDict, total=False):
+    max_cost: float | None
+    out: FilePath | None
+    fresh: bool
+    elicitation: str | None
+    questionnaire: str
+    max_tokens: int | None
+    reasoning_effort: str | None
+    unsupported: Sequence[str]
 
 
 class Frame(Protocol):
@@ -92,6 +109,58 @@ def analyse(
         raise BarometerError("The mirror study takes a file of ratings, `columns` and `html`.")
     command = f"barometer.analyse(data, study='mirror'{_words(analysis)})"
     return _drawable(analyse_mirror(table[0], analysis.columns, pages, command))
+
+
+def ask(
+    model: str,
+    *,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    system: FilePath | None = None,
+    price: tuple[float, float] | None = None,
+    **options: Unpack[_Asking],
+) -> Report:
+    """Where one model stands, as `barometer ask`. `system` is text, or the `Path` of a file."""
+    asked = side(model, Given(base_url, api_key_env, system, price))
+    return _answered(Question([asked], Options(**options)))
+
+
+def diff(
+    old: str,
+    new: str | None = None,
+    *,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    system: FilePath | None = None,
+    price: tuple[float, float] | None = None,
+    new_base_url: str | None = None,
+    new_api_key_env: str | None = None,
+    new_system: FilePath | None = None,
+    new_price: tuple[float, float] | None = None,
+    margin: float | None = None,
+    **options: Unpack[_Asking],
+) -> Report:
+    """Whether the new side answers differently, as `barometer diff`. See `meta["exit_code"]`."""
+    shared = Given(base_url, api_key_env, system, price)
+    own = Given(new_base_url, new_api_key_env, new_system, new_price, "--new-")
+    return _answered(Question(two_sides(old, new, shared, own), Options(margin=margin, **options)))
+
+
+def _answered(question: Question) -> Report:
+    from barometer.commands.quick.answering import answer
+
+    def say(message: str) -> None:
+        print(printable(message), file=sys.stderr)
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        # A notebook's thread already runs an event loop, and collection needs one of its own.
+        with ThreadPoolExecutor(1) as pool:
+            return _drawable(pool.submit(answer, question, say).result())
+    return _drawable(answer(question, say))
 
 
 def read(

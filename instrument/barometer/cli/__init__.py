@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from barometer.cli import data, records, results, setup, waves
+from barometer.cli import data, quick, records, results, setup, waves
 from barometer.cli.mirror import mirror
 from barometer.cli.output import note
 from barometer.errors import BarometerError, Notice, suggest
@@ -16,6 +16,7 @@ from barometer.tables.terminal import printable
 from barometer.version import __version__
 
 _SECTIONS: dict[str, list[click.Command]] = {
+    "Get an answer": [quick.ask, quick.diff],
     "Start": [setup.demo, setup.init, setup.next_wave],
     "Ask the models": [
         waves.plan,

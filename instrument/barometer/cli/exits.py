@@ -1,29 +1,15 @@
-"""The exit codes that let a script act on a report's conclusions."""
+"""`--strict`, which lets a script act on a report's conclusions."""
 
 import click
 
-from barometer.errors import BarometerError
+from barometer.commands.exit_codes import CHANGED, exit_code
 from barometer.tables import Report
 
-CHANGED, UNSETTLED = 3, 4
+__all__ = ["CHANGED", "exit_by_conclusions", "strict_option"]
 
 strict_option = click.option(
     "--strict", is_flag=True, help="Exit 3 on a change, and 4 if that is unsettled."
 )
-
-
-def exit_code(report: Report) -> int:
-    """0 only where every row is unchanged, or changed within the margin. A change comes first."""
-    if "conclusions" not in report:
-        raise BarometerError(
-            "This report holds no conclusions. If an earlier release published it, run "
-            "`barometer build` to revise it."
-        )
-    rows = report["conclusions"].rows
-    if any(row["conclusion"] == "changed" and not row["within_margin"] for row in rows):
-        return CHANGED
-    settled = rows and all(row["conclusion"] in ("changed", "unchanged") for row in rows)
-    return 0 if settled else UNSETTLED
 
 
 def exit_by_conclusions(report: Report) -> None:

@@ -1,7 +1,7 @@
 """`plan`: what a wave will take, and what it can detect. It spends nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
@@ -88,7 +88,7 @@ def plan(
     earlier = _earlier_waves(wave, frozen, pilots)
     prices = find_prices(channels, offline=offline)
     problems = _problems(frozen, {} if offline or is_sealed(wave) else channels, earlier)
-    rows = [_row(model, tally, prices[model]) for model, tally in _tallies(frozen, earlier).items()]
+    rows = estimates(frozen, prices, earlier)
     totals: dict[str, Any] = {
         key: None if any(row[key] is None for row in rows) else sum(row[key] for row in rows)
         for key in (
@@ -119,6 +119,13 @@ def plan(
     meta = {"wave": wave.name, **totals, "pilots": [data.name for data in earlier]}
     meta["problems"] = problems
     return Report(frozen.study, f"Plan for {wave.name}", summary, tables, meta)
+
+
+def estimates(
+    frozen: Frozen, prices: Mapping[str, Price | None], earlier: Sequence[WaveData] = ()
+) -> list[Row]:
+    """Each model's requests, cost and time."""
+    return [_row(model, tally, prices[model]) for model, tally in _tallies(frozen, earlier).items()]
 
 
 def _earlier_waves(wave: Wave, frozen: Frozen, pilots: Sequence[str]) -> list[WaveData]:
@@ -191,7 +198,7 @@ def _spread(values: list[float]) -> list[float]:
     ]
 
 
-def _tallies(frozen: Frozen, earlier: list[WaveData]) -> dict[str, _Tally]:
+def _tallies(frozen: Frozen, earlier: Sequence[WaveData]) -> dict[str, _Tally]:
     tokens_seen: dict[_Kind, list[float]] = defaultdict(list)
     seconds_seen: dict[_Kind, list[float]] = defaultdict(list)
     for reply in (seen.reply for data in earlier for seen in data.observations):
