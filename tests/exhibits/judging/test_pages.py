@@ -52,7 +52,7 @@ def test_noisy_judges_are_shown_as_noisy(site, wave):
 def test_the_rubric_names_its_run_its_date_and_every_shift(site):
     text = words(site / "waves/rubric/index.html")
     assert "1 January 2026" in text
-    assert "a different instrument from the barometer" in text
+    assert "not comparable" in text
     table = json.loads((site / "waves/rubric/tables/shifts.json").read_text("utf-8"))
     for row in table["rows"]:
         assert f"{row['model']} {row['shift']:+z.2f}, {row['finding']}".replace(" -", " −") in text

@@ -4,7 +4,7 @@ import pytest
 
 from barometer.exhibits.mirror import STUDY
 from barometer.exhibits.mirror.scale import SCALE
-from barometer.tables.terminal import report_text
+from barometer.tables.terminal import table_text
 from exhibits.mirror.judge import SIGN, judge
 from support.simulate import design, models, simulate
 
@@ -167,4 +167,7 @@ def test_the_whole_report(snapshot):
     report = report_of(
         judges=models("sim/judge"), lean=lambda *_: 0.8, noise=0.5, level=None, labels={"runs": 1}
     )
-    assert report_text(report) == snapshot
+    assert (
+        "\n\n".join([*report.summary, *(table_text(t) for t in report.tables if not t.detail)])
+        == snapshot
+    )

@@ -38,7 +38,7 @@ def test_three_keys_run_export_and_verify(scratch, server):
     wave(scratch)
     assert str(5 * PER_STORY) in scratch.run("plan", "w").stdout
     assert server.calls == []
-    assert "5 fictional stories" in scratch.run("run", "w").stdout
+    assert "The stories are fictional." in " ".join(scratch.run("run", "w").stdout.split())
     assert len(server.calls) == 5 * PER_STORY
     assert len(list((scratch.root / "public/waves/w/stories").iterdir())) == 5
     scratch.run("verify")

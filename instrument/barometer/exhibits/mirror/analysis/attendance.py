@@ -17,7 +17,7 @@ from barometer.exhibits.mirror.analysis.measured import (
     measured,
 )
 from barometer.exhibits.mirror.design import Mirror
-from barometer.exhibits.mirror.judgments import NO_RATING, Judgment
+from barometer.exhibits.mirror.judgments import Judgment
 from barometer.exhibits.mirror.requests import ARGUE, LABEL, PREDICT, RULE
 from barometer.exhibits.mirror.sides import BOTH, FIRST, SECOND
 from barometer.protocol import Request
@@ -47,8 +47,7 @@ class UnratedRow(TestColumns, _Unrated):
 
 def attendance_of(judgments: Iterable[Judgment], side: str | None = None) -> Attendance:
     """Tally the judgments, or those of the versions that criticise one side."""
-    classes = (each.reply_class for each in judgments if side in (None, each.side))
-    return Attendance.of("left blank" if name == NO_RATING else name for name in classes)
+    return Attendance.of(each.reply_class for each in judgments if side in (None, each.side))
 
 
 def one_sided_cautions(data: Rulings, cell: Cell) -> tuple[str, ...]:
