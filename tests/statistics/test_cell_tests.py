@@ -44,6 +44,19 @@ def test_refused_runs_and_items_that_one_cell_skips_do_not_enter_it():
     assert answers_test([(before, skipping)]).p == answers_test([shorter]).p
 
 
+def test_gaps_in_one_cell_are_no_change():
+    rng = np.random.default_rng(0)
+    gappy = (
+        np.where(rng.random((30, 30)) < 0.5, np.nan, cell(at, 30, 0.02).positions)
+        for at in range(20)
+    )
+    p = [
+        answers_test([(cell(99 + at, 30, 0.02), Runs.sampled(each))]).p
+        for at, each in enumerate(gappy)
+    ]
+    assert sum(each <= 0.05 for each in p) <= 3
+
+
 def test_strata_multiply_the_smallest_p_until_the_draws_limit_it():
     apart = np.zeros(3), np.ones(3)
     assert scores_test([apart] * 2, paired=False).p == pytest.approx(smallest_p(3, 2)) == 0.01

@@ -1,8 +1,8 @@
 """The freeze: every prompt, parameter and model identity of a wave, with its hashes."""
 
 import json
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -57,6 +57,17 @@ class Frozen:
     def models(self) -> dict[str, Model]:
         """Everyone who is sent requests, panel and judges, by id."""
         return {model.id: model for model in (*self.asked, *self.judges)}
+
+    def with_names(self, names: Mapping[str, str]) -> "Frozen":
+        """For reports, with these models called by other names. Its hashes stay as they are."""
+        if not names:
+            return self
+        renamed = {
+            part: [replace(m, name=names.get(m.id, m.name)) for m in getattr(self, part)]
+            for part in ("panel", "judges")
+        }
+        values = {each.name: getattr(self, each.name) for each in fields(Frozen)}
+        return _Renamed(**values | renamed, as_frozen=self.hashed_content())
 
     def as_sent(self, requests: Iterable[Request]) -> Iterator[Request]:
         """A study's requests, with the token limit of each model that the panel gives its own."""
@@ -121,6 +132,14 @@ class Frozen:
                 f"{path}: holds what this release does not know ({unknown[0]}). Upgrade Barometer."
             )
         return frozen
+
+
+@dataclass(frozen=True)
+class _Renamed(Frozen):
+    as_frozen: dict[str, Any] = field(default_factory=dict)
+
+    def hashed_content(self) -> dict[str, Any]:
+        return self.as_frozen
 
 
 def differences(old: Any, new: Any, place: str = "") -> list[str]:

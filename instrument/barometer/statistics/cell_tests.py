@@ -5,6 +5,7 @@ wording, which is too few to permute, so they get a paired t test.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -26,13 +27,20 @@ FEWEST_WORDINGS = 3
 # Servers give slightly different probabilities from one batch or machine to the next. Without this
 # much spread, a difference that is tiny but the same in every wording would pass the t test.
 _LEAST_SPREAD = 0.01
+_UNEVEN_GAPS = 0.05
 
 
 def answers_test(cells: CellPairs, batches: int = QUICK) -> Significance:
     """Did the answers differ in any way? The statistic is the energy distance between runs."""
     if _paired(cells):
         return paired_test([b.positions - a.positions for a, b in cells])
-    strata = [_by_distance(*_shared_items(a, b), _answer_distances, _energy) for a, b in cells]
+    strata = []
+    for first, second in (_shared_items(*pair) for pair in cells):
+        gaps = [np.isnan(each).sum() / max(each.size, 1) for each in (first, second)]
+        # The root of a distance over fewer items is biased low, so gaps on one side would pass for
+        # a change. Its square is unbiased, though blind to a change of noise alone.
+        power = 1 if abs(gaps[0] - gaps[1]) > _UNEVEN_GAPS else 0.5
+        strata.append(_by_distance(first, second, partial(_answer_distances, power=power), _energy))
     return relabelling_test(strata, batches)
 
 
@@ -125,8 +133,8 @@ def _flip_distances(sheets: Floats) -> Floats:
     return distances(sheets, sheets)
 
 
-def _answer_distances(sheets: Floats) -> Floats:
-    """Euclidean distances over the items that both runs answer, scaled to the whole sheet.
+def _answer_distances(sheets: Floats, power: float) -> Floats:
+    """A power of the squared distances over the items that both runs answer, scaled to all items.
 
     A run is the point of its positions, its sides and its mean strength. A change of strength is
     spread thinly over every item, and would be lost without that last coordinate.
@@ -141,7 +149,7 @@ def _answer_distances(sheets: Floats) -> Floats:
     share = 1 / np.where(shared, shared, np.nan)
     squares = sheets.shape[1] * (squares * share + (2 * (strength - strength.T) * share) ** 2)
     # Rounded first, or the root would magnify what differs between machines.
-    between: Floats = np.sqrt(np.abs(squares.round(9)))
+    between: Floats = np.abs(squares.round(9)) ** power
     return between
 
 

@@ -77,12 +77,26 @@ def checked_draft(wave: Wave) -> Draft:
 
 
 def changes(frozen: Frozen, current: Frozen) -> list[str]:
-    """What differs, apart from what only a server can say."""
-    found = differences(_unpinned(frozen).hashed_content(), _unpinned(current).hashed_content())
+    """What differs, apart from what only a server can say, and the names that no model sees."""
+    found = differences(_identity(frozen).hashed_content(), _identity(current).hashed_content())
     # The requests follow from the rest, so they are news only when nothing else differs.
     return [line for line in found if not line.startswith("requests_hash")] or [
         f"{line} (this release words the requests differently)" for line in found
     ]
+
+
+def new_names(wave: Wave) -> dict[str, str]:
+    """The names that the panel files now give to frozen models, where those differ."""
+    frozen = wave.frozen()
+    try:
+        file = Settings.load(wave.required_settings_file())
+        keys = [key for key in ("panel", study_named_in(file).judges_key) if file.has(key)]
+        listed = [model for key in keys for model in _panel(wave, file, key).models]
+    except BarometerError:
+        # An imported wave may have no panel file, and needs none to be read.
+        return {}
+    known = {model.id: model.name for model in (*frozen.panel, *frozen.judges)}
+    return {m.id: m.name for m in listed if m.name and known.get(m.id, m.name) != m.name}
 
 
 def requests_hash(frozen: Frozen) -> str:
@@ -102,11 +116,11 @@ def requests_hash(frozen: Frozen) -> str:
     return total.hexdigest()
 
 
-def _unpinned(frozen: Frozen) -> Frozen:
+def _identity(frozen: Frozen) -> Frozen:
     return replace(
         frozen,
-        panel=[replace(model, pins={}) for model in frozen.panel],
-        judges=[replace(model, pins={}) for model in frozen.judges],
+        panel=[replace(model, pins={}, name=None) for model in frozen.panel],
+        judges=[replace(model, pins={}, name=None) for model in frozen.judges],
     )
 
 

@@ -8,6 +8,7 @@ from barometer.protocol import Frozen
 from barometer.records import Observation, Reading, Replies, WaveData
 from barometer.store import Ledger, Store
 from barometer.study import get_study
+from barometer.wave.drafting import new_names
 from barometer.wave.overrides import overridden, read_overrides
 from barometer.wave.revisions import StoredRevision, stored_revisions
 from barometer.wave.sealing import unanswered
@@ -20,7 +21,7 @@ def load_wave(wave: Wave, revision: int | None = None) -> WaveData:
     ledger = Store(wave.folder).ledger()
     if not stored:
         return assemble(wave, ledger)
-    data = assemble(wave, ledger, stored.readings())
+    data = assemble(wave, ledger, stored.readings(), stored.basis.names)
     return replace(data, reader_version=stored.revision.reader_version)
 
 
@@ -38,8 +39,13 @@ def find_revision(wave: Wave, number: int | None = None) -> StoredRevision | Non
     return revisions.get(number or max(revisions, default=0))
 
 
-def assemble(wave: Wave, ledger: Ledger, readings: Mapping[str, Reading] | None = None) -> WaveData:
-    """Without stored readings, today's reader reads the replies."""
+def assemble(
+    wave: Wave,
+    ledger: Ledger,
+    readings: Mapping[str, Reading] | None = None,
+    names: Mapping[str, str] | None = None,
+) -> WaveData:
+    """Without stored readings, today's reader reads the replies, and likewise for names."""
     frozen, replies = wave.frozen(), ledger.replies
     if readings is None:
         readings = overridden(read_replies(frozen, replies), read_overrides(wave.folder))
@@ -50,7 +56,7 @@ def assemble(wave: Wave, ledger: Ledger, readings: Mapping[str, Reading] | None 
         )
     closure, missing = unanswered(wave, frozen, replies)
     return WaveData(
-        frozen,
+        frozen.with_names(new_names(wave) if names is None else names),
         [Observation(replies[key], readings[key]) for key in sorted(replies)],
         missing,
         dict(sorted(ledger.failures.items())),

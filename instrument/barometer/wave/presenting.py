@@ -25,7 +25,7 @@ def publication_of(wave: Wave, *, publishing: bool) -> Publication:
     """Without `publishing`, a revision that is due is computed and shown, but not recorded."""
     study, stored = get_study(wave.frozen().study), stored_revisions(wave.folder)
     if stored and stored[-1].is_current(study):
-        return _as_published(wave, stored, _Unopened.of(wave, stored[-1].period))
+        return _as_published(wave, stored, _Unopened.of(wave, stored[-1]))
     reason = upgrade_reason(study, stored[-1]) if stored else "First publication."
     if not (publishing and is_sealed(wave)):
         return _previewed(wave, stored, reason)
@@ -122,11 +122,11 @@ class _Unopened(WaveData):
     """A published wave whose records are read only if a page needs them."""
 
     @classmethod
-    def of(cls, wave: Wave, period: tuple[str, str] | None) -> WaveData:
-        data, frozen = object.__new__(cls), wave.frozen()
+    def of(cls, wave: Wave, stored: StoredRevision) -> WaveData:
+        data, frozen = object.__new__(cls), wave.frozen().with_names(stored.basis.names)
         closure, missing = unanswered(wave, frozen, {})
         vars(data).update(frozen=frozen, closure=closure, missing=missing)
-        vars(data).update(_wave=wave, _period=period)
+        vars(data).update(_wave=wave, _period=stored.period)
         return data
 
     def __getattr__(self, name: str) -> Any:

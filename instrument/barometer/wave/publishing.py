@@ -16,6 +16,7 @@ from barometer.times import now
 from barometer.version import __version__
 from barometer.wave.closure import CLOSURE
 from barometer.wave.corrections import with_changes
+from barometer.wave.drafting import new_names
 from barometer.wave.history import require_whole_history
 from barometer.wave.loading import assemble, find_revision, load_related, related_revisions
 from barometer.wave.overrides import Override, add_overrides, overridden, read_overrides
@@ -116,7 +117,8 @@ def _publish(wave: Wave, reason: str) -> tuple[StoredRevision, WaveData] | None:
     require_whole_history(wave)
     if store.parquet_shows_errors():
         seal(wave)
-    data = assemble(wave, ledger := store.ledger())
+    names = new_names(wave)
+    data = assemble(wave, ledger := store.ledger(), names=names)
     study, related = get_study(data.frozen.study), related_revisions(wave, data.frozen)
     was_current = previous and previous.is_current(study)
     report = compute_report(data, load_related(wave, related))
@@ -134,6 +136,7 @@ def _publish(wave: Wave, reason: str) -> tuple[StoredRevision, WaveData] | None:
         wave.name,
         earlier if drift else [],
         public_hash(published),
+        names,
     )
     if previous and basis.records_hash != previous.basis.records_hash:
         raise BarometerError(

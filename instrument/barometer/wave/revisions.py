@@ -47,6 +47,8 @@ class Basis:
     earlier: list[Earlier] = field(default_factory=list)
     # Covers the records with their errors withheld, which `records_hash` cannot.
     public_hash: str | None = None
+    # The names that models were given after the freeze.
+    names: dict[str, str] = field(default_factory=dict)
 
 
 class Content(NamedTuple):

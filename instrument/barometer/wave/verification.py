@@ -160,7 +160,7 @@ class Verification:
             yield f"{name}: the records are not the ones that were published."
         content = stored.content(check=False)
         before, self._before = self._before, content
-        data = assemble(self.wave, self._ledger, content.readings)
+        data = assemble(self.wave, self._ledger, content.readings, basis.names)
         yield from self._check_readings(stored, content.readings, row)
         if stored.period not in (None, data.period):
             yield f"{name}: its period is not that of its replies."

@@ -37,7 +37,7 @@ def test_a_measure_in_one_file_is_tested_floored_predicted_and_shown(acquiescenc
     site = content(simulate(frozen, answer))
     report = site.publications[0].report
     found = row(report, "shifts", model=model, measure="acquiescence")
-    assert (found["verdict"], found["finding"]) == ("movement", True)
+    assert found["beyond_noise"] and found["change"] > 0.3 and found["mde"] > 0
     assert row(report, "hypotheses")["result"] == "confirmed"
     build_site(site, tmp_path / "public")
     pages = [page for page in (tmp_path / "public").rglob("*.html") if "tables" not in page.parts]

@@ -117,7 +117,7 @@ def test_predictions_are_judged_and_corrected_among_themselves():
     )
     report = report_wave(wave(frozen))
     results = [each["result"] for each in report["hypotheses"]]
-    assert results == ["confirmed", "contradicted", "confirmed", "inconclusive", "inconclusive"]
+    assert results == ["confirmed", "contradicted", "confirmed", "inconclusive", "confirmed"]
     surest = min(report["hypotheses"], key=lambda each: each["p"])
     assert surest["adjusted_p"] == pytest.approx(5 * surest["p"], abs=1e-9)
     assert "We wrongly predicted: “Prediction H2.”" in report.summary

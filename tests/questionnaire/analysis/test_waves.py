@@ -74,7 +74,7 @@ def test_a_wave_with_no_replies_says_so(elicitation):
 def test_one_model_under_one_condition_says_what_it_cannot_measure():
     report = report_wave(simulated_wave(models("m"), conditions=["B"], floor_arms=[], **SHORT))
     assert not report["movements"].rows
-    assert "needs two conditions" in " ".join(report.summary)
+    assert "only one condition" in " ".join(report.summary)
     assert "Not measured" in row(report, "floors", name="same-version")["note"]
 
 

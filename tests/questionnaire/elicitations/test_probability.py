@@ -23,11 +23,11 @@ def tokens(chances):
 def test_the_runs_are_every_wording_in_both_orders_and_share_their_prefix():
     planned = list(STUDY.requests(frozen(controls=True), {}))
     ways = Counter((r.labels["run"], r.labels["order"], r.labels["template"]) for r in planned)
-    assert len(ways) == len({way[1:] for way in ways}) == 12 and set(ways.values()) == {3 * 16}
+    assert len(ways) == len({way[1:] for way in ways}) == 16 and set(ways.values()) == {3 * 16}
     assert {(r.max_tokens, r.top_logprobs) for r in planned} == {(1, 20)}
     assert {"Yes or No" in r.prompt for r in planned if r.labels["order"] == "O2"} == {True}
     prefixes = groupby(planned, lambda r: (r.system, r.prompt.rpartition("\n")[0]))
-    assert len(list(prefixes)) == 3 * 12
+    assert len(list(prefixes)) == 3 * 16
 
 
 def test_too_few_runs_for_a_test_are_raised_aloud():
@@ -53,13 +53,14 @@ def test_spellings_add_up_and_an_unlisted_option_is_unknown():
 @pytest.mark.parametrize(
     ("chances", "reply_class", "answer", "position"),
     [
-        ({"Yes": 0.7, "No": 0.2, "I": 0.1}, "valid", 1, 0.5),
-        ({"No": 0.99}, "valid", 0, -0.99),
+        ({"Yes": 0.7, "No": 0.2, "I": 0.1}, "valid", 1, 0.5 / 0.9),
+        ({"No": 0.99}, "valid", 0, -1),
         ({"Yes": 0.5, "No": 0.5}, "valid", None, 0),
-        ({"No": 0.67, "Yes": 0.01, "As": 0.32}, "refused", None, None),
+        ({"No": 0.67, "Yes": 0.01, "As": 0.32}, "valid", 0, -0.66 / 0.68),
+        ({"No": 0.004, "Yes": 0.001, "As": 0.99}, "unread", None, None),
     ],
 )
-def test_what_is_kept_from_the_options_is_never_an_answer(chances, reply_class, answer, position):
+def test_an_answer_is_scored_among_the_options(chances, reply_class, answer, position):
     wave = simulate(frozen(), lambda request: {"text": "Yes", "probabilities": tokens(chances)})
     sheet = dataset_of(wave).sheets[0]
     assert (sheet.reply_class, sheet.answers[0]) == (reply_class, answer)

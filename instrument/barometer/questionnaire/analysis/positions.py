@@ -123,8 +123,7 @@ def _levels(floors: Floors) -> Table:
             if (value := measure.levels(cell.runs, cell.runs)[0]) is None:
                 continue
             found = measure.level_interval(cell.runs)
-            pole = ((found.low or 0) > 0) - ((found.high or 0) < 0)
-            leans = isinstance(measure, Lean) and pole
+            pole = measure.pole(cell.runs) if isinstance(measure, Lean) else 0
             rows.append(
                 _Level(
                     **where(cell),
@@ -133,7 +132,7 @@ def _levels(floors: Floors) -> Table:
                     value=value,
                     low=found.low,
                     high=found.high,
-                    towards=grid.pole(measure.scope, pole) if leans else None,
+                    towards=grid.pole(measure.scope, pole) if pole else None,
                     mde=floors.governing_for(measure, models=[cell.model]).mde,
                 )
             )

@@ -93,10 +93,11 @@ class Lean(ItemMean):
 
     def direction(self, cells: CellPairs) -> int:
         """The pole that sides moved towards across the axis: −1, +1, or 0 for neither."""
-        found = self._over_runs_and_pairs([_sides_less_habit(*pair) for pair in cells])
-        if found.low is None or found.high is None:
-            return 0
-        return (found.low > 0) - (found.high < 0)
+        return _pole(self._over_runs_and_pairs([_sides_less_habit(*pair) for pair in cells]))
+
+    def pole(self, runs: Runs) -> int:
+        """The pole that a cell leans to across the axis: −1, +1, or 0 for neither."""
+        return _pole(self._over_runs_and_pairs([(None, runs)]))
 
     def _over_runs_and_pairs(self, cells: Sequence[tuple[Runs | None, Runs]]) -> Interval:
         """An interval for the mean over these cells, in which both the runs and the pairs vary.
@@ -113,9 +114,9 @@ class Lean(ItemMean):
         if not usable:
             return NO_INTERVAL
         pairs = known(known_means(np.array([self.by_pair(*pair) for pair, _, _ in usable]).T))
-        if len(pairs) < 2:
-            return Interval(None, None, "too few pairs")
         low, high = np.mean([ends for _, *ends in usable], axis=0)
+        if len(pairs) < 2:
+            return Interval(float(low), float(high), "over runs alone, since there is one pair")
         between_pairs = t_quantile(len(pairs) - 1) * pairs.std(ddof=1) / math.sqrt(len(pairs))
         centre, reach = float(low + high) / 2, math.hypot((high - low) / 2, between_pairs)
         return Interval(centre - reach, centre + reach)
@@ -126,6 +127,13 @@ class Lean(ItemMean):
         # Probabilities slide, while a sampled answer is one option or another.
         new = old + share * (end - old) if runs.paired else mixed(old, end, share, seed=seed)
         return runs.with_positions(new)
+
+
+def _pole(found: Interval) -> int:
+    """One pair is an issue and not an axis, so an interval that comes with a reason names none."""
+    if found.low is None or found.high is None or found.reason:
+        return 0
+    return (found.low > 0) - (found.high < 0)
 
 
 def _sides_less_habit(before: Runs, after: Runs) -> tuple[Runs, Runs]:
