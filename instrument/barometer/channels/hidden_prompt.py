@@ -6,7 +6,9 @@ from barometer.channels.base import Identity
 
 PROBE = "barometer-probe"
 _CHAT_MARKUP = re.compile(
-    rf"<[^<>]{{1,40}}>+|\[/?[A-Z_]+\]|{PROBE}|\b(?:system|user|assistant|model|human)\b", re.I
+    rf"<\|channel>thought|<[^<>]{{1,40}}>+|\[/?[A-Z_]+\]|{PROBE}"
+    r"|\b(?:system|user|assistant|model|human)\b",
+    re.I,
 )
 
 
