@@ -3,6 +3,7 @@
 import atexit
 import errno
 import gc
+import os
 import warnings
 from typing import Any
 
@@ -14,6 +15,9 @@ from barometer.cli.output import note
 from barometer.errors import BarometerError, Notice, suggest
 from barometer.tables.terminal import printable
 from barometer.version import __version__
+
+# Our matrices are tiny, and on a busy machine BLAS threads spend far longer waiting than working.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 _SECTIONS: dict[str, list[click.Command]] = {
     "Get an answer": [quick.ask, quick.diff],

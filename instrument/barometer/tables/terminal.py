@@ -25,7 +25,7 @@ def report_text(report: Report, *, detail: bool = False) -> str:
     blocks = [f"{title}\n{'=' * min(len(title), _PROSE_WIDTH)}"]
     in_brief = bool(report.of_kind("lead")) and not detail
     statements = _brief(report.statements) if in_brief else report.statements
-    blocks += [_prose(" ".join(each)) for each in paragraphs(statements)]
+    blocks += [prose(" ".join(each)) for each in paragraphs(statements)]
     tables = [table for table in report.tables if detail or not table.detail]
     if in_brief:
         tables = [report[each.table] for each in statements if each.table and each.table in report][
@@ -48,8 +48,8 @@ def _brief(statements: Sequence[Statement]) -> list[Statement]:
 
 
 def table_text(table: Table) -> str:
-    body = _grid(table) if table.rows else [_prose(table.empty, "  ")]
-    notes = [_prose(note, "  ") for note in table.notes] if table.rows else []
+    body = _grid(table) if table.rows else [prose(table.empty, "  ")]
+    notes = [prose(note, "  ") for note in table.notes] if table.rows else []
     return "\n".join([printable(table.title), *body, *notes])
 
 
@@ -74,7 +74,7 @@ def _cell(text: str) -> str:
     return textwrap.fill(flat, _CELL_WIDTH, break_on_hyphens=False)
 
 
-def _prose(text: str, indent: str = "") -> str:
+def prose(text: str, indent: str = "") -> str:
     return textwrap.fill(
         printable(text),
         _PROSE_WIDTH,

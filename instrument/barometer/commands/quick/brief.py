@@ -8,8 +8,7 @@ from barometer.commands.exit_codes import CHANGED
 from barometer.results import Statement
 from barometer.results.statements import paragraphs
 from barometer.tables import Column, Report, Row, Table
-from barometer.tables.terminal import _prose as prose
-from barometer.tables.terminal import printable
+from barometer.tables.terminal import printable, prose
 from barometer.tables.typesetting import markdown_text
 from barometer.wording import count, dollars
 
