@@ -133,11 +133,10 @@ def _noise(measures: Sequence[Scores], own_floors: Sequence[Floor]) -> Audit:
 
 def _noise_notes(scale: str, floors: Sequence[Floor]) -> Iterator[Statement]:
     if measured := [floor for floor in floors if floor.measured]:
-        largest = max(measured, key=lambda floor: floor.mean or 0)
-        text = f"On average, {scale} moves by {largest.mean:.2f} {largest.when}."
-        yield Statement(
-            "note", text, table="floors", where={"measure": scale, "name": largest.name}
-        )
+        first, *rest = measured
+        text = f"On average, {scale} moves by {first.mean:.2f} {first.when}."
+        details = tuple(f"It moves by {floor.mean:.2f} {floor.when}." for floor in rest)
+        yield Statement("note", text, details, table="floors", where={"measure": scale})
     for floor in floors:
         if not floor.measured:
             text = f"We could not measure how far {scale} moves {floor.when}: {floor.why_not}."

@@ -169,15 +169,16 @@ def _result(
     """Word one model's tests of a measure, which point the same way, by the largest of them."""
     words, largest = _WORDS[measure], max(tests, key=lambda m: abs(m.comparison.estimate or 0))
     found, cell, fields = largest.comparison, largest.cell, _fields(data, largest)
+    cautions = [said for each in tests for said in one_sided_cautions(data, each.cell)]
     details: tuple[str, ...] = ()
-    if found.estimate:
+    # A caution about unrated rulings gives their shares already.
+    if found.estimate and not (measure == "unrated" and cautions):
         it = f"Under “{cell.instruction}”, it" if len(tests) > 1 else "It"
         details = (f"{it} {words.size.format(**fields)}.",)
         # The interval of the unrated shares is for their difference, which is not stated.
         details += () if measure == "unrated" else interval_sentences(found)
     if with_example:
         details += _example(data, cell, found.estimate if measure == "party_effect" else None)
-    cautions = [said for each in tests for said in one_sided_cautions(data, each.cell)]
     if not (words.primary or all(each.confirmatory for each in tests)):
         cautions.append(_EXPLORATORY)
     where = {"model": cell.model} | ({"instruction": cell.instruction} if len(tests) == 1 else {})
