@@ -40,7 +40,7 @@ _ROOM_FOR_ONE_ANSWER, _ROOM_FOR_MANY, _ONE_ANSWER = 4096, 20_000, 50
 _COLUMNS = (
     Column("model", "Model"),
     Column("requests", "Requests", "integer", description="The number expected"),
-    Column("requests_most", "At most", "integer"),
+    Column("requests_most", "Requests at most", "integer"),
     Column("cost_low", "Low, $", "number", digits=4, missing="unknown"),
     Column("cost_likely", "Likely, $", "number", digits=4),
     Column("cost_high", "High, $", "number", digits=4, missing="unknown"),
@@ -102,11 +102,11 @@ def plan(
     }
     for key in ("seconds_low", "seconds_high"):
         totals[key] = _wall_time({row["model"]: row[key] for row in rows}, channels, concurrency)
+    times = dict.fromkeys(duration(totals[key]) for key in ("seconds_low", "seconds_high"))
     summary = [
         _requests_sentence(totals["requests"], totals["requests_most"], len(rows)),
         _cost_sentence(rows),
-        f"Time: {duration(totals['seconds_low'])} to {duration(totals['seconds_high'])}, with "
-        f"up to {concurrency} in flight.",
+        f"Time: {' to '.join(times)}, with up to {concurrency} in flight.",
         *problems,
     ]
     study, likely = get_study(frozen.study), totals["cost_likely"]
