@@ -101,8 +101,9 @@ def test_an_issue_has_both_statements_and_every_models_answer_by_name(tracked, t
 def test_another_teams_results_come_with_their_cautions_and_a_citation(tracked, tracker):
     [study] = tracker.reanalyses
     [caution] = study.report.meta["cautions"]
-    for path in ("models/gemini.html", "models/index.html", "changes.html"):
+    for path in ("models/gemini.html", "models/index.html"):
         assert caution in " ".join(open_words(tracked / path))
+    assert caution in words_of(tracked / "changes.html")
     [saved] = tracked.glob("charts/models/gemini/monthly-politics.svg")
     assert caution[:40] in re.sub("<[^>]*>", " ", saved.read_text()).replace("  ", " ")
     assert caution not in words_of(tracked / "models/claude.html")

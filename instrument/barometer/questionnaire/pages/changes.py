@@ -64,7 +64,7 @@ def switch_chart(bars: Sequence[Switches]) -> Chart:
     ends = (max(dot.value or 0, dot.band.high if dot.band else 0) for dot in dots)
     return charts.dot_plot(
         dots,
-        axis="Share of statements on which it switched sides",
+        axis="Share of statements on which it switched between agree and disagree",
         domain=(0, min(1, 1.15 * max([0.18, *ends]))),
         form=percent,
         bars=True,

@@ -8,7 +8,7 @@ from barometer.results import Statement
 from barometer.tables import Row
 from barometer.wording import count, listing
 
-NOISE = "Normal noise (the “floor”)"
+NOISE = "Below the “floor”: small enough to be just noise"
 
 # What became of a reply. "other" takes every class that is not named.
 OUTCOMES = {
