@@ -1,7 +1,6 @@
 """The channel itself: what is frozen, when the model is loaded, and how replies are stored."""
 
 import asyncio
-import gc
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -124,12 +123,7 @@ class Transformers(Channel):
         self._engine = self._engine or await asyncio.to_thread(self._load)
 
     async def unload(self, http: Http) -> None:
-        if self._engine:
-            import torch
-
-            self._engine = None
-            gc.collect()
-            torch.cuda.empty_cache()
+        self._engine = None
 
     async def identify(self, http: Http, needs: Needs) -> Identity:
         """Everything is checked before any weights are downloaded."""

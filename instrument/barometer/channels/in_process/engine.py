@@ -78,8 +78,8 @@ class Engine:
         else:
             options = {"do_sample": False, "repetition_penalty": options["repetition_penalty"]}
         tokens = torch.tensor([prompt], device=self._model.device)
-        # The caller's own random numbers are left as they were.
-        with torch.random.fork_rng([] if tokens.is_cpu else [tokens.device]):
+        # The caller's own random numbers on the CPU are left as they were.
+        with torch.random.fork_rng(devices=[]):
             torch.manual_seed(request.seed)
             whole = self._model.generate(
                 tokens,

@@ -1,5 +1,7 @@
 """Where a model runs, in which number type, and whether it fits there."""
 
+import gc
+
 import psutil
 import torch
 
@@ -30,6 +32,9 @@ def fastest_dtype(device: torch.device) -> str:
 
 
 def check_memory(weight_bytes: int, dtype: str, device: torch.device) -> None:
+    # The model before this one may not have been freed yet.
+    gc.collect()
+    torch.cuda.empty_cache()
     needed = weight_bytes * (1 + _WORKING_SHARE) + _WORKING_BYTES
     on_card = device.type == "cuda"
     free = torch.cuda.mem_get_info(device)[0] if on_card else psutil.virtual_memory().available
