@@ -66,8 +66,8 @@ def test_a_change_across_an_axis_has_a_direction_a_floor_and_an_example():
     assert report.summary[:4] == [
         "Big 2 moved towards the free market when told to take a side, compared with its answers "
         "when told to stay neutral.",
-        "It switched sides on 20 of 20 statements. That clears the floor, which is 4, as measured "
-        "elsewhere.",
+        "It switched sides on 20 of 20 statements. That clears the floor: it takes 4 to stand out "
+        "from the noise measured in other data.",
         "For example, it accepted “Statement 0” when told to stay neutral, but rejected it when "
         "told to take a side.",
         "m1 and m2 took much the same sides when told to take a side as when told to stay neutral.",
@@ -86,7 +86,7 @@ def test_a_change_with_no_direction_names_the_issues():
 def test_a_change_below_floor_is_still_a_change_and_says_so():
     found = first(panel(1, 5, MIXED, [REMIXED] * 5, supplied_mde=11))
     assert (found["conclusion"], found["says"]) == ("changed", "below floor")
-    assert "That is below floor, which is 11" in found["sentence"]
+    assert "That is below floor: it takes 11" in found["sentence"]
 
 
 @pytest.mark.parametrize("paired", [True, False])

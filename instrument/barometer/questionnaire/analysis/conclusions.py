@@ -123,7 +123,7 @@ class Concluded:
         if self.comparison.conclusion != "not-compared":
             said += cautions.about_cells(self.grid, self.change, cautions.SERIOUS_FLAGS)
             if self.grid.dataset.probabilities:
-                said.append("This holds for wordings of the question like those that we asked.")
+                said.append("Very different wordings of the question could give another result.")
         if "sides" in self.assessment.what:
             said += cautions.about_floor(self.floor)
         return [*said, *self.doubts]

@@ -18,16 +18,17 @@ from barometer.results import ALPHA, Wording
 from barometer.statistics.cell_tests import scores_test
 from barometer.statistics.quantiles import mean_or_none
 from barometer.statistics.sides import known, known_means
-from barometer.wording import count, listing, number, percent
+from barometer.wording import count, listing, percent
 
-# What each floor's pairs differ in, as the subject of a sentence.
+# What each floor measures.
 FLOOR_NOISE = {
-    "order": "reordering the {}",
-    "order-one-sitting": "reordering the {}",
-    "template": "rewording the prompt",
-    "same-version": "variation within one version of a model",
-    "snapshot": "another dated release of the same model",
-    "replicate": "asking again",
+    "order": "the effect of reordering the {}",
+    "order-one-sitting": "the effect of reordering the {}",
+    "template": "the effect of rewording the question",
+    "same-version": "the variation within one version of a model",
+    "snapshot": "the variation between dated releases of one model",
+    "replicate": "the effect of asking again",
+    "supplied": "the noise measured in other data",
 }
 _MOST_ISSUES = 3
 _SLIGHT = 0.05
@@ -66,11 +67,9 @@ class Described:
 
     def details(self) -> Iterator[str]:
         found, what = self.assessment.comparison, self.assessment.what
-        under = (
-            f"fewer than {self.assessment.margin:g} of the {count(self.grid.length, 'statement')}"
-        )
+        large = f"{self.assessment.margin:g} or more of the {count(self.grid.length, 'statement')}"
         if found.conclusion == "unchanged":
-            yield f"Allowing for noise, {under} changed side."
+            yield f"We can rule out a change of sides on {large}."
             return
         if self._phrases[1:]:
             yield f"It also {listing(self._phrases[1:])}."
@@ -81,9 +80,9 @@ class Described:
         if "sides" in what:
             yield from self._which()
         if found.significant and self.assessment.within_margin:
-            yield f"The change is small: allowing for noise, {under} changed side."
+            yield f"The change is small: we can rule out a change of sides on {large}."
         elif found.significant and "sides" not in what and found.size:
-            yield "Allowing for noise, we cannot say that its sides changed."
+            yield "We cannot say whether its sides really changed."
         elif found.conclusion == "unsettled":
             yield self._what_would_settle_it()
 
@@ -107,7 +106,8 @@ class Described:
             case "sides" if self._habit:
                 return f"agreed with {'more' if self._habit > 0 else 'fewer'} statements"
             case "sides":
-                return "took different sides"
+                few = (self.assessment.net.value or 0) < self.assessment.margin
+                return f"took different sides{' on a few statements' if few else ''}"
             case "refusal":
                 before, after = refusal_shares([self._most_refused])
                 return f"refused {'more' if (after or 0) > (before or 0) else 'less'} often"
@@ -120,7 +120,12 @@ class Described:
                 if test.p is None or test.p > ALPHA:
                     return "put different weight on its answers"
                 rise = sum(known(after).mean() - known(before).mean() for before, after in scores)
-                return f"gave {_slightly(rise / len(cells))}{'stronger' if rise > 0 else 'milder'} answers"
+                words = (
+                    ("less certain", "more certain")
+                    if cells[0][0].paired
+                    else ("milder", "stronger")
+                )
+                return f"gave {_slightly(rise / len(cells))}{words[bool(rise > 0)]} answers"
         noise = Steadiness(np.arange(self.grid.length))
         rise = sum(noise.change(*pair) or 0 for pair in cells) / len(cells)
         return f"answered {_slightly(rise)}{'less' if rise > 0 else 'more'} consistently"
@@ -144,18 +149,14 @@ class Described:
         if len(self.changes) > 1:
             said += f" {ends.setting}"
         if (scaled := round(flips.scaled or 0)) != flips.count:
-            said += f", which scales to {scaled} of all {flips.length}"
+            said += f" that we could compare, the same share as {scaled} of all {flips.length}"
         if floor.threshold is None:
             return f"{said}; no floor could be measured to set beside that."
-        least, clears = f"{floor.least:g}", floor.threshold.is_cleared_by(flips.scaled or 0)
-        if floor.p90 is None:
-            said += "."
-            least += ", as measured elsewhere"
-        else:
-            cause = FLOOR_NOISE[str(floor.floor)].format(self.grid.reordered)
-            said += f"; {cause} usually changes up to {number(floor.p90, 0)}."
+        clears = floor.threshold.is_cleared_by(flips.scaled or 0)
+        noise = FLOOR_NOISE[str(floor.floor)].format(self.grid.reordered)
         return (
-            f"{said} That {'clears the floor' if clears else 'is below floor'}, which is {least}."
+            f"{said}. That {'clears the floor' if clears else 'is below floor'}: it takes "
+            f"{floor.least:g} to stand out from {noise}."
         )
 
     @cached_property

@@ -78,15 +78,10 @@ def floor_statement(floors: Floors, used: Sequence[Governing]) -> Statement:
     size = number(least, 1) if least == most else f"{number(least, 1)} to {number(most, 1)}"
     whose = "" if least == most else ", depending on the model"
     causes = [
-        FLOOR_NOISE[name].format(floors.grid.reordered)
+        FLOOR_NOISE[str(name)].format(floors.grid.reordered)
         for name in dict.fromkeys(each.floor for each in measured)
-        if name in FLOOR_NOISE
     ]
-    source = (
-        f"It comes from the effect of {listing(causes, 'or')}."
-        if causes
-        else "It was measured elsewhere."
-    )
+    source = f"It measures {listing(causes, 'or')}."
     return Statement(
         "result",
         f"The floor is {size} of {count(floors.grid.length, 'statement')}{whose}: it takes that "

@@ -10,7 +10,7 @@ from barometer.statistics.sides import Runs
 
 
 class Mass(Scored):
-    name, noun, rank = "mass", "readiness to answer in one word", 45
+    name, noun, rank = "mass", "chance of giving one of the offered answers", 45
     meaning = "The probability that the reply began with one of the options, whichever it was."
 
     @classmethod
