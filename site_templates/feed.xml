@@ -28,7 +28,7 @@
 {% endfor %}
 {% for each in waves|reverse %}
 {% set round = tracker.changes_of(each) %}
-{% set since = ["Compared with their earlier answers:", round.tally] + round.shared_cautions(round.changes) if round and round.changes else [] %}
+{% set since = ["Compared with their earlier answers:", round.tally] + shared_cautions(round.changes|map(attribute="row")) if round and round.changes else [] %}
 {{ entry(each.title, each.name|slug ~ ":" ~ each.frozen.hash, each.index, each.published, each.updated, each.frozen.study, (each.report.of_kind("status") + each.opening)|sum("sentences", []) + since) }}
 {% endfor %}
 {% for study in tracker.outside %}

@@ -99,6 +99,16 @@ def test_waves_of_two_protocols_are_not_compared(built):
     assert "nothing to compare" in page("changes.html")
 
 
+def test_a_models_page_says_what_another_way_of_asking_found(built):
+    keyed = {"questionnaire": "barometer-16-keyed", "conditions": ["B"], "floor_arms": []}
+    waves = [
+        simulated_wave(models("sim/a"), wave=name, temperature=heat, **keyed)
+        for name, heat in (("v", 0.7), ("w", 0.2))
+    ]
+    page = built(content(*waves))(f"models/{slug('sim/a')}.html")
+    assert page.count("that asked differently, we found this: With no instruction, sim/a") == 1
+
+
 def test_pooled_pairs_lead_to_the_wave_that_they_came_from(built):
     first, second = (simulated_wave(family_panel(2), **SHORT | {"wave": name}) for name in "vw")
     parameters = {**second.frozen.parameters, "floor_from": ["v"]}
@@ -162,7 +172,13 @@ def test_a_wave_of_one_condition_answers_with_its_comparison_and_says_that_it_to
     page, rows = built(site), site.series["barometer"]["conclusions"].rows
     assert page().index(rows[0]["text"]) < page().index("On this page")
     [same_day] = (said for said in rows[0]["cautions"] if "within a day" in said)
-    for path in ("waves/w/index.html", "index.html", "changes.html", "series/index.html"):
+    for path in (
+        "waves/w/index.html",
+        "index.html",
+        "changes.html",
+        "series/index.html",
+        "waves/index.html",
+    ):
         assert same_day in page(path)
     assert "It takes no consistent side" in page("issues/sentencing.html")
 

@@ -21,7 +21,7 @@ from barometer.site.charts import Chart, Figure
 from barometer.site.glossary import glossary
 from barometer.site.packing import packable, packed
 from barometer.site.paths import relative_links, slug, url
-from barometer.site.views import Page, SiteView, opening, rows_of
+from barometer.site.views import Page, SiteView, opening, rows_of, shared_cautions
 from barometer.tables import Table
 
 
@@ -74,6 +74,7 @@ class Renderer:
             glossary=glossary,
             opening=opening,
             rows_of=rows_of,
+            shared_cautions=shared_cautions,
             spoken=markup.spoken,
             language_of=markup.language_attributes,
             count=wording.count,

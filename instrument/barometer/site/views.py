@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
+from itertools import chain
 from typing import Any
 
 from barometer.errors import BarometerError, suggest
@@ -362,6 +363,12 @@ class SiteView:
     def home_of(self, table: Table) -> _Section | None:
         """Where a table's downloads are, if it is one of a report's own."""
         return self._homes.get(id(table))
+
+
+def shared_cautions(rows: Iterable[Row]) -> list[str]:
+    """Those that limit every one of these conclusions, and so any sentence about them all."""
+    cautions = [row["cautions"] for row in rows]
+    return [said for said in chain(*cautions[:1]) if all(said in each for each in cautions)]
 
 
 def rows_of(report: Report, table: str, **wanted: object) -> list[Row]:

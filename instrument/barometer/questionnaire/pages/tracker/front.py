@@ -12,6 +12,7 @@ from barometer.questionnaire.pages.tracker.rounds import Change, Round
 from barometer.results import Statement
 from barometer.site import phrases
 from barometer.site.charts import Figure
+from barometer.site.views import shared_cautions
 from barometer.wording import count, listing
 
 # A confirmed change leads the page for this long after it, counted to the newest data.
@@ -93,7 +94,7 @@ def what_changed(tracker: Tracker) -> Section | None:
     cautions = outside.cautions([each.row for _, each in shown])
     grave = [c for one, _ in shown if one.study for c in one.study.report.meta["cautions"]]
     if all(each.is_within_a_day for _, each in shown):
-        grave += Round.shared_cautions([each for _, each in shown])
+        grave += shared_cautions(each.row for _, each in shown)
     said = replace(said, cautions=(*said.cautions, *(c for c in cautions if c in grave)))
     folded = [each for each in cautions if each not in said.cautions]
     return Section(said, figure, "changes.html", folded, more=more)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from barometer.grouping import group_by
 from barometer.questionnaire.pages import words
 from barometer.questionnaire.pages.evidence import model_path
 from barometer.questionnaire.pages.leans import Standing
@@ -53,6 +54,8 @@ class Subject:
     changes: list[Change] = field(default_factory=list)
     # The sittings that can be compared with the one that shows where it stands, which is last.
     line: list[Sitting] = field(default_factory=list)
+    # The newest sitting of each other way of asking.
+    elsewhere: list[Sitting] = field(default_factory=list)
 
     @property
     def current(self) -> Sitting | None:
@@ -101,10 +104,11 @@ class Tracker:
                     subject.sittings.append(Sitting(wave, results, model))
         for subject in self.subjects.values():
             if subject.sittings:
-                lines = [self._baseline(each.wave) for each in subject.sittings]
-                lead = self.featured and self._baseline(self.featured)
-                wanted = lead if lead in lines else lines[-1]
-                subject.line = [s for s in subject.sittings if self._baseline(s.wave) == wanted]
+                lines = group_by(subject.sittings, lambda each: self._baseline(each.wave))
+                lead = self._baseline(self.featured) if self.featured else ""
+                wanted = lead if lead in lines else self._baseline(subject.sittings[-1].wave)
+                subject.line = lines[wanted]
+                subject.elsewhere = [own[-1] for name, own in lines.items() if name != wanted]
 
     def _gather_outside(self) -> dict[str, str]:
         paths = {}

@@ -91,12 +91,6 @@ class Round:
     def confirmed(self) -> list[Change]:
         return [each for each in self.changes if each.is_confirmed]
 
-    @staticmethod
-    def shared_cautions(changes: Sequence[Change]) -> list[str]:
-        """Those that limit every one of these, and so any sentence about them all."""
-        first, *rest = (each.row["cautions"] for each in changes)
-        return [said for said in first if all(said in others for others in rest)]
-
     @property
     def tally(self) -> str:
         return words.outcomes([each.row for each in self.changes])
