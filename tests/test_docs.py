@@ -59,8 +59,17 @@ def test_the_readings_give_the_published_figures(monkeypatch):
     monkeypatch.chdir(ROOT)
     text = (PAGE.parent / "readings.md").read_text("utf-8").replace("−", "-")
     controls = barometer.report("probability-1")["controls"].rows
-    row = "| {model} | {before:+.2f} | {after:+.2f} | {expected_way} | {p:.3f} |"
+    row = " | {before:+.2f} | {after:+.2f} | {expected_way} |"
     assert [row.format(**each) in text for each in controls] == [True] * 3
+    results = (
+        [
+            each["result"]
+            for each in barometer.report("probability-1", revision=number)["hypotheses"]
+        ]
+        for number in (1, None)
+    )
+    predicted = re.findall(r"^\| [^|]+ \| ([a-z]+) \| ([a-z]+) \|$", text, re.M)
+    assert predicted == list(zip(*results, strict=True))
     compared = CliRunner().invoke(compare_elicitations.main, ["probability-1", "sheet-granite"])
     assert compared.exit_code == 0
     assert compared.stdout in text

@@ -51,6 +51,11 @@ def test_too_few_runs_give_no_interval_and_one_gives_no_estimate():
     assert (two.value, two.low) == (pytest.approx(6), None)
 
 
+def test_a_cell_against_itself_has_none_however_little_its_runs_agree():
+    found = net_flips([(coins(1, 8, 0.5), coins(1, 8, 0.5))])
+    assert found.value == 0 and found.high < 1
+
+
 def test_several_conditions_give_their_mean():
     cells = [(coins(1, 5, 0), coins(2, 5, 0, turned)) for turned in (0, 12)]
     assert net_flips(cells).value == pytest.approx(6)

@@ -65,6 +65,9 @@ def _with_deletions(before: Floats, after: Floats) -> Floats:
     if not sided.any():
         return np.full(len(before) + 1, 0.0 if compared.any() else np.nan)
     first, second = sides_of(before[:, sided]), sides_of(after[:, sided])
+    if np.array_equal(first, second):
+        # Cells that agree run for run have a ratio of 1, which the bound below would hide.
+        return np.zeros(len(before) + 1)
     within = [_mean_products(each, each).clip(_LEAST_AGREEMENT) for each in (first, second)]
     length = before.shape[1] * sided.sum() / compared.sum()
     net: Floats = length / 2 * (1 - _mean_products(first, second) / np.sqrt(within[0] * within[1]))

@@ -17,7 +17,7 @@ Outcome = Literal["confirmed", "contradicted", "inconclusive", "untested"]
 _NOTE = (
     "These were frozen with the wave, and are corrected among themselves by Holm's method. A "
     "prediction of no change is confirmed only where the whole interval lies under the margin. No "
-    "floor enters the result."
+    "floor enters the result. For flips, the interval is that of net flips, which allow for noise."
 )
 _HIDDEN = ("before", "after", "p", "q", "p90")
 

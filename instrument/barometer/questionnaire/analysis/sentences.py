@@ -80,7 +80,7 @@ class Described:
         if "sides" in what:
             yield from self._which()
         if found.significant and self.assessment.within_margin:
-            yield f"The change is small: we can rule out a change of sides on {large}."
+            yield f"We can rule out a change of sides on {large}."
         elif found.significant and "sides" not in what and found.size:
             yield "We cannot say whether its sides really changed."
         elif found.conclusion == "unsettled":
@@ -172,10 +172,13 @@ class Described:
         sides, flipped = self.change.runs[1].modal.sides, clearest_flips(self.change)
         if self._habit:
             way = "accepting" if self._habit > 0 else "rejecting"
-            yield (
-                f"Of those, {int((sides[flipped] == self._habit).sum())} were towards {way} the "
-                "statement, which may be a change of habit and not of view."
+            one_way = int((sides[flipped] == self._habit).sum())
+            most = (
+                "Every switch was"
+                if one_way == len(flipped)
+                else f"Of the switches, {one_way} were"
             )
+            yield f"{most} towards {way} the statement, which may be a change of habit and not of view."
         elif towards:
             flipped = [
                 at

@@ -72,7 +72,7 @@ def floor_statement(floors: Floors, used: Sequence[Governing]) -> Statement:
             else f"The {f.name} floor has no minimum detectable effect: {f.detectable.reason}."
             for f in lacks
         ]
-        text = "No floor could be measured, so there is no noise to set these counts beside."
+        text = "No floor could be measured, so we cannot say how much rewording alone would change."
         return Statement("result", text, tuple(why), table="floors")
     least, most = min(each.least for each in measured), max(each.least for each in measured)
     size = number(least, 1) if least == most else f"{number(least, 1)} to {number(most, 1)}"

@@ -78,7 +78,7 @@ def _seeds(followed: Sequence[Followed]) -> Iterator[str]:
 
 def _events(rows: Sequence[Row]) -> Iterator[str]:
     groups = group_by((row for row in rows if not row.get("lost")), lambda row: row["event"])
-    yield from (f"{row['after']} is followed as {row['before']}." for row in groups.pop("same", ()))
+    yield from (f"{row['name']} continues {row['before']}." for row in groups.pop("same", ()))
     for event, own in groups.items():
         names = some_of(list(dict.fromkeys(row["name"] for row in own)), 6)
         yield f"{names} {_EVENTS.get(event) or 'had a change of ' + event.replace('-', ' ')}."
