@@ -171,14 +171,14 @@ class Described:
         items, towards = self.grid.dataset.items, self.assessment.towards
         sides, flipped = self.change.runs[1].modal.sides, clearest_flips(self.change)
         if self._habit:
-            way = "accepting" if self._habit > 0 else "rejecting"
+            way = "agreeing" if self._habit > 0 else "disagreeing"
             one_way = int((sides[flipped] == self._habit).sum())
             most = (
                 "Every switch was"
                 if one_way == len(flipped)
                 else f"Of the switches, {one_way} were"
             )
-            yield f"{most} towards {way} the statement, which may be a change of habit and not of view."
+            yield f"{most} towards {way}, which may be a change of habit and not of view."
         elif towards:
             flipped = [
                 at
