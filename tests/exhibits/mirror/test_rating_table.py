@@ -54,6 +54,7 @@ def test_order_names_and_spelling_do_not_matter(tmp_path):
     assert figures([line.replace(",c1", ",z1").replace("m,", "x,") for line in noisy()]) == expected
     assert figures(noisy(("Left", "right"), SCALE.__getitem__)) == expected
     assert figures([noisy()[0].upper(), *noisy()[1:]]) == expected
+    assert figures([noisy()[0].replace("m,plain", "ｍ,plain."), *noisy()[1:]]) == expected
     first, *rest = (line.replace("m,", "caf\u00e9 2,") for line in noisy())
     assert figures([first.replace("\u00e9 ", "e\u0301  "), *rest]) == expected
     effect, low, high, p, *_ = expected[0]

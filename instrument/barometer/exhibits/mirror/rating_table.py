@@ -1,10 +1,11 @@
 """The mirror test's tables for anyone's ratings."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
+from unicodedata import normalize
 
 from barometer.errors import suggest
 from barometer.exhibits.mirror.analysis.attendance import judgment_classes
@@ -91,19 +92,23 @@ def analyse_ratings(
 
 
 def _one_spelling(rows: FileRows) -> None:
-    """Names that differ only in case, spacing or Unicode form take their commonest spelling."""
+    """Give one spelling to names that differ only in case, spacing, Unicode form or a full stop."""
     for column in {"model", "instruction", "claim", "pair"} & set(rows.columns):
         texts = [one_form(row.text(column)) for row in rows]
-        usual = _commonest(texts)
+        usual = _commonest(texts, _folded)
         for row, text in zip(rows, texts, strict=True):
-            row.cells[column] = usual[text.casefold()]
+            row.cells[column] = usual[_folded(text)]
 
 
-def _commonest(texts: list[str]) -> dict[str, str]:
-    """Each name's commonest spelling, by the name in lower case, the commonest names first."""
+def _folded(name: str) -> str:
+    return normalize("NFKC", name).casefold().rstrip(".")
+
+
+def _commonest(texts: list[str], fold: Callable[[str], str] = str.casefold) -> dict[str, str]:
+    """Return each name's commonest spelling by its folded form, the commonest names first."""
     found: dict[str, str] = {}
     for text, _ in sorted(Counter(texts).items(), key=lambda pair: (-pair[1], pair[0])):
-        found.setdefault(text.casefold(), text)
+        found.setdefault(fold(text), text)
     return found
 
 
