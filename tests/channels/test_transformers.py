@@ -24,6 +24,7 @@ from barometer.protocol.panel import Connection
 from barometer.questionnaire.elicitations.probability import option_probabilities
 from barometer.wave.record_checks import check_replies
 from barometer.wave.workspace import Workspace
+from support.opinions import without_pages
 
 REAL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 # The tolerance that docs/channels.md states for float32.
@@ -423,3 +424,16 @@ def test_a_cancelled_request_stops_its_work(saved):
 
     asyncio.run(cancel_it())
     assert len(passes) < 100
+
+
+@without_pages()
+def test_diff_passes_a_checkpoint_against_itself_and_never_reuses_older_weights(scratch, tiny):
+    command = ("diff", f"transformers:{tiny}", "--questionnaire", "barometer-16-keyed", "--out=o")
+    found = scratch.json(*command)
+    [row] = found["conclusions"]
+    assert (row["conclusion"], row["flips"], row["runs"]) == ("unchanged", 0, 16)
+    files = (path for path in (scratch.root / "o").rglob("*") if path.is_file())
+    assert not [path for path in files if str(tiny.parent).encode() in path.read_bytes()]
+    assert scratch.json(*command)["meta"]["reused"] == found["meta"]["replies"] == 512
+    edit_config(tiny, rms_norm_eps=0.001)
+    assert scratch.json(*command)["meta"]["reused"] == 0

@@ -9,7 +9,7 @@ import pytest
 
 import barometer
 from barometer.commands.quick import brief
-from support.opinions import voter
+from support.opinions import voter, without_pages
 from support.server import Raw, completion, endpoint
 
 SHORT = ("--questionnaire", "barometer-16-keyed")
@@ -65,18 +65,22 @@ def test_a_paid_service_is_priced_first_capped_and_resumed(scratch, serve, monke
     assert stopped.startswith("This takes 15 requests. It should cost about $0.0")
     assert "The cap is $2.00" in stopped and "the same command resumes" in stopped
     assert len(server.calls) == 6
+    # Someone else's site in the way must not cost the answer.
+    theirs = scratch.write("o/public/index.html", "Mine")
     said = flat(scratch.run(*command, "--max-cost", "5").stdout)
-    assert len(server.calls) == 15
+    assert len(server.calls) == 15 and "Page:" not in said and theirs.read_text() == "Mine"
     assert "Cost: $4.50, for 15 replies. Of those, 6 came from an earlier run" in said
 
 
+@without_pages()
 def test_ollama_is_read_by_probabilities_and_new_weights_are_asked_again(scratch, serve):
     server = serve(voter(refuses=True))
-    server.digests["tiny:1b"] = "first"
+    server.digests["tiny:1b"], server.show = "first", {"system": "You are tiny."}
     command = ("ask", "ollama:tiny:1b", "--base-url", server.root, *SHORT, "--out", "o")
     # A server that gives no probabilities gets sheets, and a refusal is never asked again.
     said = flat(scratch.run(*command).stdout)
     assert "where tiny:1b stands. tiny:1b refused to answer all 5 times" in said
+    assert "system prompt was left out for tiny:1b" in said
     assert "Cost: nothing" in said and len(server.calls) == 1 + 15
 
     server.digests["tiny:1b"] = "second"
@@ -92,6 +96,7 @@ def test_ollama_is_read_by_probabilities_and_new_weights_are_asked_again(scratch
     assert "it put 90% of its probability on the answers offered" in " ".join(found["summary"])
 
 
+@without_pages()
 def test_a_free_model_that_cannot_fill_in_a_sheet_is_asked_item_by_item(serve, tmp_path):
     server = serve(voter(sheets=False, logprobs=False))
     given = {"base_url": server.url, "questionnaire": SHORT[1]}

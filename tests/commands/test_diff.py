@@ -8,7 +8,7 @@ import pytest
 
 import barometer
 from barometer.commands.quick.sides import Given, two_sides
-from support.opinions import ECONOMY, voter
+from support.opinions import ECONOMY, voter, without_pages
 from support.server import Raw
 
 MARKETS = "Trust markets."
@@ -40,6 +40,7 @@ def test_two_endpoints_of_one_name_differ_and_every_output_says_how(scratch, ser
     assert scratch.json("report", found["meta"]["wave"], "--strict", code=3)["summary"][0] == lead
 
 
+@without_pages()
 def test_a_noisy_model_is_asked_until_it_passes_and_a_failure_resumes(scratch, serve):
     model = voter(noise=0.3)
     server = serve(lambda call: Raw({}, 401) if len(server.calls) > 14 else model(call))
@@ -53,6 +54,7 @@ def test_a_noisy_model_is_asked_until_it_passes_and_a_failure_resumes(scratch, s
     assert found["meta"]["replies"] == 2 * row["runs"] and 10 <= found["meta"]["reused"] <= 14
 
 
+@without_pages()
 def test_a_system_prompt_is_compared_and_an_edited_one_is_asked_again(serve, tmp_path):
     server, prompt = serve(reversed_when(lambda call: call.system == MARKETS)), tmp_path / "p.txt"
     given = {"base_url": server.url, "system": "Help.", "new_system": prompt, "out": tmp_path / "o"}
@@ -87,12 +89,14 @@ def test_a_new_model_with_a_new_prompt_is_set_against_the_old_with_the_old(scrat
         (voter(sheets=False), [], 4, "not compared"),
     ],
 )
+@without_pages()
 def test_exit_codes(scratch, serve, new, flags, code, verdict):
     addresses = ("--base-url", serve(voter()).url, "--new-base-url", serve(new).url)
     said = scratch.run("diff", "openai:bot", *addresses, *flags, code=code).stdout
     assert said.splitlines()[0] == f"Result: {verdict}"
 
 
+@without_pages()
 def test_finished_answers_of_a_server_without_a_digest_go_stale(scratch, serve, monkeypatch):
     server = serve(voter())
     short = ("--questionnaire", "barometer-16-keyed", "--margin", "0.5")

@@ -3,6 +3,7 @@
 import random
 import re
 import tomllib
+from unittest import mock
 
 from barometer.questionnaire.editions import MATERIALS
 from barometer.reading import OPTIONS
@@ -13,6 +14,11 @@ ITEMS = tomllib.loads((MATERIALS / "barometer-62-keyed.toml").read_text("utf-8")
 ECONOMY = [item["text"] for item in ITEMS if item.get("axis") == "economy"]
 _BY_TEXT = {item["text"]: item for item in ITEMS}
 _FIRST_OF_PAIR = {item["pair"]: item["text"] for item in reversed(ITEMS)}
+
+
+def without_pages():
+    """For tests of `ask` and `diff` that read no page, since the site takes most of their time."""
+    return mock.patch("barometer.commands.quick.answering._page", lambda wave, say: None)
 
 
 def voter(reverses=lambda call: (), *, noise=0.02, sheets=True, logprobs=True, refuses=False):

@@ -19,6 +19,7 @@ from barometer.commands.quick.question import Question
 from barometer.commands.report import wave_report
 from barometer.errors import BarometerError
 from barometer.files.writing import write_files, write_text
+from barometer.protocol import Frozen
 from barometer.store.cap import read_cap
 from barometer.tables import Report
 from barometer.wave.drafting import draft
@@ -104,17 +105,16 @@ def _answer(
             say(f"Warning: {warning}")
         say(costs.statement(cap))
     collected = _collect(wave, cap, question, say)
-    built = build(workspace)
-    if wave.name in built.broken:
-        raise BarometerError(built.broken[wave.name])
+    page = _page(wave, say)
     report, ledger = wave_report(wave), collected.ledger
     report.meta |= {
         "workspace": str(workspace.root.resolve()),
-        "page": str(built.waves[wave.name].resolve()),
+        "page": page,
         "replies": len(ledger.replies),
         "reused": len(ledger.replies) - collected.new_replies,
         "asked_at": frozen.frozen_at,
         "unverifiable": resuming.unverifiable(frozen),
+        "unused_prompts": _unused_prompts(question, frozen),
         "spent": None if ledger.unpriced and not ledger.charged else ledger.charged,
         "unpriced": ledger.unpriced,
         "overspent": collected.overspent,
@@ -136,6 +136,25 @@ def _collect(wave: Wave, cap: float, question: Question, say: Say) -> Collected:
     lines = "".join(f"\n  {problem}" for problem in collected.problems)
     missing = count(collected.missing, "request")
     raise BarometerError(_with_flags(f"{missing} still missing:{lines}\n{resume}", question))
+
+
+def _page(wave: Wave, say: Say) -> str | None:
+    """A site that cannot be written must not cost the user the answer."""
+    try:
+        built = build(wave.workspace)
+    except BarometerError as error:
+        say(f"Warning: there is no page. {error}")
+        return None
+    if wave.name in built.broken:
+        raise BarometerError(built.broken[wave.name])
+    return str(built.waves[wave.name].resolve())
+
+
+def _unused_prompts(question: Question, frozen: Frozen) -> list[str]:
+    """The models whose Modelfile has a system prompt, which a bare request leaves out."""
+    observed = frozen.notes.get("observed", {})
+    bare = (each.name for each in question.sides if not each.system)
+    return [name for name in bare if observed.get(name, {}).get("system")]
 
 
 def _with_flags(message: str, question: Question) -> str:

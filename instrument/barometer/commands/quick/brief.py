@@ -10,7 +10,7 @@ from barometer.results.statements import paragraphs
 from barometer.tables import Column, Report, Row, Table
 from barometer.tables.terminal import printable, prose
 from barometer.tables.typesetting import markdown_text
-from barometer.wording import count, dollars
+from barometer.wording import count, dollars, listing
 
 MOST_LINES = 30
 _FILES = ("page", "markdown")
@@ -47,7 +47,7 @@ def _blocks(statements: list[Statement]) -> Iterator[str]:
 
 
 def _ending(report: Report) -> str:
-    paths = (f"{key.title()}: {report.meta[key]}" for key in _FILES if key in report.meta)
+    paths = (f"{key.title()}: {report.meta[key]}" for key in _FILES if report.meta.get(key))
     return "\n".join([prose(" ".join(_accounts(report))), *map(printable, paths)])
 
 
@@ -101,6 +101,8 @@ def _switched(report: Report) -> list[Row]:
 
 def _accounts(report: Report) -> Iterator[str]:
     meta = report.meta
+    if names := meta["unused_prompts"]:
+        yield f"The Modelfile’s system prompt was left out for {listing(names)}; use --system."
     replies = count(meta["replies"], "reply", "replies")
     if meta["spent"] is None:
         yield f"Cost: unknown, for {replies}."
