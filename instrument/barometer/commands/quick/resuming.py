@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from barometer.protocol import Frozen
+from barometer.store import Store
 from barometer.times import now
 from barometer.wave.drafting import changes
 from barometer.wave.sealing import is_sealed
@@ -59,7 +60,13 @@ def _objection(wave: Wave, wanted: Frozen) -> str | None:
         if any(model.pins.get(key) != wanted.models[model.id].pins.get(key) for key in _IDENTITY)
     ]:
         return f"{listing(moved)} changed since"
-    age = datetime.fromisoformat(now()) - datetime.fromisoformat(frozen.frozen_at)
-    if unverifiable(frozen) and is_sealed(wave) and age > _SHELF_LIFE:
+    if unverifiable(frozen) and is_sealed(wave) and _age(wave) > _SHELF_LIFE:
         return "the model may have changed since"
     return None
+
+
+def _age(wave: Wave) -> timedelta:
+    """Since its last reply."""
+    stamps = (reply.started_at for reply in Store(wave.folder).ledger().replies.values())
+    last = max(stamps, default=wave.frozen().frozen_at)
+    return datetime.fromisoformat(now()) - datetime.fromisoformat(last)
