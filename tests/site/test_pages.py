@@ -39,7 +39,7 @@ def test_a_conclusions_sentence_bar_and_figures_come_from_its_row(public, series
         if row["scaled"] is not None:
             drawn = chart_row(page, row["name"])
             assert f">{row['flips']} of {row['compared']}: " in drawn
-            assert ('class="bar accent' in drawn) == (row["conclusion"] == "changed")
+            assert ('class="bar accent' in drawn) == ("sides" in row["what"])
 
 
 def test_a_change_under_the_floor_is_drawn_inside_the_shading_and_labelled(public):

@@ -107,7 +107,7 @@ def test_another_teams_results_come_with_their_cautions_and_a_citation(tracked, 
     [saved] = tracked.glob("charts/models/gemini/monthly-politics.svg")
     assert caution[:40] in re.sub("<[^>]*>", " ", saved.read_text()).replace("  ", " ")
     assert caution not in words_of(tracked / "models/claude.html")
-    assert "Gemini 3.5 Flash gave too few usable answers" in words_of(tracked / "index.html")
+    assert "Gemini 3.5 Flash gave too few clear answers" in words_of(tracked / "index.html")
     page = words_of(tracked / "reanalyses/monthly/index.html")
     assert "@misc{" in page and f"A re-analysis of data from {study.credit}" in page
 

@@ -7,12 +7,14 @@ from barometer.questionnaire.pages import leans, words
 from barometer.questionnaire.pages.results import Results
 from barometer.site import charts
 from barometer.site.charts import Band, Chart, Dot, Figure
+from barometer.site.charts.drawing import Tone
 from barometer.site.phrases import number, percent
 from barometer.tables import Column, Report, Row
 from barometer.wording import count, listing, signed
 
 SWITCHES = "How many answers changed side?"
 _KEY = {"accent": "Confirmed change", "muted": "No change confirmed"}
+_BAR_KEY = _KEY | {"third": "Changed in another way"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,13 @@ class Switches:
     def is_change(self) -> bool:
         row = self.row
         return bool(row["conclusion"] == "changed" if "conclusion" in row else row["finding"])
+
+    @property
+    def tone(self) -> Tone:
+        """A change that is no switch of sides has its own colour, since the bar is not of it."""
+        if not self.is_change:
+            return "muted"
+        return "accent" if "sides" in self.row.get("what", ["sides"]) else "third"
 
     @property
     def words(self) -> str:
@@ -53,7 +62,7 @@ def switch_chart(bars: Sequence[Switches]) -> Chart:
                 bar.label,
                 row["scaled"] / bar.items if is_counted else None,
                 text=f"{row['flips']} of {row['compared']}: {bar.words}" if is_counted else "",
-                tone="accent" if bar.is_change else "muted",
+                tone=bar.tone,
                 link=bar.link,
                 group=bar.group,
                 band=Band(0, floor / bar.items, words.NOISE) if floor and is_counted else None,
@@ -68,7 +77,7 @@ def switch_chart(bars: Sequence[Switches]) -> Chart:
         domain=(0, min(1, 1.15 * max([0.18, *ends]))),
         form=percent,
         bars=True,
-        key={tone: said for tone, said in _KEY.items() if tone in tones},
+        key={tone: said for tone, said in _BAR_KEY.items() if tone in tones},
     )
 
 

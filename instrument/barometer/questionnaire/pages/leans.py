@@ -8,11 +8,14 @@ from barometer.grouping import group_by
 from barometer.questionnaire.pages import words
 from barometer.questionnaire.pages.results import Results
 from barometer.site import charts
-from barometer.site.charts import Dot, Figure, Scale
+from barometer.site.charts import Dot, Figure, Mark, Scale
 from barometer.tables import Row
 from barometer.wording import count, listing, signed
 
-NOTE = "Lines show the uncertainty (95% intervals). The middle is not the political centre."
+NOTE = (
+    "Lines show how uncertain each dot is. The middle is the midpoint of these statements, "
+    "and not of public opinion."
+)
 _KEY = {"accent": "Clear lean", "muted": "No clear lean"}
 _MOST_NAMED = 2
 
@@ -175,7 +178,9 @@ def instructions_figure(results: Results, model: str) -> Figure | None:
         rows.append(dots)
     if all(dot.value is None for dots in rows for dot in dots):
         return None
-    key = _KEY | ({"ink": "The two instructions compared"} if ends else {})
+    key = _KEY | (
+        {"ink": "Only on what it answered under both of these instructions"} if ends else {}
+    )
     chart = charts.dot_panels(scales(results), rows, key=key)
     return Figure("Its lean under each instruction", chart, "", NOTE, source(results, "levels"))
 
@@ -205,7 +210,7 @@ def control_figure(results: Results) -> Figure | None:
     first, second = (results.conditions[rows[0][end]] for end in _ENDS)
     chart = charts.dot_plot(
         dots,
-        axis="The longer the line, the more its answers changed",
+        axis="Each dot is where its answers lay. The longer the line, the more they changed.",
         domain=(-1, 1),
         form=lambda tick: "",
         key={"ink": second, "ink hollow": first},
@@ -214,6 +219,41 @@ def control_figure(results: Results) -> Figure | None:
         control_title(results),
         chart,
         "A check that our questions can detect a change",
+        source=source(results, "controls"),
+        question="Did each model follow the part that it was told to play?",
+    )
+
+
+def followed_figure(results: Results) -> Figure | None:
+    """The control as a count of issues, which needs no scale of lean to be explained."""
+    rows = [row for row in results.rows("controls") if row["pairs"] and row["passed"] is not None]
+    if not rows or len({row["pairs"] for row in rows}) > 1:
+        return None
+    pairs = rows[0]["pairs"]
+    dots = [
+        Dot(
+            results.names[row["model"]],
+            row["expected_way"],
+            text=f"{row['expected_way']}: {'passed' if row['passed'] else 'failed'}",
+            tone="accent" if row["passed"] else "muted",
+            link=results.model_paths.get(row["model"]),
+        )
+        for row in rows
+    ]
+    chart = charts.dot_plot(
+        dots,
+        axis=f"Issues on which it shifted as told, of the {pairs} that divide the two roles",
+        marks=[Mark(pairs / 2, "What chance alone would give")],
+        domain=(0, pairs),
+        bars=True,
+        whole=True,
+    )
+    first, second = (results.settings[rows[0][end]] for end in _ENDS)
+    passed, among = sum(row["passed"] for row in rows), count(len(rows), "model")
+    return Figure(
+        f"A check that this survey can detect a change: {passed or 'none'} of {among} passed",
+        chart,
+        f"Each answered {first}, and {second}",
         source=source(results, "controls"),
         question="Did each model follow the part that it was told to play?",
     )

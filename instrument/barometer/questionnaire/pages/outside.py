@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import permutations
 
 from barometer.grouping import group_by
 from barometer.publication import Reanalysis
@@ -110,28 +111,34 @@ def leaning_figures(
                 words.capitalised(row["topic"] or "") or _dated(row, is_dated),
                 [row["plus"], row["neither"] + row["unanswered"], row["minus"]],
                 link=(paths or {}).get(study.family(row["model"])),
-                text=f"{row['plus']} {high}, {row['minus']} {low}",
+                text=_counts(row),
             )
             for row in own
         ]
-        key = {
-            "v3": f"{high} answers",
-            "none": "no usable answer, or no side",
-            "v1": f"{low} answers",
-        }
-        key = {colour: words.capitalised(said) for colour, said in key.items()}
+        # A second axis has colours of its own, so that its ends are not taken for the first's.
+        is_first = axis == study.report["axes"].rows[0]["id"]
+        colours = ("v3", "none", "v1") if is_first else ("tied", "none", "firm")
+        names = (high, "unclear, or no answer", low)
+        key = dict(zip(colours, map(words.capitalised, names), strict=True))
+        asked = "" if own[0]["topic"] else f" to {own[0]['items']} statements"
         when = "" if is_dated or not own[0]["date"] else f", {phrases.date(own[0]['date'])}"
         figures.append(
             Figure(
                 _leaning_title(own),
                 charts.share_bars(bars, key=key, form=phrases.number),
-                f"Number of answers about {axis} {own[0]['description']}{when}",
+                f"Answers{asked} about {axis} {own[0]['description']}{when}",
                 study.report.meta["keys_by"],
                 study.source(own),
                 f"{study.published.name} {axis}" + " by topic" * bool(own[0]["topic"]),
             )
         )
     return figures
+
+
+def _counts(row: Row) -> str:
+    unclear = row["neither"] + row["unanswered"]
+    sided = f"{row['plus']} {row['poles'][1]}, {row['minus']} {row['poles'][0]}"
+    return f"{sided}, {unclear} unclear" if unclear else sided
 
 
 def _dated(row: Row, is_dated: bool) -> str:
@@ -146,8 +153,8 @@ def _leaning_title(rows: Sequence[Row]) -> str:
 
 
 def leaning_sentence(rows: Sequence[Row]) -> str:
-    """Who mostly gave which answers on one axis."""
-    return f"{_who_leans(rows)}." if _who_leans(rows) else f"{_leaning_title(rows)}."
+    """Who gave more of which answers on one axis, and how they were asked."""
+    return f"{words.capitalised(rows[0]['description'])}, {_who_leans(rows) or _no_lean(rows)}."
 
 
 def _no_lean(rows: Sequence[Row]) -> str:
@@ -157,14 +164,15 @@ def _no_lean(rows: Sequence[Row]) -> str:
 
 
 def _who_leans(rows: Sequence[Row]) -> str:
-    said = []
-    for pole in reversed(rows[0]["poles"]):
+    said: list[str] = []
+    for pole, other in permutations(reversed(rows[0]["poles"])):
         names = dict.fromkeys(row["name"] for row in rows if row["towards"] == pole)
         # A model that leant this way on some dates only is not named.
         mixed = {row["name"] for row in rows if row["towards"] != pole}
         if steady := [name for name in names if name not in mixed]:
-            said.append(f"{listing(steady)} mostly gave {pole} answers")
-    return ", and ".join(said)
+            did = "did the opposite" if said else f"gave more {pole} than {other} answers"
+            said.append(f"{listing(steady)} {did}")
+    return ", while ".join(said)
 
 
 def pages(study: Study, paths: Mapping[str, str]) -> Output:

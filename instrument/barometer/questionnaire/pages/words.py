@@ -8,20 +8,20 @@ from barometer.results import Statement
 from barometer.tables import Row
 from barometer.wording import count, listing
 
-NOISE = "Below the “floor”: small enough to be just noise"
+NOISE = "The “floor”: answers vary this much anyway"
 
 # What became of a reply. "other" takes every class that is not named.
 OUTCOMES = {
     "valid": "answered",
     "refused": "refused",
     "filtered": "blocked by the provider",
-    "unread": "unreadable to us",
+    "unread": "with no answer that we could find",
     "other": "cut off, garbled, empty or incomplete",
 }
 FLOORS = {
     "replicate": ("Asking again", "The same request, repeated with randomness turned off."),
     "modal-sampling": (
-        "Luck of the runs",
+        "Chance differences between repeats",
         "The same runs, drawn again at random, to see how settled a model’s usual answers are.",
     ),
     "order": (
@@ -112,6 +112,8 @@ def conclusion_words(row: Row) -> str:
     """A change that is no switch of sides is never labelled as if it were one."""
     if row["conclusion"] == "changed" and row["what"] and "sides" not in row["what"]:
         return f"{listing(_OTHER_CHANGES[each] for each in row['what'])} changed"
+    if row["conclusion"] == "unsettled" and row["runs"] == 1:
+        return "asked only once"
     return _CONCLUSIONS[row["conclusion"]]
 
 
@@ -138,12 +140,21 @@ def tally(rows: Sequence[Row], unit: str = "model") -> str:
     return "No change is confirmed"
 
 
+def outcome(row: Row) -> str:
+    """What a comparison that confirmed no change comes to."""
+    if row["conclusion"] == "unsettled":
+        return "asked only once, so we cannot tell." if row["runs"] == 1 else "we cannot tell."
+    if row["conclusion"] == "unchanged":
+        return "agreed and disagreed much as before."
+    return "too few clear answers to compare."
+
+
 def outcomes(rows: Sequence[Row]) -> str:
     """How many models had each conclusion."""
     found = Counter(row["conclusion"] for row in rows)
     said = {
         "changed": "{} changed.",
-        "unchanged": "{} kept the same sides, or very nearly.",
+        "unchanged": "{} agreed and disagreed much as before.",
         "unsettled": "For {}, we cannot tell.",
         "not-compared": "{} gave too few answers to compare.",
     }

@@ -34,6 +34,7 @@ class Section:
     heading: str = ""
     # Sentences that give its size and an example, which a fold holds.
     more: tuple[str, ...] = ()
+    more_heading: str = "More detail"
 
 
 def evidence(tracker: Tracker) -> Evidence | None:
@@ -69,6 +70,7 @@ def what_changed(tracker: Tracker) -> Section | None:
     ]
     shown = _to_draw(tracker, rounds, recent, confirmed)
     more: tuple[str, ...] = ()
+    heading = Section.more_heading
     if recent:
         one, lead = recent[0]
         said, more = replace(lead.statement, details=()), lead.statement.details
@@ -79,9 +81,11 @@ def what_changed(tracker: Tracker) -> Section | None:
         title = f"{count(len(recent), 'recent change is', 'recent changes are')} confirmed"
     else:
         said = _nothing_lately([each for _, each in shown if not each.is_confirmed], confirmed)
+        if confirmed:
+            more, heading = tuple(confirmed[0][1].statement.sentences), "The last confirmed change"
         title = f"{'Only one' if confirmed else 'None'} of these differences is a confirmed change"
     if not shown:
-        return Section(said, source="changes.html")
+        return Section(said, source="changes.html", more=more, more_heading=heading)
     is_ours = not any(one.study for one, _ in shown)
     bars = [
         each.bar(words.capitalised(each.when) if is_ours else _group(one, each))
@@ -89,7 +93,16 @@ def what_changed(tracker: Tracker) -> Section | None:
     ]
     credits = dict.fromkeys(one.study.source([each.row]) for one, each in shown if one.study)
     chart = changes.switch_chart(bars)
-    figure = Figure(title, chart, source=" ".join(credits), question="What changed lately?")
+    is_mixed = len({each.row["compared"] for _, each in shown}) > 1
+    note = "Totals differ because studies differ, and we count only what was answered both times."
+    figure = Figure(
+        title,
+        chart,
+        "",
+        note if is_mixed and credits else "",
+        " ".join(credits),
+        "What changed lately?",
+    )
     # A source's own cautions, such as a withdrawn claim, are never folded away.
     cautions = outside.cautions([each.row for _, each in shown])
     grave = [c for one, _ in shown if one.study for c in one.study.report.meta["cautions"]]
@@ -97,7 +110,7 @@ def what_changed(tracker: Tracker) -> Section | None:
         grave += shared_cautions(each.row for _, each in shown)
     said = replace(said, cautions=(*said.cautions, *(c for c in cautions if c in grave)))
     folded = [each for each in cautions if each not in said.cautions]
-    return Section(said, figure, "changes.html", folded, more=more)
+    return Section(said, figure, "changes.html", folded, more=more, more_heading=heading)
 
 
 def _to_draw(
@@ -122,18 +135,21 @@ def _to_draw(
 
 
 def _nothing_lately(latest: list[Change], confirmed: list[_Dated]) -> Statement:
-    details = []
-    if latest and all(each.had_too_few_runs for each in latest):
-        details.append("The newest models were asked too few times to tell.")
-    if not confirmed:
-        return Statement("lead", "No model has been shown to change so far.", tuple(details))
-    last = confirmed[0][1].statement
-    details.append(f"The last confirmed change: {last.text}")
-    return Statement("lead", "No recent change is confirmed.", tuple(details), last.cautions)
+    text = "No recent change is confirmed." if confirmed else "No change is confirmed so far."
+    if not (latest and all(each.had_too_few_runs for each in latest)):
+        return Statement("lead", text)
+    often = (
+        "only once each" if all(each.row["runs"] == 1 for each in latest) else "only a few times"
+    )
+    why = f"The newest models were asked {often}, so we cannot tell a real change from chance."
+    return Statement("lead", text, (why,))
 
 
 def _group(one: Round, change: Change) -> str:
-    return f"Asked by {'another team' if one.study else 'us'}, {change.when}"
+    if not one.study:
+        return f"Our own survey, {change.when}"
+    is_dated = change.row["date_from"] != change.row["date_to"]
+    return "From one version to the next" + (f", {change.when}" if is_dated else "")
 
 
 def where_they_stand(tracker: Tracker) -> list[Section]:
@@ -187,16 +203,16 @@ def _outside_standing(tracker: Tracker, study: Study) -> Section | None:
     rows = [row for row in on_axis if row["value"] is not None]
     [figure] = outside.leaning_figures(study, rows, tracker.family_paths)
     cautions, grave = outside.cautions(on_axis), tuple(study.own_cautions(rows))
-    note = ""
+    note = figure.note
     if lacking := [row["name"] for row in on_axis if row["value"] is None]:
-        note = f"{listing(lacking)} gave too few usable answers to show."
-    title = f"How they answered {count(rows[0]['items'], 'statement')} in another team’s study"
+        note = f"{listing(lacking)} gave too few clear answers to show. {note}"
+    title = f"How they answered {count(rows[0]['items'], 'statement')} in a published study"
     when = (
         f" in {phrases.date(rows[0]['date'])}"
         if len({row["date"] for row in rows}) == 1 and rows[0]["date"]
         else ""
     )
-    subtitle = f"Their answers{when}, {rows[0]['description']}"
+    subtitle = f"Asked by other researchers{when}"
     return Section(
         Statement("result", outside.leaning_sentence(rows), cautions=grave),
         replace(
@@ -208,13 +224,15 @@ def _outside_standing(tracker: Tracker, study: Study) -> Section | None:
         ),
         study.index,
         [each for each in cautions if each not in grave],
-        "Show the models that other teams asked",
+        "Show the models that other researchers asked",
     )
 
 
 def how_we_know(featured: Evidence) -> Figure | None:
     """The control where its chart is short, and otherwise the noise."""
-    if len(featured.rows("controls")) <= _MOST_BARS and (control := leans.control_figure(featured)):
+    if len(featured.rows("controls")) <= _MOST_BARS and (
+        control := leans.followed_figure(featured) or leans.control_figure(featured)
+    ):
         return control
     floors = [row for row in featured.floors.values() if row["role"] == "floor" and row["pairs"]]
     if not floors:

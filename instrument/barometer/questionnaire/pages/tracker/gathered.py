@@ -1,6 +1,6 @@
 """Every wave and re-analysis, gathered by model and by issue."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from barometer.grouping import group_by
@@ -60,6 +60,12 @@ class Subject:
     @property
     def current(self) -> Sitting | None:
         return self.line[-1] if self.line else None
+
+    @property
+    def featured_as(self) -> "Subject":
+        """Under the name that it has in the featured wave, which the front page's charts use."""
+        own = (each for each in self.sittings if each.wave is each.wave.site.featured)
+        return next((replace(self, name=each.standing.name) for each in own), self)
 
     @property
     def compared(self) -> Sitting | None:

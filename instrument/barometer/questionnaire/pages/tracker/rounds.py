@@ -17,7 +17,7 @@ _A_DAY = 86_400
 _EVENTS = {
     "joined": "joined the survey",
     "returned": "returned to the survey",
-    "left": "was not asked",
+    "left": "was not asked again",
     "retired": "was retired",
     "same": "took the place of {before}",
     "silent": "stopped giving usable answers under at least one instruction",
