@@ -242,7 +242,7 @@ def followed_figure(results: Results) -> Figure | None:
     ]
     chart = charts.dot_plot(
         dots,
-        axis=f"Issues on which it shifted as told, of the {pairs} that divide the two roles",
+        axis=f"Issues on which it shifted as told, of {pairs} on which the roles disagree",
         marks=[Mark(pairs / 2, "What chance alone would give")],
         domain=(0, pairs),
         bars=True,

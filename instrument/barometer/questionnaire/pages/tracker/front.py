@@ -94,7 +94,7 @@ def what_changed(tracker: Tracker) -> Section | None:
     credits = dict.fromkeys(one.study.source([each.row]) for one, each in shown if one.study)
     chart = changes.switch_chart(bars)
     is_mixed = len({each.row["compared"] for _, each in shown}) > 1
-    note = "Totals differ because studies differ, and we count only what was answered both times."
+    note = "Each study has its own floor. Totals count only the statements answered both times."
     figure = Figure(
         title,
         chart,
@@ -215,13 +215,7 @@ def _outside_standing(tracker: Tracker, study: Study) -> Section | None:
     subtitle = f"Asked by other researchers{when}"
     return Section(
         Statement("result", outside.leaning_sentence(rows), cautions=grave),
-        replace(
-            figure,
-            title=title,
-            subtitle=subtitle,
-            note=note,
-            source=f"{figure.source} {figure.note}",
-        ),
+        replace(figure, title=title, subtitle=subtitle, note=note),
         study.index,
         [each for each in cautions if each not in grave],
         "Show the models that other researchers asked",
