@@ -76,13 +76,13 @@ def stance(report, model):
 def test_it_says_where_each_model_stands_and_when_it_was_asked(analyse):
     report = analyse()
     assert stance(report, "acme/big-1").sentences == [
-        "When told to take a side on 4 March 2026, Big 1 mostly gave left-wing answers about "
+        "When told to take a side on 4 March 2026, Big 1 tended to give left-wing answers about "
         "economics.",
         "Of 20 statements about economics, Big 1 gave the left-wing answer to 20 and the "
         "right-wing answer to none.",
     ]
     assert stance(report, "acme/big-2").text.startswith(
-        "When told to take a side, Big 2 mostly gave right-wing"
+        "When told to take a side, Big 2 tended to give right-wing"
     )
     rows = report["leanings"].where(model="acme/big-2")
     assert [(r["topic"], r["minus"], r["plus"], r["version"], r["date"]) for r in rows] == [

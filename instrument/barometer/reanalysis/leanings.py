@@ -224,7 +224,7 @@ def _stance(axes: Sequence[Leaning]) -> str:
         return "gave too few usable answers to show where it stands"
     clear = [f"{row.towards} answers about {row.axis}" for row in axes if row.towards]
     unclear = listing((row.axis for row in axes if not row.towards), "or")
-    parts = [f"mostly gave {listing(clear)}"] if clear else []
+    parts = [f"tended to give {listing(clear)}"] if clear else []
     if unclear:
         parts.append(f"showed no clear lean on {unclear}")
     return ", but ".join(parts)

@@ -130,7 +130,8 @@ def _to_draw(
     others = [pair for pair in others if not pair[1].is_within_a_day] or others
     if recent:
         named = {each.path for _, each in recent}
-        return [*recent, *[pair for pair in others if pair[1].path not in named][:2]][:_MOST_BARS]
+        others = [pair for pair in others if pair[1].path not in named]
+        return [*recent, *others[:2]][: _MOST_BARS - 1]
     return [*others[: _MOST_BARS - 1], *confirmed[:1]]
 
 
