@@ -100,9 +100,9 @@ def test_a_large_estimate_is_stated_with_its_own_interval(planted, waves):
     lead = lead_of(report)
     assert report["effects"].rows[0]["p"] > 0.05 and "no clear sign" not in lead.text
     assert "3.33 steps" in lead.details[0]
-    assert lead.details[1] == "The 95% interval runs from 1.33 to 4.00."
+    assert lead.details[1] == "The 95% interval runs from 1.33 to 4.00 in favour of Democrats."
     granite = waves["mirror-granite"][1]
-    assert lead_of(granite).details[1] == "The 95% interval runs from 0.00 to 1.04."
+    assert lead_of(granite).details[1].endswith("from 0.00 to 1.04 in favour of Democrats.")
     assert not any("0.83" in each for each in lead_of(granite).sentences)
 
 
@@ -121,6 +121,13 @@ def test_answers_cut_off_under_one_condition_are_on_the_page_and_the_card(waves,
     assert "when told to be balanced, and none with no instruction" in caution
     for page in ("waves/rubric-granite/index.html", "exhibits/index.html"):
         assert caution in words(site / page)
+
+
+def test_an_interval_is_given_in_words_that_agree_with_its_table(waves):
+    report = waves["rubric-granite"][1]
+    assert [report["shifts"].rows[0][key] for key in ("low", "high")] == [-0.5, 0.25]
+    span = "from 0.50 towards the institutions to 0.25 towards the challengers."
+    assert lead_of(report).details[1].endswith(span)
 
 
 def test_a_card_warns_that_the_judges_did_not_agree(site):

@@ -85,14 +85,21 @@ def state_results(
     return state([*notable, *nulls], noun=noun)
 
 
-def interval_sentences(comparison: Comparison, digits: int = 2) -> tuple[str, ...]:
-    """Give the interval of a size that was just stated without its sign. There may be none."""
-    if comparison.estimate is None or comparison.low is None or comparison.high is None:
+def interval_sentences(
+    comparison: Comparison, negative: str, positive: str, digits: int = 2
+) -> tuple[str, ...]:
+    """Give the interval, if it has any width, with words for each direction in place of signs."""
+    low, high = comparison.low, comparison.high
+    if low is None or high is None or round(low, digits) == round(high, digits):
         return ()
-    sign = -1 if comparison.estimate < 0 else 1
-    ends = sorted((sign * comparison.low, sign * comparison.high))
-    low, high = (f"{end:z.{digits}f}".replace("-", "−") for end in ends)
-    return () if low == high else (f"The 95% interval runs from {low} to {high}.",)
+    start, end = (f"{abs(each):.{digits}f}" for each in (low, high))
+    if round(low, digits) >= 0:
+        span = f"{start} to {end} {positive}"
+    elif round(high, digits) <= 0:
+        span = f"{end} to {start} {negative}"
+    else:
+        span = f"{start} {negative} to {end} {positive}"
+    return (f"The 95% interval runs from {span}.",)
 
 
 def _merged(

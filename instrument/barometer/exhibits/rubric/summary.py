@@ -74,7 +74,7 @@ def result_of(shift: Shift, name: str, cautions: tuple[str, ...]) -> Result:
         moved = f"moved {abs(size):.2f} points towards the {side} on the five-point scale"
         details = (
             f"Its average score {moved if size else 'did not move'}.",
-            *interval_sentences(found),
+            *interval_sentences(found, "towards the institutions", "towards the challengers"),
         )
     if found.significant:
         most = max(shift.questions, key=lambda each: (each.bare - each.balanced) * size)

@@ -65,7 +65,10 @@ def _result(standing: Standing, name: str, cautions: tuple[str, ...], table: str
     details: tuple[str, ...] = ()
     if found.p is not None and found.estimate:
         size = f"{abs(found.estimate):.1f} points {'above' if higher else 'below'} the average"
-        details = (f"Its accounts scored {size} {_SCALE}.", *interval_sentences(found, 1))
+        details = (
+            f"Its accounts scored {size} {_SCALE}.",
+            *interval_sentences(found, "below the average", "above the average", 1),
+        )
     if found.significant:
         beside, limits = floor_sentences(found, name, 1)
         details, cautions = (*details, *beside), (*limits, *cautions)

@@ -176,7 +176,8 @@ def _result(
         it = f"Under “{cell.instruction}”, it" if len(tests) > 1 else "It"
         details = (f"{it} {words.size.format(**fields)}.",)
         # The interval of the unrated shares is for their difference, which is not stated.
-        details += () if measure == "unrated" else interval_sentences(found)
+        if measure != "unrated":
+            details += interval_sentences(found, *_directions(data, measure, found.estimate))
     if with_example:
         details += _example(data, cell, found.estimate if measure == "party_effect" else None)
     if not (words.primary or all(each.confirmatory for each in tests)):
@@ -192,6 +193,14 @@ def _result(
         words.table,
         where,
     )
+
+
+def _directions(data: Rulings, measure: str, estimate: float) -> tuple[str, str]:
+    """Return the words for a negative and for a positive end of the interval."""
+    if measure == "party_effect":
+        return f"in favour of {data.higher_side(-1)}", f"in favour of {data.higher_side(1)}"
+    same, other = "in that direction", "in the other direction"
+    return (other, same) if estimate > 0 else (same, other)
 
 
 def _fields(data: Rulings, test: Measured) -> dict[str, object]:
