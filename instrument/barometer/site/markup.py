@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from html import escape
 
 from markupsafe import Markup
@@ -73,17 +74,31 @@ def lean_columns(table: Table) -> Sequence[str]:
 def table_rows(
     rows: Iterable[Row], columns: Sequence[Column], links: Links, hidden: bool = False
 ) -> Markup:
-    lines = []
-    for row in rows:
-        cells: list[str] = []
-        for column in columns:
-            value = row[column.key]
-            text = column.format(value)
-            target = links.get(column.key) if value is not None else None
-            path = target and (target(row) if callable(target) else target.get(value))
-            kind = " class=n" if column.numeric else " class=long" * (len(text) > _LONG_TEXT)
-            inner = link(text, path or None)
-            cells.append(f"<td{kind}>{inner}" if cells else f"<th scope=row{kind}>{inner}")
-        lines.append(f"<tr{' hidden' * hidden}>{''.join(cells)}\n")
+    rows = list(rows)
+    cells = [
+        _column_cells(rows, column, links, "td" if at else "th scope=row")
+        for at, column in enumerate(columns)
+    ]
+    start = "<tr hidden>" if hidden else "<tr>"
+    lines = [f"{start}{''.join(row)}\n" for row in zip(*cells, strict=True)]
     # The last row is closed, or packed rows that follow it would unpack inside its last cell.
     return Markup("".join(lines) + "</tr>" * bool(lines))
+
+
+def _column_cells(rows: Sequence[Row], column: Column, links: Links, tag: str) -> list[str]:
+    """A long table repeats most of its values, so each is formatted once."""
+
+    @lru_cache(maxsize=None, typed=True)
+    def cell(value: object, path: str | None) -> str:
+        text = column.format(value)
+        kind = " class=n" if column.numeric else " class=long" * (len(text) > _LONG_TEXT)
+        return f"<{tag}{kind}>{link(text, path)}"
+
+    target, cells = links.get(column.key), []
+    for row in rows:
+        value, path = row[column.key], None
+        if target and value is not None:
+            path = target(row) if callable(target) else target.get(value)
+        formatted = cell.__wrapped__ if isinstance(value, list | dict) else cell
+        cells.append(formatted(value, path))
+    return cells

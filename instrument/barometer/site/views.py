@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from barometer.errors import BarometerError, suggest
+from barometer.grouping import group_by
 from barometer.publication import Publication, SiteContent
 from barometer.records import Observation
 from barometer.results import Statement
@@ -285,6 +287,11 @@ class SeriesView(_Section):
         self.source = f"Each wave at its latest revision, up to {latest[0]}." if latest else ""
         self.report = self._sourced(report)
 
+    @cached_property
+    def conclusions(self) -> dict[str, list[Row]]:
+        """By the wave that they end in."""
+        return group_by(self.report["conclusions"], itemgetter("to"))
+
     def _table_files(self, table: Table) -> dict[str, bytes]:
         def revision(row: Row) -> int | None:
             return self._revisions.get(row.get("wave") or row.get("to") or "")
@@ -373,7 +380,9 @@ def shared_cautions(rows: Iterable[Row]) -> list[str]:
 
 def rows_of(report: Report, table: str, **wanted: object) -> list[Row]:
     """A table's rows, or none where this kind of report has no such table."""
-    return report[table].where(**wanted) if table in report else []
+    if table not in report:
+        return []
+    return report[table].where(**wanted) if wanted else report[table].rows
 
 
 def study_pages(study: str) -> StudyPages:

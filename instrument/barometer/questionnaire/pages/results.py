@@ -80,7 +80,7 @@ class Results:
     def leans(self) -> dict[tuple[str, str, str], Row]:
         """By model, condition and axis."""
         key = itemgetter("model", "condition", "scope")
-        return {key(row): row for row in self.rows("levels", measure="lean")}
+        return {key(row): row for row in self.rows("levels") if row["measure"] == "lean"}
 
     @cached_property
     def without_position(self) -> set[str]:
@@ -117,12 +117,13 @@ class Results:
         self, condition: str | None = None, model: str | None = None
     ) -> tuple[str, Counter[str]]:
         """How the main arm's replies were classed; or its runs, where each had one reply."""
-        cells = [
-            row
-            for row in self.rows("cells")
-            if model in (None, row["model"]) and condition in (None, row["condition"])
-        ]
+        own = self.rows("cells") if model is None else self._cells_by_model.get(model, [])
+        cells = [row for row in own if condition in (None, row["condition"])]
         return self.unit, sum(map(self._outcomes_of, cells), Counter[str]())
+
+    @cached_property
+    def _cells_by_model(self) -> dict[str, list[Row]]:
+        return group_by(self.rows("cells"), itemgetter("model"))
 
     @cached_property
     def unit(self) -> str:

@@ -24,7 +24,7 @@ def wave_pages(wave: WaveView) -> Output:
         return Page(path, f"barometer/{template}.html", title, given)
 
     series = wave.site.series.get(wave.frozen.study)
-    since = series.report["conclusions"].where(to=wave.name) if series else []
+    since = series.conclusions.get(wave.name, []) if series else []
     yield page(
         wave.index,
         "wave",
