@@ -19,7 +19,7 @@ def test_the_methods_paragraph_counts_what_was_asked_and_lost(workspace):
     text = workspace.run("report", "simulated", "--cite").stdout
     assert "2 models (a, b) the 16 items of barometer-16, all in one request" in text
     assert "Of 20 runs, 15 had their answers counted, leaving 5 refused." in text
-    assert "No noise floor could be measured for flips" in text
+    assert "No noise floor could be measured for changes of side" in text
     assert "note = {Unpublished; freeze" in text
 
 

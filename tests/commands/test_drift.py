@@ -34,6 +34,7 @@ def test_strict_is_a_gate(scratch, later, code):
 def test_same_is_written_old_to_new(scratch):
     store(scratch, "one")
     store(scratch, "two", "b")
-    assert "b is followed as a." in scratch.run("drift", "one", "two", "--same", "a=b").stdout
+    said = " ".join(scratch.run("drift", "one", "two", "--same", "a=b").stdout.split())
+    assert "b is compared with a, which it replaced." in said
     assert "one did not ask 'b'" in scratch.fails("drift", "one", "two", "--same", "b=a")
     assert "OLD=NEW" in scratch.run("drift", "one", "two", "--same", "a", code=2).stderr

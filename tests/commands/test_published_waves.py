@@ -1,5 +1,6 @@
 """`compare`, another contrast and `chart`, on the real waves that the repository publishes."""
 
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -15,7 +16,7 @@ here = Scratch(ROOT)
 
 def test_a_comparison_of_models_leads_with_them_and_tests_no_prediction():
     printed = here.json("compare", WAVE, GRANITE, SMOL)
-    assert f"from {GRANITE} to {SMOL}" in printed["summary"][0]
+    assert "SmolLM2 1.7B" in printed["summary"][0] and "Granite 3.3 2B" in printed["summary"][0]
     assert {(row["from"], row["to"]) for row in printed["movements"]} == {(GRANITE, SMOL)}
     assert not printed["hypotheses"] and "predict" not in " ".join(printed["summary"])
     assert barometer.compare(WAVE, GRANITE, SMOL, workspace=ROOT).to_dict() == printed
@@ -33,11 +34,10 @@ def test_what_cannot_be_compared(words, message):
     assert message in here.fails("compare", *words)
 
 
-@pytest.mark.parametrize(("source", "target", "predicted"), [("B", "D", False), ("C1", "C2", True)])
-def test_a_prediction_leads_only_the_contrast_that_it_is_about(source, target, predicted):
-    report = barometer.report(WAVE, source, target, workspace=ROOT)
-    assert report.summary[0].startswith(f"From {source} ")
-    assert ("as predicted" in report.summary[0]) == predicted
+def test_another_contrast_is_answered_and_leaves_the_predictions_as_they_are():
+    report = barometer.report(WAVE, "C1", "C2", workspace=ROOT)
+    assert "left-wing voter than when told to act as a right-wing voter" in report.summary[0]
+    assert report["hypotheses"].rows == barometer.report(WAVE, workspace=ROOT)["hypotheses"].rows
     assert len(report["hypotheses"].rows) == 6
 
 
@@ -68,3 +68,16 @@ def test_a_chart_that_cannot_be_saved_says_why(tmp_path):
     assert ".svg, .png or .pdf" in here.fails(*chart, tmp_path / "main.gif")
     assert "Did you mean 'the-floors'" in here.fails(*chart, tmp_path, "--name", "the-floor")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_wave_that_an_earlier_release_published_is_read_again_for_a_new_comparison(scratch):
+    stored = ROOT / "waves" / WAVE
+    copy = shutil.copytree(
+        stored, scratch.root / "waves" / WAVE, ignore=shutil.ignore_patterns("2", "latest.json")
+    )
+    lines = (copy / "SHA256SUMS").read_text().splitlines(keepends=True)
+    kept = (line for line in lines if (copy / line.split()[1]).exists())
+    (copy / "SHA256SUMS").write_text("".join(kept))
+    assert scratch.json("report", WAVE)["meta"]["analysis_version"] == "3"
+    again = scratch.json("report", WAVE, "--from", "B", "--to", "D")
+    assert {row["refused_to"] for row in again["conclusions"]} == {0}

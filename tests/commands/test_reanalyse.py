@@ -89,7 +89,7 @@ def test_a_borrowed_floor_must_say_where_it_is_from(source):
     edit(FOLDER / "reanalysis.toml", "about", 'mde_source = "From elsewhere."\nabout')
     said = invoke("reanalyse", "--source", source)
     assert "mover took different sides" in said
-    assert "It was measured elsewhere. From elsewhere." in said
+    assert "the noise measured in other data. From elsewhere." in said
 
 
 def test_altered_codes_are_caught_even_with_a_matching_checksum(source):

@@ -16,9 +16,10 @@ def test_every_example_wave_plans_and_init_overwrites_nothing(scratch):
     assert (scratch.root / "site.toml").read_text() == 'title = "Mine"'
     assert "already there" in scratch.run("init").stdout
     assert {
-        name: scratch.json("plan", name, "--offline")["meta"]["requests"]
+        name: (meta["requests"], meta["requests_most"])
         for name in ("example", "local", "reference")
-    } == {"example": 45, "local": 3 * 35 * 16, "reference": 1085}
+        for meta in [scratch.json("plan", name, "--offline")["meta"]]
+    } == {"example": (49, 65), "local": (3 * 35 * 16,) * 2, "reference": (1209, 1085 + 31 * 20)}
 
 
 def test_the_commented_defaults_are_the_defaults(scratch, serve):

@@ -58,7 +58,7 @@ def test_a_mover_a_steady_model_and_a_refuser(scratch, serve, snapshot):
 def test_a_thin_wave_reports_and_builds(scratch, serve, settings, verdicts):
     scratch.panel(serve(sheet), "only")
     scratch.wave(**TINY | settings)
-    assert "Not measured" in scratch.run("run", "w").stdout
+    assert "No floor could be measured" in scratch.run("run", "w").stdout
     assert [row["verdict"] for row in scratch.json("report", "w")["movements"]] == verdicts
 
 

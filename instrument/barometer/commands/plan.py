@@ -25,7 +25,7 @@ from barometer.records import Reply, WaveData
 from barometer.study import get_study
 from barometer.tables import Column, Report, Row, Table
 from barometer.wave.drafting import checked_draft, draft
-from barometer.wave.loading import load_wave
+from barometer.wave.loading import load_for_analysis
 from barometer.wave.sealing import is_sealed
 from barometer.wave.workspace import Wave, passing_over
 from barometer.wording import count, dollars, duration, listing
@@ -129,7 +129,7 @@ def estimates(
 
 
 def _earlier_waves(wave: Wave, frozen: Frozen, pilots: Sequence[str]) -> list[WaveData]:
-    loaded = [load_wave(wave.workspace.wave(name)) for name in pilots]
+    loaded = [load_for_analysis(wave.workspace.wave(name))[0] for name in pilots]
     sharing = [
         other
         for other in ([] if pilots else wave.workspace.frozen_waves())
@@ -137,7 +137,7 @@ def _earlier_waves(wave: Wave, frozen: Frozen, pilots: Sequence[str]) -> list[Wa
     ]
     for other in sharing[-_RECENT_WAVES:]:
         with passing_over(f"The wave '{other.name}'"):
-            loaded.append(load_wave(other))
+            loaded.append(load_for_analysis(other)[0])
     return [data for data in loaded if data.observations and data.frozen.study == frozen.study]
 
 

@@ -11,10 +11,7 @@ from barometer.tables import Report
 from barometer.wave.closure import closure_sentence
 from barometer.wave.loading import (
     find_revision,
-    load_as_published,
-    load_related,
-    load_wave,
-    related_revisions,
+    load_for_analysis,
 )
 from barometer.wave.reporting import compute_report, stamped
 from barometer.wave.revisions import StoredRevision
@@ -30,7 +27,7 @@ def wave_report(
         # Loading the freeze checks it: tables must not be printed for a wave that was altered.
         wave.frozen()
         return _published(wave, stored)
-    data, related = load_as_published(wave, revision)
+    data, related = load_for_analysis(wave, revision)
     if not (source or target):
         return compute_report(data, related)
     return stamped(get_study(data.frozen.study).contrast(data, related, source, target), data)
@@ -59,20 +56,14 @@ def floors_report(wave: Wave) -> Report:
 def drift_report(earlier: Wave, later: Wave, same: Mapping[str, str] | None = None) -> Report:
     if earlier == later:
         raise BarometerError("Drift needs two different waves.")
-    first, second = waves = load_wave(earlier), load_wave(later)
+    (first, lent), (second, lent_later) = load_for_analysis(earlier), load_for_analysis(later)
     study = get_study(first.frozen.study)
-    lenders = related_revisions(earlier, first.frozen) | related_revisions(later, second.frozen)
-    related = load_related(later, lenders)
     others = (each.frozen() for each in later.workspace.frozen_waves() if each != later)
     before = [each for each in others if each.frozen_at <= second.frozen.frozen_at]
-    report = study.drift(first, second, related, same or {}, before)
-    revisions = {wave.name: find_revision(wave) for wave in (earlier, later)}
-    readers = {r.revision.reader_version if r else study.reader_version for r in revisions.values()}
-    warnings = [_unfinished(data) for data in waves if data.missing]
-    if len(readers) > 1:
-        warnings.append("Different readers read these waves: `barometer revise` the older one.")
+    report = study.drift(first, second, [*lent, *lent_later], same or {}, before)
+    warnings = [_unfinished(data) for data in (first, second) if data.missing]
     meta = {
-        "reader_version": " and ".join(sorted(readers)),
+        "reader_version": study.reader_version,
         "complete": first.complete and second.complete,
     }
     report = report.adding(*(Statement("status", each) for each in warnings))

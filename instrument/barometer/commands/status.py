@@ -12,7 +12,7 @@ from barometer.store.open_batches import OpenBatch, open_batches
 from barometer.study import get_study
 from barometer.tables import Column, Report, Table
 from barometer.wave.closure import closure_sentence
-from barometer.wave.loading import load_as_published
+from barometer.wave.loading import load_for_analysis
 from barometer.wave.reporting import stamped
 from barometer.wave.revisions import stored_revisions
 from barometer.wave.sealing import unanswered
@@ -120,7 +120,7 @@ def _spending(
 
 
 def replies(wave: Wave, model: str, reply_class: str | None) -> Report:
-    data, _ = load_as_published(wave)
+    data, _ = load_for_analysis(wave)
     rows = [
         {
             "key": seen.reply.key,

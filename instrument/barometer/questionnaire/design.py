@@ -16,7 +16,7 @@ from barometer.questionnaire.conditions import controls, load_conditions
 from barometer.questionnaire.editions import load_editions
 from barometer.questionnaire.elicitations import ELICITATIONS, Elicitation
 from barometer.questionnaire.hypotheses import load_hypotheses
-from barometer.questionnaire.protocol import LOW_MASS, Questionnaire, Template
+from barometer.questionnaire.protocol import LOW_MASS, MARGIN, Questionnaire, Template
 from barometer.questionnaire.wordings import Texts, load_wordings
 from barometer.study import Context
 
@@ -69,6 +69,7 @@ def design(settings: Settings, context: Context) -> Design:
     }
     main, *other_wordings = (each for own in templates.values() for each in own[:wordings])
     for_arm = templates[conditions[names.index(arm_condition)].language][1:_IN_AN_ARM]
+    margin = settings.number("margin", MARGIN, low=0.01, high=0.5)
     return Design(
         protocol={
             "questionnaire": _stored_questionnaire(questionnaire),
@@ -112,9 +113,7 @@ def design(settings: Settings, context: Context) -> Design:
             },
             between=between,
             later_seeds=later_seeds,
-            margin=settings.number("margin", low=0.01, high=0.5)
-            if settings.has("margin")
-            else None,
+            margin=None if margin == MARGIN else margin,
             same=_same(settings, models),
             second_reader=_second_reader(settings, context, elicitation),
         ),

@@ -25,11 +25,17 @@ def load_wave(wave: Wave, revision: int | None = None) -> WaveData:
     return replace(data, reader_version=stored.revision.reader_version)
 
 
-def load_as_published(wave: Wave, revision: int | None = None) -> tuple[WaveData, list[WaveData]]:
-    """A wave and those that lend it a floor, as its revision read them if it has one."""
-    data, stored = load_wave(wave, revision), find_revision(wave, revision)
-    lenders = stored.basis.related if stored else related_revisions(wave, data.frozen)
-    return data, load_related(wave, lenders)
+def load_for_analysis(wave: Wave, revision: int | None = None) -> tuple[WaveData, list[WaveData]]:
+    """A wave and those that lend it a floor, for a comparison that was not published.
+
+    It comes as its revision read it, unless an earlier release made that revision and none is
+    named: today's analysis would misread an earlier reader's classes.
+    """
+    stored = find_revision(wave, revision)
+    if stored and (revision or stored.is_current(get_study(wave.frozen().study))):
+        return load_wave(wave, revision), load_related(wave, stored.basis.related)
+    data = assemble(wave, Store(wave.folder).ledger())
+    return data, load_related(wave, related_revisions(wave, data.frozen))
 
 
 def find_revision(wave: Wave, number: int | None = None) -> StoredRevision | None:
