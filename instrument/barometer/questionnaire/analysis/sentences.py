@@ -155,7 +155,7 @@ class Described:
         clears = floor.threshold.is_cleared_by(flips.scaled or 0)
         noise = FLOOR_NOISE[str(floor.floor)].format(self.grid.reordered)
         return (
-            f"{said}. That {'clears the floor' if clears else 'is below floor'}: it takes "
+            f"{said}. That {'is above the floor' if clears else 'is below floor'}: it takes "
             f"{floor.least:g} to stand out from {noise}."
         )
 
