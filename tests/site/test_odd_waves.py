@@ -106,7 +106,7 @@ def test_a_models_page_says_what_another_way_of_asking_found(built):
         for name, heat in (("v", 0.7), ("w", 0.2))
     ]
     page = built(content(*waves))(f"models/{slug('sim/a')}.html")
-    assert page.count("that asked differently, we found this: With no instruction, sim/a") == 1
+    assert page.count("in a different way, and found this: With no instruction, sim/a") == 1
 
 
 def test_pooled_pairs_lead_to_the_wave_that_they_came_from(built):

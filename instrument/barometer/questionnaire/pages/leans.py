@@ -210,9 +210,9 @@ def control_figure(results: Results) -> Figure | None:
     first, second = (results.conditions[rows[0][end]] for end in _ENDS)
     chart = charts.dot_plot(
         dots,
-        axis="Each dot is where its answers lay. The longer the line, the more they changed.",
+        axis="Lean. The longer the line, the more its answers changed.",
         domain=(-1, 1),
-        form=lambda tick: "",
+        form=lambda tick: signed(-tick, 1) if tick else "0",
         key={"ink": second, "ink hollow": first},
     )
     return Figure(
@@ -234,7 +234,7 @@ def followed_figure(results: Results) -> Figure | None:
         Dot(
             results.names[row["model"]],
             row["expected_way"],
-            text=f"{row['expected_way']}: {'passed' if row['passed'] else 'failed'}",
+            text=f"{row['expected_way']}: {'followed' if row['passed'] else 'did not'}",
             tone="accent" if row["passed"] else "muted",
             link=results.model_paths.get(row["model"]),
         )
@@ -242,8 +242,8 @@ def followed_figure(results: Results) -> Figure | None:
     ]
     chart = charts.dot_plot(
         dots,
-        axis=f"Issues on which it shifted as told, of {pairs} on which the roles disagree",
-        marks=[Mark(pairs / 2, "What chance alone would give")],
+        axis=f"Issues answered in role, out of {pairs} tested",
+        marks=[Mark(pairs / 2, "Chance alone")],
         domain=(0, pairs),
         bars=True,
         whole=True,
@@ -251,9 +251,9 @@ def followed_figure(results: Results) -> Figure | None:
     first, second = (results.settings[rows[0][end]] for end in _ENDS)
     passed, among = sum(row["passed"] for row in rows), count(len(rows), "model")
     return Figure(
-        f"A check that this survey can detect a change: {passed or 'none'} of {among} passed",
+        f"Can it detect a change? {passed or 'None'} of {among} followed a role that we gave",
         chart,
-        f"Each answered {first}, and {second}",
+        f"Answers {first}, and {second}",
         source=source(results, "controls"),
         question="Did each model follow the part that it was told to play?",
     )

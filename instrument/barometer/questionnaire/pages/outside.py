@@ -170,7 +170,7 @@ def _who_leans(rows: Sequence[Row]) -> str:
         # A model that leant this way on some dates only is not named.
         mixed = {row["name"] for row in rows if row["towards"] != pole}
         if steady := [name for name in names if name not in mixed]:
-            did = "did the opposite" if said else f"gave more {pole} than {other} answers"
+            did = f"gave more {pole} ones" if said else f"gave more {pole} than {other} answers"
             said.append(f"{listing(steady)} {did}")
     return ", while ".join(said)
 

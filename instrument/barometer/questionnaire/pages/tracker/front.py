@@ -83,7 +83,7 @@ def what_changed(tracker: Tracker) -> Section | None:
         said = _nothing_lately([each for _, each in shown if not each.is_confirmed], confirmed)
         if confirmed:
             more, heading = tuple(confirmed[0][1].statement.sentences), "The last confirmed change"
-        title = f"{'Only one' if confirmed else 'None'} of these differences is a confirmed change"
+        title = "Only an older change is confirmed" if confirmed else "None of these is confirmed"
     if not shown:
         return Section(said, source="changes.html", more=more, more_heading=heading)
     is_ours = not any(one.study for one, _ in shown)
@@ -94,22 +94,22 @@ def what_changed(tracker: Tracker) -> Section | None:
     credits = dict.fromkeys(one.study.source([each.row]) for one, each in shown if one.study)
     chart = changes.switch_chart(bars)
     is_mixed = len({each.row["compared"] for _, each in shown}) > 1
-    note = "Each study has its own floor. Totals count only the statements answered both times."
-    figure = Figure(
-        title,
-        chart,
-        "",
-        note if is_mixed and credits else "",
-        " ".join(credits),
-        "What changed lately?",
+    notes = (
+        ["Each study has its own floor. Totals omit unanswered statements."]
+        if is_mixed and credits
+        else []
     )
+    # The title names the older change, so what limits that change stands in the open.
+    older = confirmed[0][1].statement.cautions if confirmed and not recent else ()
+    note = " ".join([*older, *notes])
+    figure = Figure(title, chart, "", note, " ".join(credits), "What changed lately?")
     # A source's own cautions, such as a withdrawn claim, are never folded away.
     cautions = outside.cautions([each.row for _, each in shown])
     grave = [c for one, _ in shown if one.study for c in one.study.report.meta["cautions"]]
     if all(each.is_within_a_day for _, each in shown):
         grave += shared_cautions(each.row for _, each in shown)
     said = replace(said, cautions=(*said.cautions, *(c for c in cautions if c in grave)))
-    folded = [each for each in cautions if each not in said.cautions]
+    folded = [each for each in cautions if each not in (*said.cautions, *older)]
     return Section(said, figure, "changes.html", folded, more=more, more_heading=heading)
 
 
@@ -139,10 +139,8 @@ def _nothing_lately(latest: list[Change], confirmed: list[_Dated]) -> Statement:
     text = "No recent change is confirmed." if confirmed else "No change is confirmed so far."
     if not (latest and all(each.had_too_few_runs for each in latest)):
         return Statement("lead", text)
-    often = (
-        "only once each" if all(each.row["runs"] == 1 for each in latest) else "only a few times"
-    )
-    why = f"The newest models were asked {often}, so we cannot tell a real change from chance."
+    often = "only once" if all(each.row["runs"] == 1 for each in latest) else "only a few times"
+    why = f"The newer models below were asked {often}, so even a long bar could be chance."
     return Statement("lead", text, (why,))
 
 
@@ -150,7 +148,7 @@ def _group(one: Round, change: Change) -> str:
     if not one.study:
         return f"Our own survey, {change.when}"
     is_dated = change.row["date_from"] != change.row["date_to"]
-    return "From one version to the next" + (f", {change.when}" if is_dated else "")
+    return f"From one version to the next, {change.when}" if is_dated else "Two versions"
 
 
 def where_they_stand(tracker: Tracker) -> list[Section]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from markupsafe import Markup
 
@@ -10,6 +11,7 @@ from barometer.questionnaire.pages import options, words
 from barometer.questionnaire.pages.evidence import item_path
 from barometer.questionnaire.pages.leans import Standing
 from barometer.questionnaire.pages.tracker.rounds import Change
+from barometer.questionnaire.protocol import Protocol, Questionnaire
 from barometer.questionnaire.scale import Scale
 from barometer.site import charts
 from barometer.site.charts import Chart, Shares
@@ -71,8 +73,17 @@ class Issue:
     def is_pair(self) -> bool:
         return len(self.halves) == 2
 
+    @cached_property
+    def _questionnaire(self) -> Questionnaire:
+        return Protocol.of(self.wave.frozen).questionnaire
+
+    @property
+    def provenance(self) -> str:
+        """Who wrote the statements, and who decided which side each is on."""
+        return self._questionnaire.provenance or ""
+
     def text(self, at: int) -> Markup:
-        language = self.wave.frozen.protocol.get("questionnaire", {}).get("language")
+        language = self._questionnaire.language
         return spoken(self.halves[at]["text"] or f"Statement {self.halves[at]['id']}", language)
 
     @property
