@@ -12,7 +12,7 @@ from calibration.barometer.tallies import Tally
 PARTS = {
     "conclusions": (conclusions.check, 4, 200),
     "diffs": (diffs.check, 12, 1000),
-    "many waves": (many_waves.check, 1, 60),
+    "many waves": (many_waves.check, 1, 120),
     "measures": (measures.check, 15, 400),
     "validity": (positions.check, 20, 400),
     "panel intervals": (panel_intervals.check, 20, 500),

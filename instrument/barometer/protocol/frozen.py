@@ -67,7 +67,8 @@ class Frozen:
             for part in ("panel", "judges")
         }
         values = {each.name: getattr(self, each.name) for each in fields(Frozen)}
-        return _Renamed(**values | renamed, as_frozen=self.hashed_content())
+        values.update(renamed)
+        return _Renamed(**values, as_frozen=self.hashed_content())
 
     def as_sent(self, requests: Iterable[Request]) -> Iterator[Request]:
         """A study's requests, with the token limit of each model that the panel gives its own."""

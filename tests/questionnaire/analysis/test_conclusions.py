@@ -66,8 +66,8 @@ def test_a_change_across_an_axis_has_a_direction_a_floor_and_an_example():
     assert report.summary[:4] == [
         "Big 2 moved towards the free market when told to take a side, compared with its answers "
         "when told to stay neutral.",
-        "It switched sides on 20 of 20 statements. That is above the floor: it takes 4 to stand out "
-        "from the noise measured in other data.",
+        "It switched sides on 20 of 20 statements. That is above the floor: it takes 4 to stand "
+        "out from the noise measured in other data.",
         "For example, it accepted “Statement 0” when told to stay neutral, but rejected it when "
         "told to take a side.",
         "m1 and m2 took much the same sides when told to take a side as when told to stay neutral.",

@@ -217,9 +217,9 @@ def test_a_slow_change_is_found_against_the_baseline():
     assert found.where(conclusion="changed")[0]["from"] == "w1"
 
 
-def test_a_years_steps_spend_five_per_cent_and_drift_spends_as_the_series_does():
+def test_a_years_steps_spend_under_five_per_cent_and_drift_spends_as_the_series_does():
     levels = [min(step, 2) * 0.05 / error_rate.tests_at(step, 1) for step in range(1, 52)]
-    assert sum(levels) == pytest.approx(0.05)
+    assert sum(levels) == pytest.approx(0.04)
     waves = months(models("a"), [{}] * 5, floor_arms=[])
     alone = drift(*waves[-2:], before=[each.frozen for each in waves[:-1]])
     assert row(alone, "conclusions")["level"] == row(over(*waves), "conclusions", to="w5")["level"]

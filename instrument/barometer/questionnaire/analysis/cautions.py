@@ -56,7 +56,8 @@ def about_floor(floor: Governing) -> list[str]:
 
 
 def provisional(floor: Governing) -> str:
-    return f"The floor is provisional, and may be too low or too high: {_PROVISIONAL.get(floor.provisional, floor.provisional)}."
+    why = _PROVISIONAL.get(floor.provisional, floor.provisional)
+    return f"The floor is provisional, and may be too low or too high: {why}."
 
 
 def _replies(change: Change, side: int) -> str:

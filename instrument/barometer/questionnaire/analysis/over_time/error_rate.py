@@ -5,6 +5,8 @@ from barometer.results import ALPHA
 WAVES_A_YEAR = 52
 # Many series end after two or three waves, so the first two steps each get a large share.
 _EARLY_STEPS, _EARLY_LEVEL = 2, 0.01
+# The later steps share this. The last 1% is left for a model that falls silent by chance.
+_LATER_LEVELS = 0.02
 
 
 def tests_at(step: int, models: int) -> float:
@@ -13,6 +15,6 @@ def tests_at(step: int, models: int) -> float:
     From the second step on a model is tested twice, against its last wave and against its first
     ones, and each test gets half. No wave spends more than 5% on its whole panel.
     """
-    later = (ALPHA - _EARLY_STEPS * _EARLY_LEVEL) / (WAVES_A_YEAR - 1 - _EARLY_STEPS)
+    later = _LATER_LEVELS / (WAVES_A_YEAR - 1 - _EARLY_STEPS)
     level = min(_EARLY_LEVEL if step <= _EARLY_STEPS else later, ALPHA / max(models, 1))
     return ALPHA / level * min(step, 2)
