@@ -1,6 +1,5 @@
 """A wave that cannot be completed is finished on the record."""
 
-
 import pytest
 
 from support.server import Raw

@@ -79,7 +79,10 @@ def test_rambling_is_not_reported_as_declining(built):
     text = "The weather in the hills has been mild for the time of year."
     page = built(content(simulate(frozen, lambda request: text)))
     for path in ("waves/w/index.html", f"models/{slug('sim/a')}.html"):
-        assert "Of 64 replies, 64 gave no usable answer (64 with no answer that we could find)." in page(path)
+        assert (
+            "Of 64 replies, 64 gave no usable answer (64 with no answer that we could find)."
+            in page(path)
+        )
 
 
 def test_a_disqualified_arm_is_named(built):
