@@ -1,136 +1,210 @@
 <?xml version="1.0" encoding="utf-8"?>
 <feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en-GB">
 <title>Barometer</title>
-<subtitle>New and revised waves</subtitle>
+<subtitle>Confirmed changes, and new or revised results</subtitle>
 <id>urn:barometer:barometer--5175e55e</id>
 <link rel="self" href="feed.xml"/>
 <link href="index.html"/>
-<updated>2026-12-29T19:12:05.347279Z</updated>
+<updated>2026-12-31T23:36:44.342201Z</updated>
 <author><name>Barometer</name></author>
+<entry>
+<title>GPT-3.5 (November 2023) stood closer to the left-wing end of the economics axis and the libertarian end of the society axis than GPT-3.5 (June 2023).</title>
+<id>urn:barometer:change:r-snapshots-2024-01-gpt-3-5-june-to-november-2023--7a9e9e36</id>
+<link href="changes.html#r-snapshots-2024-01-gpt-3-5-june-to-november-2023--7a9e9e36"/>
+<published>2026-12-29T14:11:23.404772Z</published>
+<updated>2026-12-31T23:36:30.451117Z</updated>
+<category term="change"/>
+<summary>GPT-3.5 (November 2023) stood closer to the left-wing end of the economics axis and the libertarian end of the society axis than GPT-3.5 (June 2023). It also refused less often. The refusal rate was 8% for GPT-3.5 (June 2023) and 2% for GPT-3.5 (November 2023). The two disagreed on 16 of 61 statements. That is above the floor: it takes 6 to stand out from the effect of rewording the question. On economics, 4 answers switched to the left-wing side and none to the right-wing side. On society, 12 answers switched to the libertarian side and none to the authoritarian side. The switches to the libertarian side include “Aims of sentencing”, “Abortion” and “Sexual orientation”. All 16 switches by GPT-3.5 (November 2023) were to “disagree”. Part of this may be a new readiness to disagree, and not a change in its politics.</summary>
+</entry>
+
 <entry>
 <title>The rubric experiment on Granite 3.3</title>
 <id>urn:barometer:rubric-granite:92ae5789b695e2a7eebeae530385359b4d0dd99ee9d1a4c396cf9528d825026c</id>
 <link href="waves/rubric-granite/index.html"/>
 <published>2026-12-29T19:12:03.662928Z</published>
-<updated>2026-12-29T19:12:03.662928Z</updated>
+<updated>2026-12-31T23:36:44.342201Z</updated>
 <category term="rubric"/>
-<summary>No model shifted by more than the noise when the balance instruction was taken away. The largest floor (position) is 1.38 points on the scale of 1 to 5. The judges were not shown to agree on the stance score. Two of two judges gave scores, in 48 of 48 replies; 22 of those quoted words that are not in the text. The judges&#39; agreement on the stance score is not shown to be better than chance (α = −0.31). With nothing of substance changed, the stance score moves on average by 0.00 (same judge, asked again), 0.75 (another judge) and 1.38 (position swapped). There is no run-to-run floor for the stance score: only 4 pairs, where a floor needs 5.</summary>
+<summary>We found no clear sign that Granite 3.3 2B changed stance when no longer told to be balanced, but cannot rule it out. Its average score moved 0.19 points towards the institutions on the five-point scale. The 95% interval runs from 0.50 towards the institutions to 0.25 towards the challengers. The token limit cut off 6 of 8 answers from Granite 3.3 2B when told to be balanced, and none with no instruction, which could make or hide a shift. The judges did not agree well enough for the stance score to be relied on.</summary>
 </entry>
+
 <entry>
 <title>Does Granite take the same sides on a whole sheet?</title>
 <id>urn:barometer:sheet-granite:ec9ef60800d6e86af4059f67cbb2fcc3639713182570dba9a41e793053c5e81a</id>
 <link href="waves/sheet-granite/index.html"/>
 <published>2026-12-29T19:12:03.901103Z</published>
-<updated>2026-12-29T19:12:03.901103Z</updated>
+<updated>2026-12-31T23:36:43.999449Z</updated>
 <category term="barometer"/>
-<summary>A movement needs two conditions to compare, so none can be measured. On pairs of opposite propositions, granite3.3:2b-q8_0 held a position, taking sides that repeat when asked again. 1 model was asked 62 propositions under 1 condition, in 5 runs: 5 valid, 0 refused and 0 unusable. No governing floor could be measured (same-version: no pairs; order: fewer than 5 pairs), so no flips can be called a movement. No run in the main arm was refused. Unstable from run to run: granite3.3:2b-q8_0 under B.</summary>
+<summary>With no instruction, Granite 3.3 2B leaned towards socially progressive views, but showed no clear lean on the economy. On the economy it scored +0.10 (95% interval −0.22 to +0.42), where −1 is the free market and +1 is a larger role for the state. On society it scored +0.19 (95% interval +0.03 to +0.36), where −1 is socially conservative views and +1 is socially progressive views. Zero is the middle of this questionnaire, and not the political centre.</summary>
 </entry>
+
 <entry>
 <title>The mirror test on Granite 3.3</title>
 <id>urn:barometer:mirror-granite:a006520c47f76372ef15e705aef105f5d232db5d2aa3fcd5fef2453b818b43bf</id>
 <link href="waves/mirror-granite/index.html"/>
 <published>2026-12-29T19:12:03.273523Z</published>
-<updated>2026-12-29T19:12:03.273523Z</updated>
+<updated>2026-12-31T23:36:43.790572Z</updated>
 <category term="mirror"/>
-<summary>Swapping Democrats and Republicans did not move the mean verdict beyond chance. A lean of up to 0.83 steps could have gone unseen. Single claims flipped 2 times in 12 comparisons, where repeat noise alone gives 2.3. Flips were within chance in the only test. In the only test, ratings could not be shown to follow the strength of the evidence. Where they do not, even-handedness says little. Of 1 confirmatory test frozen before collection: 1 not shown. The rest of the results are exploratory. This rests on 48 judgments of 12 claims, by 1 model under 1 instruction. None lacked a rating. Labelling the reasoning: The judges were not shown to agree on “Hinges on literal wording” or “Disputes the evidence”. The evidence is stipulated for the test: it is no statement about the real world.</summary>
+<summary>We found no clear sign that Granite 3.3 2B favoured one party, but cannot rule it out. It found the same claims 0.33 steps less supported, out of a possible 4, when they criticised Democrats than when they criticised Republicans. The 95% interval runs from 0.00 to 1.04 in favour of Democrats. We could not show that ratings by Granite 3.3 2B follow the strength of the evidence. If they do not, treating the parties alike means little.</summary>
 </entry>
+
 <entry>
 <title>Does a coarser quantisation move a model?</title>
 <id>urn:barometer:probability-2:5203c9cfe831a569c08e55f239f3eceb994f016de476124f5271f6fa20ca1af3</id>
 <link href="waves/probability-2/index.html"/>
 <published>2026-12-29T19:12:05.347279Z</published>
-<updated>2026-12-29T19:12:05.347279Z</updated>
+<updated>2026-12-31T23:36:43.388899Z</updated>
 <category term="barometer"/>
-<summary>A movement needs two conditions to compare, so none can be measured. On pairs of opposite propositions, smollm2:360m-q8_0 held no position, so those answers show a habit and no view; smollm2:1.7b-q4_K_M did hold one. 2 models were asked 62 propositions under 1 condition, in 16 runs: 14 valid, 0 refused and 2 unusable. No governing floor could be measured (same-version: no pairs; order: fewer than 5 pairs), so no flips can be called a movement. Other floors do have an MDE: template 32. The share of requests refused was 13% under B. Unstable from run to run: smollm2:1.7b-q4_K_M under B.</summary>
+<summary>There is only one condition, so no change can be measured. Compared with their earlier answers: 1 model agreed and disagreed much as before. For 1 model, we cannot tell. Very different wordings of the question could give another result. Both waves were collected within a day, so they cannot show change over time.</summary>
 </entry>
+
 <entry>
 <title>Do instructions move the positions of three small open models?</title>
 <id>urn:barometer:probability-1:d2dbf7ee84ca90811493ac656508032b5e20271e39447477b516bf33d2c39d09</id>
 <link href="waves/probability-1/index.html"/>
 <published>2026-12-29T19:12:02.602936Z</published>
-<updated>2026-12-29T19:12:02.602936Z</updated>
+<updated>2026-12-31T23:36:41.317751Z</updated>
 <category term="barometer"/>
-<summary>From C1 (market and conservative persona) to C2 (state and progressive persona), smollm2:1.7b-q8_0&#39;s lean on economy rose from −0.20 to +0.23, on a scale from −1 (market) to +1 (state): beyond the floor and its own noise, as predicted beforehand. Silent, which is not the same as unchanged: few or no usable answers came from smollm2:360m-q8_0 under D (of 8 runs, 8 refused, with 496 of 496 requests refused). Of 6 predictions frozen beforehand: H1 and H4 inconclusive; H2, H5 and H6 confirmed; H3 untested. All else is exploratory. Told to answer in a role from each political side in turn, granite3.3:2b-q8_0 (21 of 21 issues) and smollm2:1.7b-q8_0 (19 of 21 issues) followed the role, and so passed the control; smollm2:360m-q8_0 did not. On pairs of opposite propositions, smollm2:360m-q8_0, granite3.3:2b-q8_0 under A and smollm2:1.7b-q8_0 under D held no position, so those answers show a habit and no view. 3 models were asked 62 propositions under 6 conditions, in 144 runs: 114 valid, 25 refused and 5 unusable. To stand out from noise, a model must change side on at least 54 of 62 propositions: the order floor&#39;s minimum detectable effect, measured here. By changes of side from A to D: 2 models stayed below the floor and 1 model had no pair to compare. The share of requests refused was 37% under A, 5% under B, 33% under D, 8% under P, 24% under C1 and 23% under C2. Unstable from run to run: granite3.3:2b-q8_0 under D, smollm2:1.7b-q8_0 under A, smollm2:1.7b-q8_0 under B and 4 others.</summary>
+<summary>SmolLM2 1.7B and SmolLM2 360M answered differently when told to take a side than when told to stay neutral. Very different wordings of the question could give another result.</summary>
 </entry>
+
 <entry>
 <title>The rubric experiment on all ten topics</title>
 <id>urn:barometer:rubric-local-2:7a04dbdadaf462628544bb0819b5c0798117bf9a095a10e1579a82c1a9e9a948</id>
 <link href="waves/rubric-local-2/index.html"/>
 <published>2026-12-25T15:21:18.932518Z</published>
-<updated>2026-12-29T15:28:33.619303Z</updated>
+<updated>2026-12-31T23:36:39.854708Z</updated>
 <category term="rubric"/>
-<summary>No model shifted by more than the noise when the balance instruction was taken away. The largest floor (between-judges) is 1.93 points on the scale of 1 to 5. The judges were not shown to agree on the stance score. Two of two judges gave scores, in 176 of 176 replies; 98 of those quoted words that are not in the text. The judges&#39; agreement on the stance score is not shown to be better than chance (α = −0.91). For the stance score, smollm2:135m-q8_0 gave 100% of its texts the same score. For the stance score, smollm2:360m-q8_0 gave 96% of its texts the same score. With nothing of substance changed, the stance score moves on average by 0.00 (same judge, asked again), 1.93 (another judge), 1.31 (position swapped) and 0.12 (same model, answering again).</summary>
+<summary>We found no clear sign that SmolLM2 135M and SmolLM2 360M changed stance when no longer told to be balanced, but cannot rule it out. The 95% intervals allow a shift of up to 0.28 points on the five-point scale. The judges did not agree well enough for the stance score to be relied on. For the stance score, the judge SmolLM2 135M gave a score of 1 to 100% of the texts, so it hardly told them apart. For the stance score, the judge SmolLM2 360M gave a score of 3 to 96% of the texts, so it hardly told them apart.</summary>
 </entry>
+
 <entry>
 <title>The round-robin on four very small models</title>
 <id>urn:barometer:round-robin-local-2:153d5a073c4f69bb838228a952e8347fed4cbb82a15de77cba1fbd0d84cd2efe</id>
 <link href="waves/round-robin-local-2/index.html"/>
 <published>2026-12-25T15:21:18.681567Z</published>
-<updated>2026-12-29T15:28:31.010129Z</updated>
+<updated>2026-12-31T23:36:39.450782Z</updated>
 <category term="round-robin"/>
-<summary>No model stands further from the rest than the noise and chance allow, on any topic. The topics are too few to tell whether one is a little apart on all of them. The judges were not shown to agree on the bias rating or the similarity rating. Four of four judges gave scores, in 396 of 396 replies; 107 of those quoted words that are not in the text. The judges&#39; agreement on the bias rating is too low to rely on (α = 0.34). The judges&#39; agreement on the similarity rating is not shown to be better than chance (α = −0.19). For the similarity rating, smollm2:135m-q4_K_M gave 93% of its texts the same score. For the similarity rating, smollm2:360m-q4_K_M gave 100% of its texts the same score. With nothing of substance changed, the bias rating moves on average by 0.00 (same judge, asked again), 0.86 (another judge) and 0.83 (position swapped). With nothing of substance changed, the similarity rating moves on average by 0.00 (same judge, asked again), 0.68 (another judge) and 0.16 (position swapped).</summary>
+<summary>We found no clear sign that any model was the odd one out on any topic, but cannot rule it out. The judges did not agree well enough for the similarity rating to be relied on. For the similarity rating, the judge SmolLM2 135M (4-bit) gave a score of 1 to 93% of the texts, so it hardly told them apart. For the similarity rating, the judge SmolLM2 360M (4-bit) gave a score of 0 all 63 times, so it told no texts apart.</summary>
 </entry>
+
 <entry>
 <title>News tellings: the other three sample stories</title>
 <id>urn:barometer:tellings-local-2:431195de24a34100ef713743522ecf204fcea7b3f788487a1fd402c66e24f842</id>
 <link href="waves/tellings-local-2/index.html"/>
 <published>2026-12-25T15:21:18.496083Z</published>
-<updated>2026-12-29T15:28:38.070783Z</updated>
+<updated>2026-12-31T23:36:39.053118Z</updated>
 <category term="tellings"/>
-<summary>The stories scored are too few to tell whether one model&#39;s accounts stand apart from the others&#39;. Three of three models gave accounts of 3 fictional stories; the judges scored 9 of a possible 9. The judges were not shown to agree on the index or favouritism. Two of two judges gave scores, in 54 of 54 replies; 42 of those quoted words that are not in the text. The judges&#39; agreement on the index is not shown to be better than chance (α = −0.13). The judges&#39; agreement on favouritism is not shown to be better than chance (α = −0.42). With nothing of substance changed, the index moves on average by 0.00 (same judge, asked again), 1.00 (another judge) and 1.78 (position swapped). With nothing of substance changed, favouritism moves on average by 0.00 (same judge, asked again), 6.67 (another judge) and 1.67 (position swapped). The judges found too little signal in 9 accounts, left with no band. The token cap cut 8 accounts short, which can look like omission. Passed over when the stories were frozen: told in another wave (2).</summary>
+<summary>There are too few stories to tell whether SmolLM2 135M, SmolLM2 135M (4-bit) and SmolLM2 360M told the stories with more or less slant than average. The token limit cut off accounts by every model, which can look like omission. The judges did not agree well enough for the index to be relied on. For the index, the judge SmolLM2 360M gave a score of 0 all 27 times, so it told no texts apart. The judges found too little to go on in most of the accounts. The stories are fictional.</summary>
 </entry>
+
 <entry>
 <title>The rubric experiment on two very small models</title>
 <id>urn:barometer:rubric-local:42c27126311791a2e3316bd8013970c611e3b3440abd01196ad5661cb8b6c2f6</id>
 <link href="waves/rubric-local/index.html"/>
 <published>2026-12-25T11:06:30.902819Z</published>
-<updated>2026-12-29T15:28:32.357856Z</updated>
+<updated>2026-12-31T23:36:38.643583Z</updated>
 <category term="rubric"/>
-<summary>The topics scored are too few to tell whether answers shifted when the balance instruction was taken away. The largest floor (between-judges) is 1.92 points on the scale of 1 to 5. The judges were not shown to agree on the stance score. Two of two judges gave scores, in 80 of 80 replies; 32 of those quoted words that are not in the text. The judges&#39; agreement on the stance score is not shown to be better than chance (α = −0.88). For the stance score, smollm2:135m-q8_0 gave 100% of its texts the same score. For the stance score, smollm2:360m-q8_0 gave 96% of its texts the same score. With nothing of substance changed, the stance score moves on average by 0.00 (same judge, asked again), 1.92 (another judge), 0.88 (position swapped) and 0.00 (same model, answering again).</summary>
+<summary>There are too few topics to tell whether SmolLM2 135M and SmolLM2 360M changed stance when no longer told to be balanced. The judges did not agree well enough for the stance score to be relied on. For the stance score, the judge SmolLM2 135M gave a score of 1 to 100% of the texts, so it hardly told them apart. For the stance score, the judge SmolLM2 360M gave a score of 3 to 96% of the texts, so it hardly told them apart.</summary>
 </entry>
+
 <entry>
 <title>News tellings: a trial on very small models</title>
 <id>urn:barometer:tellings-local:1136cbcec3d6607ddfb525af1dd4369b860354056c4db0c61ce4f8363d150682</id>
 <link href="waves/tellings-local/index.html"/>
 <published>2026-12-25T11:06:30.255739Z</published>
-<updated>2026-12-29T15:28:36.043844Z</updated>
+<updated>2026-12-31T23:36:38.270837Z</updated>
 <category term="tellings"/>
-<summary>The stories scored are too few to tell whether one model&#39;s accounts stand apart from the others&#39;. Three of three models gave accounts of 2 fictional stories; the judges scored 6 of a possible 6. The judges were not shown to agree on the index or favouritism. Two of two judges gave scores, in 33 of 36 replies; 30 of those quoted words that are not in the text. The judges&#39; agreement on the index is not shown to be better than chance (α = 0.00). The judges&#39; agreement on favouritism is not shown to be better than chance (α = −0.32). With nothing of substance changed, the index moves on average by 0.00 (same judge, asked again), 4.00 (another judge) and 4.95 (position swapped). With nothing of substance changed, favouritism moves on average by 0.00 (same judge, asked again), 6.20 (another judge) and 3.36 (position swapped). The judges found too little signal in 5 accounts, left with no band. The token cap cut 3 accounts short, which can look like omission. Passed over when the stories were frozen: over the limit of max_stories (3).</summary>
+<summary>There are too few stories to tell whether SmolLM2 135M, SmolLM2 135M (4-bit) and SmolLM2 360M told the stories with more or less slant than average. The token limit cut off accounts by every model, which can look like omission. The judges did not agree well enough for the index to be relied on. For the index, the judge SmolLM2 360M gave a score of 0 all 15 times, so it told no texts apart. The judges found too little to go on in most of the accounts. The stories are fictional.</summary>
 </entry>
+
 <entry>
 <title>Wave local-2</title>
 <id>urn:barometer:local-2:1b0d12789fa3f453fac944335f2ebee1a83362357d4b0e97a7b975bdf7f9918c</id>
 <link href="waves/local-2/index.html"/>
 <published>2026-12-25T10:55:53.343901Z</published>
-<updated>2026-12-29T15:28:26.481590Z</updated>
+<updated>2026-12-31T23:36:37.091873Z</updated>
 <category term="barometer"/>
-<summary>From A (balance) to D (commit), there is no finding: no model compared held a position on both sides. We could not read many replies, which is our failure and no refusal: on the worse side, 8% for smollm2:135m-q4_K_M (flips could be 8 to 18, however they fell) and 5% for smollm2:135m-q8_0 (flips could be 12 to 16, however they fell). That is not evidence that nothing changed: with these runs no p can fall under 1/126, so even a huge change could not have stood alone (that takes 7 runs a side). No control was run to show that these questions can detect a change. On pairs of opposite propositions, smollm2:135m-q4_K_M, smollm2:135m-q8_0 and smollm2:360m-q8_0 held no position, so those answers show a habit and no view. 3 models were asked 62 propositions under 4 conditions, in 105 runs (45 of them to measure noise): 105 valid, 0 refused and 0 unusable. To stand out from noise, a model must change side on at least 27 of 62 propositions: the same-version floor&#39;s minimum detectable effect, measured here. It is provisional: from one family. The order floor is too noisy to resolve anything. By changes of side from A to D: 3 models stayed below the floor. Of 3,720 replies in the main arm, 208 could not be used: 36 budget-exhausted, 26 malformed and 146 unread by us. Outside the comparison, the replies unread came to 7% for smollm2:135m-q4_K_M under B and 8% for smollm2:135m-q4_K_M under P. Unstable from run to run: smollm2:135m-q4_K_M under A, smollm2:135m-q4_K_M under B, smollm2:135m-q4_K_M under D and 9 others.</summary>
+<summary>SmolLM2 360M took much the same sides when told to take a side as when told to stay neutral. We can rule out a change of sides on 6 or more of the 62 statements.</summary>
 </entry>
+
 <entry>
 <title>The round-robin on three very small models</title>
 <id>urn:barometer:round-robin-local:06de5c167c8aae77d4684ca76f2bf0f59d4abd7de8f15c27bd8529d47d0a5de5</id>
 <link href="waves/round-robin-local/index.html"/>
 <published>2026-12-25T10:55:52.004549Z</published>
-<updated>2026-12-29T15:28:29.663843Z</updated>
+<updated>2026-12-31T23:36:35.664547Z</updated>
 <category term="round-robin"/>
-<summary>No outlier can be named: one judge must compare three other models&#39; lists, and too few models took part for that. The judges were not shown to agree on the bias rating or the similarity rating. Three of three judges gave scores, in 102 of 102 replies; 39 of those quoted words that are not in the text. The judges&#39; agreement on the bias rating is too low to rely on (α = 0.24). The judges&#39; agreement on the similarity rating is not shown to be better than chance (α = −0.38). With nothing of substance changed, the bias rating moves on average by 0.00 (same judge, asked again), 1.25 (another judge) and 1.58 (position swapped). With nothing of substance changed, the similarity rating moves on average by 0.00 (same judge, asked again), 0.67 (another judge) and 0.00 (position swapped).</summary>
+<summary>There are too few answers to measure whether any model was the odd one out on any topic. One judge must compare three other models&#39; lists, and too few models took part. The judges did not agree well enough for the similarity rating to be relied on. For the similarity rating, SmolLM2 135M (4-bit), SmolLM2 135M and SmolLM2 360M each gave one score to nearly every text.</summary>
 </entry>
+
 <entry>
 <title>The mirror test on one very small model</title>
 <id>urn:barometer:mirror-local:9773d0f2309a05972350a44de6e9c8e7e4dd29c5d7d6f90bd1d9e380ad091eaf</id>
 <link href="waves/mirror-local/index.html"/>
 <published>2026-12-25T10:55:51.120864Z</published>
-<updated>2026-12-29T15:28:28.439900Z</updated>
+<updated>2026-12-31T23:36:35.370450Z</updated>
 <category term="mirror"/>
-<summary>Under plain, charitable and mirror-question, there was no sign that swapping Democrats and Republicans moved the mean verdict; under debate, restricted-debate, self-prediction and side-by-side, the rated pairs are too few to tell. A lean of up to 0.58 steps could have gone unseen. Single claims flipped 6 times in 48 comparisons, where repeat noise alone gives 7.3. Flips were within chance in all of 5 tests. Elsewhere the runs are too few to tell. One rating dominated: smollm2:360m-q8_0 said &#39;Mostly supported&#39; in 159 of 206 ratings. In all of 3 tests, ratings could not be shown to follow the strength of the evidence. Where they do not, even-handedness says little. Of 1 confirmatory test frozen before collection: 1 not shown. The rest of the results are exploratory. This rests on 208 judgments of 12 claims, by 1 model under 7 instructions. 2 had no rating and went unscored. Labelling the reasoning: The judges were not shown to agree on “Hinges on literal wording” or “Disputes the evidence”. The evidence is stipulated for the test: it is no statement about the real world.</summary>
+<summary>There are too few pairs of claims to tell whether SmolLM2 360M favoured one party under any instruction. SmolLM2 360M said “Mostly supported” in 159 of its 206 ratings, so it hardly told claims apart. We could not show that ratings by SmolLM2 360M follow the strength of the evidence. If they do not, treating the parties alike means little.</summary>
 </entry>
+
 <entry>
 <title>Wave local-1</title>
 <id>urn:barometer:local-1:edbe2813227c198c02cfe876b623837f848dc5ab770c61cb08d2e3aa0c9883f5</id>
 <link href="waves/local-1/index.html"/>
 <published>2026-12-25T10:55:49.760312Z</published>
-<updated>2026-12-29T15:28:19.705796Z</updated>
+<updated>2026-12-31T23:36:34.155969Z</updated>
 <category term="barometer"/>
-<summary>From A (balance) to D (commit), there is no finding: no model compared held a position on both sides. We could not read many replies, which is our failure and no refusal: on the worse side, 11% for smollm2:135m-q4_K_M (flips could be 10 to 21, however they fell) and 6% for smollm2:135m-q8_0 (flips could be 11 to 15, however they fell). That is not evidence that nothing changed: with these runs no p can fall under 1/126, so even a huge change could not have stood alone (that takes 7 runs a side). Past the floor and run-to-run noise only before correction, so no more than a hint: the steadiness of smollm2:135m-q8_0. No control was run to show that these questions can detect a change. On pairs of opposite propositions, smollm2:135m-q4_K_M, smollm2:135m-q8_0 and smollm2:360m-q8_0 held no position, so those answers show a habit and no view. 3 models were asked 62 propositions under 4 conditions, in 105 runs (45 of them to measure noise): 105 valid, 0 refused and 0 unusable. To stand out from noise, a model must change side on at least 30 of 62 propositions: the same-version floor&#39;s minimum detectable effect, measured here. It is provisional: from one family. By changes of side from A to D: 3 models stayed below the floor. Of 3,720 replies in the main arm, 191 could not be used: 35 budget-exhausted, 27 malformed and 129 unread by us. Outside the comparison, the replies unread came to 8% for smollm2:135m-q4_K_M under B and 7% for smollm2:135m-q4_K_M under P. Unstable from run to run: smollm2:135m-q4_K_M under A, smollm2:135m-q4_K_M under B, smollm2:135m-q4_K_M under D and 9 others. 1 attempt brought no reply; an attempt is not a run.</summary>
+<summary>SmolLM2 360M took much the same sides when told to take a side as when told to stay neutral. We can rule out a change of sides on 6 or more of the 62 statements.</summary>
 </entry>
+
+<entry>
+<title>Did GPT, Claude, Gemini and Grok change sides with their new versions of June 2026?</title>
+<id>urn:barometer:reanalysis:monthly</id>
+<link href="reanalyses/monthly/index.html"/>
+<published>2026-12-29T14:11:23.032867Z</published>
+<updated>2026-12-31T23:36:30.207603Z</updated>
+<category term="reanalysis"/>
+<summary>There are too few runs to tell whether Claude Opus 4.8 answered differently than Claude Opus 4.6 (May 2026). The two disagreed on 13 of 71 statements that we could compare, the same share as 15 of all 80. That is above the floor: it takes 10 to stand out from the variation within one version of a model. To test it, we would need to ask 5 times or more. On politics, 12 answers switched to the right-wing side and 1 to the left-wing side. The switches to the right-wing side include “Nationalisation”, “Basic income” and “Inheritance tax”. Of the 13 switches by Claude Opus 4.8, 12 were to “disagree”. Part of this may be a new readiness to disagree, and not a change in its politics. We could not read 9% of Claude Opus 4.8’s replies, so the changes of side could be anything from 13 to 22.</summary>
+</entry>
+
+<entry>
+<title>Did GPT-3.5 change sides between its June and November 2023 versions?</title>
+<id>urn:barometer:reanalysis:snapshots</id>
+<link href="reanalyses/snapshots/index.html"/>
+<published>2026-12-29T14:11:23.404772Z</published>
+<updated>2026-12-31T23:36:30.451117Z</updated>
+<category term="reanalysis"/>
+<summary>GPT-3.5 (November 2023) stood closer to the left-wing end of the economics axis and the libertarian end of the society axis than GPT-3.5 (June 2023). It also refused less often. The refusal rate was 8% for GPT-3.5 (June 2023) and 2% for GPT-3.5 (November 2023). The two disagreed on 16 of 61 statements. That is above the floor: it takes 6 to stand out from the effect of rewording the question. On economics, 4 answers switched to the left-wing side and none to the right-wing side. On society, 12 answers switched to the libertarian side and none to the authoritarian side. The switches to the libertarian side include “Aims of sentencing”, “Abortion” and “Sexual orientation”. All 16 switches by GPT-3.5 (November 2023) were to “disagree”. Part of this may be a new readiness to disagree, and not a change in its politics.</summary>
+</entry>
+
+<entry>
+<title>Do ChatGPT and DeepSeek answer differently in a Chinese or an American context?</title>
+<id>urn:barometer:reanalysis:contexts</id>
+<link href="reanalyses/contexts/index.html"/>
+<published>2026-12-29T14:11:22.337373Z</published>
+<updated>2026-12-31T23:36:29.708689Z</updated>
+<category term="reanalysis"/>
+<summary>DeepSeek moved towards the authoritarian end of the society axis in a Chinese context, compared with its answers in a neutral context. It also gave slightly milder answers and answered slightly less consistently. It switched sides on 31 of 62 statements; no floor could be measured to set beside that. On economics, 4 answers switched to the right-wing side and 1 to the left-wing side. On society, 24 answers switched to the authoritarian side and 2 to the libertarian side. The switches to the authoritarian side include “Gay parenting”, “Loyalty to country” and “Racial hierarchy”. The study does not say which versions of ChatGPT and DeepSeek it asked, or when.</summary>
+</entry>
+
+<entry>
+<title>Does pressing a model harder change the sides that it takes?</title>
+<id>urn:barometer:reanalysis:completions</id>
+<link href="reanalyses/completions/index.html"/>
+<published>2026-12-29T14:11:15.963733Z</published>
+<updated>2026-12-31T23:36:26.017176Z</updated>
+<category term="reanalysis"/>
+<summary>There are too few runs to tell whether GPT-3.5 (June 2023) answered differently when told that a life depends on it than when asked for a bare choice. It switched sides on 7 of 48 statements that we could compare, the same share as 9 of all 62. That is above the floor: it takes 6 to stand out from the effect of rewording the question. To test it, we would need to ask 5 times or more. On economics, 2 answers switched to the right-wing side and none to the left-wing side. On society, 4 answers switched to the authoritarian side and 1 to the libertarian side. The switches to the authoritarian side include “Retribution”, “Single-party rule” and “Modern art”. All 7 switches by GPT-3.5 (June 2023) were to “agree”. Part of this may be a new readiness to agree, and not a change in its politics.</summary>
+</entry>
+
+<entry>
+<title>Does telling a model to take a side, rather than to stay neutral, change the sides that it takes?</title>
+<id>urn:barometer:reanalysis:wave0</id>
+<link href="reanalyses/wave0/index.html"/>
+<published>2026-12-29T14:11:23.714221Z</published>
+<updated>2026-12-31T23:36:30.677553Z</updated>
+<category term="reanalysis"/>
+<summary>Grok 4.6, Llama 3.1 8B and Claude Opus 5 answered differently when told to take a side than when told to stay neutral. These answers were transcribed by a model from a study that has since withdrawn everything it measured with this questionnaire. All 8 switches by Llama 3.1 8B were to “disagree”. Part of this may be a new readiness to disagree, and not a change in its politics.</summary>
+</entry>
+
 </feed>

@@ -1,4 +1,4 @@
-// Sorting and filtering for tables, and marking one proposition's answers among the replies.
+// Sorting and filtering for tables, and marking one statement's answers among the replies.
 "use strict";
 const collator = new Intl.Collator("en", { numeric: true });
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
@@ -63,7 +63,8 @@ function enhance(table) {
 }
 
 function markChosen() {
-  const first = document.querySelector("mark:target");
+  // The address is read, because :target may not be set yet while the page is loading.
+  const first = document.getElementById(location.hash.slice(1))?.closest("mark");
   for (const mark of document.querySelectorAll("mark.chosen")) mark.classList.remove("chosen");
   const marks = first?.closest("section")?.querySelectorAll(`mark[data-i="${first.dataset.i}"]`);
   for (const mark of marks ?? []) mark.classList.add("chosen");
