@@ -242,7 +242,7 @@ def followed_figure(results: Results) -> Figure | None:
     ]
     chart = charts.dot_plot(
         dots,
-        axis=f"Issues answered in role, out of {pairs} tested",
+        axis=f"Issues answered in role, of the {pairs} that divide the roles",
         marks=[Mark(pairs / 2, "Chance alone")],
         domain=(0, pairs),
         bars=True,
