@@ -5,9 +5,11 @@ import re
 from barometer.channels.base import Identity
 
 PROBE = "barometer-probe"
+_ROLE = r"\b(?:system|user|assistant|model|human)\b"
+# A role's name is markup, except inside a sentence, as in "You are a helpful assistant".
 _CHAT_MARKUP = re.compile(
     rf"<\|channel>thought|<[^<>]{{1,40}}>+|\[/?[A-Z_]+\]|{PROBE}"
-    r"|\b(?:system|user|assistant|model|human)\b",
+    rf"|{_ROLE}(?=:)|(?<![^\W\d_] ){_ROLE}",
     re.I,
 )
 
