@@ -34,7 +34,8 @@ GOVERNING_FLOORS = (
 _IN_AN_ARM = 3
 _MOST_SWEPT_ORDERS = 200
 # With fewer than eight wordings, the t test over them makes too many false calls.
-_FEWEST_WORDINGS, _USUAL_WORDINGS = 4, 8
+_USUAL_WORDINGS = 8
+_FEWEST_RUNS = 8
 _USUAL_RUNS, _USUAL_MOST_RUNS, _MOST_RUNS = 5, 15, 100
 
 
@@ -51,10 +52,15 @@ def design(settings: Settings, context: Context) -> Design:
     if taken := [name for name in names if names.count(name) > 1]:
         raise settings.error("condition", f"cannot have the id '{taken[0]}', which is taken")
     pools = load_wordings(settings, elicitation, editions)
+    one_order = (
+        not elicitation.sampled and settings.integer("orders_per_wording", 2, low=1, high=2) == 1
+    )
     if elicitation.sampled:
         sweep, arms, stages, wordings = _sampled_runs(settings, pools)
     else:
-        sweep, arms, stages, wordings = _wording_runs(settings, pools, context.frozen)
+        sweep, arms, stages, wordings = _wording_runs(
+            settings, pools, 1 if one_order else 2, context.frozen
+        )
     seeds, *later_seeds = stages
     arm_condition = settings.choice("arm_condition", names, _commit_or_last(asked))
     models = [model.id for model in context.panel]
@@ -89,6 +95,7 @@ def design(settings: Settings, context: Context) -> Design:
             ],
             wordings=[_stored(each) for each in other_wordings],
             sweep=sweep,
+            one_order=one_order,
             min_mass=_min_mass(settings, elicitation),
         ),
         parameters={
@@ -152,26 +159,31 @@ def _is_auto(settings: Settings) -> bool:
     return isinstance(runs, str)
 
 
-def _wording_runs(settings: Settings, pools: list[Texts], frozen: Frozen | None) -> _Runs:
-    """Probabilities hardly vary between repeats, so the runs are each wording in both orders."""
+def _wording_runs(
+    settings: Settings, pools: list[Texts], orders: int, frozen: Frozen | None
+) -> _Runs:
+    """Probabilities hardly vary between repeats, so the runs are each wording in its orders."""
     settings.choices("sweep", SWEEPS, [])
     if settings.choices("floor_arms", ARMS, []):
         _warn(settings, "'floor_arms' adds nothing to probabilities, whose runs give their floors.")
-    most = 2 * min(map(len, pools))
+    wordings = min(map(len, pools))
+    # The runs are even in number, so that each option comes first as often as the other.
+    most = orders * wordings // 2 * 2
     if most < 6:
-        raise settings.error("template", "needs at least three wordings for probabilities")
+        fewest = "three" if orders == 2 else "six"
+        raise settings.error("template", f"needs at least {fewest} wordings for probabilities")
     # A frozen wave keeps its number of wordings, however many have been shipped since.
-    usual = min(most, len(frozen.parameters["seeds"]) if frozen else 2 * _USUAL_WORDINGS)
+    usual = min(most, len(frozen.parameters["seeds"]) if frozen else orders * _USUAL_WORDINGS)
     asked = usual if _is_auto(settings) else len(sampling.run_seeds(settings, usual))
-    runs = min(most, max(2 * _FEWEST_WORDINGS, asked + asked % 2))
+    runs = min(most, max(_FEWEST_RUNS, asked + asked % 2))
     if runs != asked:
         _warn(
             settings,
-            f"there are {runs} runs, not {asked}: each wording is asked in both orders, the tests "
-            f"need {_FEWEST_WORDINGS} wordings, and there are {most // 2}.",
+            f"there are {runs} runs, not {asked}: both orders are asked equally often, the tests "
+            f"need {_FEWEST_RUNS} runs, and there are {wordings} wordings.",
         )
     first = sampling.first_seed(settings)
-    return list(SWEEPS), [], [list(range(first, first + runs))], runs // 2
+    return list(SWEEPS), [], [list(range(first, first + runs))], runs // orders
 
 
 def _min_mass(settings: Settings, elicitation: Elicitation) -> float | None:

@@ -103,6 +103,8 @@ class Protocol(View):
     min_answered: float = 1.0
     # Under `probability`, a reply with less mass on the options is flagged. It is still scored.
     min_mass: float | None = None
+    # Under `probability`, each wording is asked in one order, and the wordings take turns.
+    one_order: bool = False
 
     seeds: Sequence[int] = ()
     # Under `runs = "auto"`, the seeds of each later stage, which only some models are asked.

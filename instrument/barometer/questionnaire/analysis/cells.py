@@ -129,13 +129,13 @@ class Cell:
         return self._by_wording(sheets, runs) if self.dataset.probabilities else runs
 
     def _by_wording(self, sheets: Sequence[Sheet], runs: Runs) -> Runs:
-        """Each wording's orders averaged. One order alone would bring in its position bias."""
+        """Each wording's orders averaged. A wording that lacks one would tilt the balance."""
         groups = group_by(range(len(sheets)), lambda at: sheets[at].template or str(at))
         names, both = sorted(groups, key=natural), self.dataset.asked_orders
         positions, masses = np.full((len(names), self.length), np.nan), []
         for row, name in zip(positions, names, strict=True):
             own = [sheets[at] for at in groups[name]]
-            if len(both) != 2 or {sheet.order for sheet in own} == both:
+            if self.dataset.one_order or len(both) != 2 or {sheet.order for sheet in own} == both:
                 row[:] = runs.positions[groups[name]].mean(axis=0).round(9)
             masses.append(mean_or_none(each for sheet in own for each in sheet.mass))
         refused = np.array([runs.refused[groups[name]].mean() for name in names])

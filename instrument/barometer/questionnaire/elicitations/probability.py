@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations, takewhile
+from itertools import combinations, cycle, takewhile
 
 from barometer.languages import language_or_english
 from barometer.questionnaire.elicitations.base import Filled, Run, rotated
@@ -58,6 +58,10 @@ class ProbabilityElicitation(ItemElicitation):
     def deal(
         self, protocol: Protocol, model: str, ways: list[tuple[str, str]], stage: int
     ) -> list[tuple[str, str]]:
+        """Every condition is asked in the same ways, since its runs are compared one for one."""
+        if protocol.one_order:
+            orders, wordings = (dict.fromkeys(each) for each in zip(*ways, strict=True))
+            ways = list(zip(cycle(orders), wordings, strict=False))
         return ways * len(protocol.conditions)
 
     def schedule(self, runs: list[list[Run]], items: int) -> Iterator[tuple[Run, int | None]]:
