@@ -139,7 +139,7 @@ def test_a_judge_that_always_scored_zero_is_pointed_out(waves):
     reports = [report for _, report in told] + [get_study("tellings").series(told)]
     for report, times in zip(reports, (15, 27, 42), strict=True):
         cautions = " ".join(lead_of(report).cautions)
-        assert f"smollm2:360m-q8_0 gave a score of 0 all {times} times" in cautions
+        assert f"SmolLM2 360M gave a score of 0 all {times} times" in cautions
 
 
 def test_the_mirror_pages_command_keeps_the_parties_and_no_word_links_to_lean(planted, site):
