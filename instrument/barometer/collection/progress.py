@@ -6,12 +6,18 @@ from tqdm import tqdm
 
 from barometer.tables.terminal import printable
 
+_COUNT = "{desc} {percentage:3.0f}% |{bar}| {n_fmt}/{total_fmt} requests"
+# The first replies wait for a model to load, and may come in bursts, so they do not show the pace.
+_REPLIES_TO_TIME, _SHARE_TO_TIME = 200, 0.25
+
 
 class Progress:
     def __init__(self, name: str, done: int, total: int) -> None:
         # A log file gets a line now and then, where a terminal gets a live bar.
         live = sys.stderr.isatty()
         self._earlier = done
+        self._untimed = min(_REPLIES_TO_TIME, _SHARE_TO_TIME * (total - done))
+        self._ending = "{postfix}" if live else "{postfix}\n"
         self._bar = tqdm(
             desc=printable(name),
             initial=done,
@@ -21,12 +27,13 @@ class Progress:
             maxinterval=60,
             miniters=1,
             smoothing=0.02,
-            bar_format="{desc} {percentage:3.0f}% |{bar}| {n_fmt}/{total_fmt} requests, "
-            "{remaining} left{postfix}" + ("" if live else "\n"),
+            bar_format=_COUNT + self._ending,
             ncols=None if live else 100,
         )
 
     def update(self, new_replies: int, note: str) -> None:
+        if new_replies > self._untimed:
+            self._bar.bar_format = _COUNT + ", {remaining} left" + self._ending
         self._bar.set_postfix_str(note, refresh=False)
         self._bar.update(self._earlier + new_replies - self._bar.n)
 

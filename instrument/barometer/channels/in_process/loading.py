@@ -50,7 +50,10 @@ def load_tokenizer(checkpoint: Checkpoint) -> PreTrainedTokenizerBase:
     if not any(checkpoint.folder.glob("tokenizer*")):
         advice = "Save it beside the weights, with the tokenizer's `save_pretrained`."
         raise unusable("it has no tokenizer", advice)
-    return AutoTokenizer.from_pretrained(checkpoint.folder, **_AS_DATA)
+    # A reply is stored as it was written, with any space before its punctuation.
+    return AutoTokenizer.from_pretrained(
+        checkpoint.folder, clean_up_tokenization_spaces=False, **_AS_DATA
+    )
 
 
 def bytes_in_memory(checkpoint: Checkpoint, config: PreTrainedConfig, dtype: str) -> int:
