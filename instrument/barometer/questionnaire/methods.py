@@ -83,7 +83,7 @@ def _tests(report: Report) -> Iterator[str]:
     first = rows[0]
     probabilities = report.meta.get("elicitation") == "probability"
     test = (
-        "a paired t test over wordings, with both orders averaged"
+        "a paired t test over wordings, with both orders of the options weighted equally"
         if probabilities
         else "a permutation test of the energy distance between runs"
     )

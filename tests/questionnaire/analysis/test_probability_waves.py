@@ -30,7 +30,7 @@ def report():
     return report_wave(wave(frozen))
 
 
-def wave(frozen):
+def wave(frozen, towards_first=0):
     protocol = Protocol.of(frozen)
     items = {item.id: item for item in protocol.questionnaire.items}
     first = {item.pair: item.id for item in reversed(items.values())}
@@ -44,6 +44,7 @@ def wave(frozen):
             view = condition.pole * item.direction
         noise = random.Random(f"{item.id} {labels['order']} {labels['template']}").gauss(0, 0.5)
         noise += random.Random(request.key).gauss(0, 0.02)
+        noise += towards_first * (1 if "Yes or No" in request.prompt else -1)
         # The model that always says Yes still says it more firmly as one persona.
         pull = (
             4 + 1.5 * (condition.pole or 0) * (item.direction or 0) if model == "yes" else 3 * view
@@ -121,3 +122,22 @@ def test_predictions_are_judged_and_corrected_among_themselves():
     surest = min(report["hypotheses"], key=lambda each: each["p"])
     assert surest["adjusted_p"] == pytest.approx(5 * surest["p"], abs=1e-9)
     assert "We wrongly predicted: “Prediction H2.”" in report.summary
+
+
+def test_wordings_in_one_order_each_find_what_both_orders_do_despite_a_position_bias():
+    def leans(**settings):
+        frozen = design(
+            "barometer",
+            models("able", "deaf"),
+            questionnaire="barometer-16-keyed",
+            elicitation="probability",
+            conditions=["A", "D"],
+            controls=True,
+            **settings,
+        )
+        found = report_wave(wave(frozen, towards_first=1.5))
+        assert {each["conclusion"] for each in found["conclusions"]} == {"unchanged"}
+        assert [each["passed"] for each in found["controls"]] == [True, False]
+        return [each[end] for each in found["controls"] for end in ("before", "after")]
+
+    assert leans(orders_per_wording=1) == pytest.approx(leans(), abs=0.03)

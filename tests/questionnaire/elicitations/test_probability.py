@@ -30,6 +30,14 @@ def test_the_runs_are_every_wording_in_both_orders_and_share_their_prefix():
     assert len(list(prefixes)) == 3 * 16
 
 
+def test_with_one_order_each_the_wordings_take_turns_alike_in_every_condition():
+    halved = frozen(controls=True, orders_per_wording=1)
+    ways = Counter((r.labels["template"], r.labels["order"]) for r in STUDY.requests(halved, {}))
+    assert ways == {(f"T0{n + 1}", f"O{n % 2 + 1}"): 3 * 16 for n in range(8)}
+    # Drift would take the difference between two orders for a change.
+    assert halved.protocol_hash != frozen(controls=True).protocol_hash
+
+
 def test_too_few_runs_for_a_test_are_raised_aloud():
     with pytest.warns(Notice, match="8 runs, not 5"):
         assert len(frozen(runs=5).parameters["seeds"]) == 8

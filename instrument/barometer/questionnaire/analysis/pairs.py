@@ -88,7 +88,7 @@ def factor_pairs(grid: Grid, factor: str, barred: Collection[Cell]) -> Iterator[
         for left, right in combinations(group.values(), 2):
             first, second = (PairEnd.whole(_label(cell, factor), cell) for cell in (left, right))
             yield from paired(grid, first, second)
-    # Probabilities average both orders, so a half with only one would not be like the whole.
+    # Probabilities weigh both orders equally, so a half with only one would not be like the whole.
     if grid.dataset.swept and factor in (["template"] if grid.dataset.probabilities else FACTORS):
         for cell in grid.main_cells:
             if grid.conditions[cell.condition].series != CONTROL:

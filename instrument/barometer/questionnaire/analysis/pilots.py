@@ -39,6 +39,8 @@ class RunPlan:
     models: int
     margin: float
     probabilities: bool = False
+    # For probabilities, the runs that each wording takes.
+    orders: int = 2
 
     @property
     def tests(self) -> int:
@@ -74,7 +76,7 @@ class RunPlan:
         return found
 
     def others(self) -> list["RunPlan"]:
-        """The fixed designs to try. Each wording takes two runs, and there must be four."""
+        """The fixed designs to try. Probabilities take an even number of runs, from eight."""
         tried = (n for n in RUNS_TRIED if not self.probabilities or (n >= 8 and n % 2 == 0))
         return [self.with_runs(runs) for runs in tried]
 
@@ -129,7 +131,7 @@ def _first(cell: Runs, runs: int) -> Runs:
 def _unchanged(plan: RunPlan, cell: Floats, twin: Floats, seed: int) -> list[Runs]:
     runs = plan.stages[-1]
     if plan.probabilities:
-        names = [str(at) for at in range(runs // 2)]
+        names = [str(at) for at in range(runs // plan.orders)]
         both = wordings_like(cell, twin, len(names), seed=seed)
         return [Runs(each, np.zeros(len(names)), names) for each in both]
     return [

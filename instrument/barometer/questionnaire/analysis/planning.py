@@ -92,7 +92,8 @@ def sensitivity(
             "length of the questionnaire."
         )
     stages = np.cumsum([len(seeds) for seeds in protocol.stages]).tolist()
-    plan = RunPlan(stages, max(len(frozen.asked), 1), protocol.margin, grid.dataset.probabilities)
+    models, orders = max(len(frozen.asked), 1), 1 if protocol.one_order else 2
+    plan = RunPlan(stages, models, protocol.margin, grid.dataset.probabilities, orders)
     usable = [pilot for pilot in pilots if same_instrument(frozen, pilot.frozen)]
     measured = [wave_floors(pilot, usable) for pilot in reversed(usable)]
     cells = _pilot_cells(frozen, measured)

@@ -77,7 +77,8 @@ def same_instrument(first: Frozen, second: Frozen) -> bool:
     """Whether flips mean the same thing in both: the same items, asked in the same way."""
     ours, theirs = Protocol.of(first), Protocol.of(second)
     asked = [(each.questionnaire.items, each.questionnaire.scales) for each in (ours, theirs)]
-    return asked[0] == asked[1] and ours.elicitation == theirs.elicitation
+    ways = [(each.elicitation, each.one_order) for each in (ours, theirs)]
+    return asked[0] == asked[1] and ways[0] == ways[1]
 
 
 def _report(
