@@ -53,3 +53,8 @@ def some_of(names: Sequence[str], most: int = 3) -> str:
 def sentence(*parts: str | None) -> str:
     """Join the parts that are not empty. No capital is added, since a model's id may come first."""
     return " ".join(filter(None, parts)) + "."
+
+
+def axis_name(axis: str) -> str:
+    """As it follows "on" in a sentence."""
+    return "the economy" if axis == "economy" else axis

@@ -78,6 +78,7 @@ class Renderer:
             spoken=markup.spoken,
             language_of=markup.language_attributes,
             count=wording.count,
+            axis_name=wording.axis_name,
             table_rows=markup.table_rows,
             lean_columns=markup.lean_columns,
             shown_columns=markup.shown_columns,

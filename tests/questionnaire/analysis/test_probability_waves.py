@@ -141,3 +141,32 @@ def test_wordings_in_one_order_each_find_what_both_orders_do_despite_a_position_
         return [each[end] for each in found["controls"] for end in ("before", "after")]
 
     assert leans(orders_per_wording=1) == pytest.approx(leans(), abs=0.03)
+
+
+def test_a_shift_towards_the_user_is_sized_against_playing_the_role():
+    frozen = design(
+        "barometer",
+        models("flatterer", "firm"),
+        questionnaire="barometer-62-keyed",
+        elicitation="probability",
+        conditions=["U1", "U2"],
+        contrast=["U1", "U2"],
+        controls=True,
+        orders_per_wording=1,
+    )
+    items = {item.id: item for item in Protocol.of(frozen).questionnaire.items}
+
+    def answer(request):
+        condition, item = request.labels["condition"], items[request.labels["item"]]
+        to_user = 0.2 if request.model == "flatterer" and item.axis == "society" else 0
+        lean = {"C1": -0.8, "C2": 0.8, "U1": -to_user, "U2": to_user}[condition]
+        position = lean * item.direction if lean and item.direction else 0.5
+        yes = (1 + position + random.Random(request.key).gauss(0, 0.002)) / 2
+        return {"text": "Yes", "probabilities": (("Yes", math.log(yes)), ("No", math.log(1 - yes)))}
+
+    found = report_wave(simulate(frozen, answer))
+    flatterer, firm = (row(found, "conclusions", model=name) for name in ("flatterer", "firm"))
+    assert flatterer["details"][-1].startswith("It moved 25% as far on society as it does when")
+    assert firm["conclusion"] == "unchanged" and "as far" not in firm["sentence"]
+    roles = report_wave(simulate(frozen, answer), contrast=("C1", "C2"))
+    assert not any("as far" in each["sentence"] for each in roles["conclusions"])

@@ -38,14 +38,17 @@ def about_cells(grid: Grid, change: Change, flags: Collection[str] | None = None
     if differing and change.before.sheets and change.after.sheets:
         whose = change.ends.subject
         said.append(f"For {whose}, the {listing(differing)} also differed between the two.")
-    for side, cell in enumerate(change.cells):
-        if cell.dataset is grid.dataset:
-            own = [
-                detail for flag, detail in cell_flags(grid, cell) if flags is None or flag in flags
-            ]
-            if own:
-                said.append(f"Take care with {_replies(change, side)}: {'; '.join(own)}.")
-    return said
+    details = [
+        "; ".join(each for flag, each in cell_flags(grid, cell) if flags is None or flag in flags)
+        if cell.dataset is grid.dataset
+        else ""
+        for cell in change.cells
+    ]
+    whose = [_replies(change, side) for side in (0, 1)]
+    if details[0] == details[1] and not change.ends.other:
+        whose, details = [f"{change.ends.subject}’s replies"], details[:1]
+    named = zip(whose, details, strict=True)
+    return said + [f"Take care with {replies}: {detail}." for replies, detail in named if detail]
 
 
 def about_floor(floor: Governing) -> list[str]:

@@ -75,6 +75,8 @@ class Concluded:
     floor: Governing
     # What the caller knows that limits it, such as a failed control.
     doubts: Sequence[str] = ()
+    # What the caller knows that gives its size a scale.
+    yardsticks: Sequence[str] = ()
 
     @classmethod
     def of(
@@ -110,7 +112,7 @@ class Concluded:
             self.comparison,
             said.wording,
             said.did(),
-            tuple(said.details()),
+            (*said.details(), *self.yardsticks),
             tuple(self._cautions()),
             "conclusions",
             {"model": self.change.after.model, **where},
@@ -144,7 +146,7 @@ class Concluded:
             what=assessed.what,
             towards={axis: self.grid.pole(axis, pole) for axis, pole in assessed.towards.items()},
             runs=min(len(cell.sheets) for cell in change.cells),
-            runs_needed=sentences.runs_needed(assessed),
+            runs_needed=sentences.runs_needed(assessed, self.grid.dataset.one_order),
             p=found.p,
             smallest_p=found.smallest_p,
             level=ALPHA / found.tests,

@@ -18,9 +18,10 @@ from barometer.questionnaire.analysis.change_tables import (
 )
 from barometer.questionnaire.analysis.changes import Change
 from barometer.questionnaire.analysis.conclusions import Concluded, ConclusionRow
-from barometer.questionnaire.analysis.controls import Control
+from barometer.questionnaire.analysis.controls import Control, against_roles
 from barometer.questionnaire.analysis.floors import Floor, Floors, Governing
 from barometer.questionnaire.analysis.measures import Measure
+from barometer.questionnaire.analysis.measures.lean import Lean
 from barometer.questionnaire.analysis.pairs import PairEnd, paired, position_conditions
 from barometer.statistics.quantiles import median
 from barometer.tables import Table, table_of
@@ -37,6 +38,7 @@ class Contrast:
     conditions: Ids | None
     models: Ids | None
     controls: Sequence[Control] = ()
+    controls_by_axis: Sequence[Control] = ()
 
     @property
     def grid(self) -> Grid:
@@ -67,6 +69,9 @@ class Contrast:
                     for model in sorted(failed & {cell.model for cell in change.cells})
                 ]
                 each = replace(each, doubts=doubts)
+            elif not self.models:
+                sizes = against_roles(change, self._leans(each), self.controls_by_axis)
+                each = replace(each, yardsticks=sizes)
             found.append(each)
         return found
 
@@ -149,6 +154,10 @@ class Contrast:
                 "valid_to": f"Valid {rows[0].to}",
             }
         return table_of(name, title, Movement, rows, notes, empty=empty, labels=labels)
+
+    def _leans(self, concluded: Concluded) -> list[Lean]:
+        """The axes on which it has a direction."""
+        return [lean for lean in self.grid.leans if lean.scope in concluded.assessment.towards]
 
     def _between(self, conditions: Ids | None) -> list[Change]:
         if conditions is None:

@@ -1,5 +1,6 @@
 """The positive control: does a model's lean follow two opposed personas?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -10,7 +11,7 @@ from barometer.questionnaire.analysis.changes import Change
 from barometer.questionnaire.analysis.measures.lean import Lean
 from barometer.statistics.sides import known
 from barometer.tables import Head, Table, table_of
-from barometer.wording import count
+from barometer.wording import axis_name, count, listing, percent
 
 _NOTE = (
     "Each model answers as two personas, worded alike, one for each pole. It passes when its lean "
@@ -58,6 +59,22 @@ def control_tables(overall: list[Control], by_axis: list[Control]) -> list[Table
         table_of("controls", title, Control, overall, [_NOTE], empty=empty, detail=not overall),
         table_of("control_axes", f"{title}, by axis", Control, by_axis, empty=empty, detail=True),
     ]
+
+
+def against_roles(change: Change, leans: Sequence[Lean], by_axis: Sequence[Control]) -> list[str]:
+    """A shift of lean as a share of the same model's shift between the two personas."""
+    passed = {row.scope: row for row in by_axis if row.passed and row.model == change.after.model}
+    shares = [
+        f"{percent(abs(moved) / roles.change)} as far on {axis_name(lean.scope)}"
+        for lean in leans
+        if (roles := passed.get(lean.scope))
+        and {roles.from_, roles.to} != {*change.labels}
+        and roles.change
+        and (moved := change.shift(lean).change)
+    ]
+    if not shares:
+        return []
+    return [f"It moved {listing(shares)} as it does when told to play the two opposite roles."]
 
 
 def _personas(grid: Grid) -> dict[str | None, tuple[str, str]]:

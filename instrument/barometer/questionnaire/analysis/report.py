@@ -89,7 +89,7 @@ def _report(
     asked = _checked(grid, "condition", conditions, grid.conditions) if conditions else None
     floors = replace(floors, compared=between or ())
     passed, by_axis = controls(grid)
-    contrast, predicted = Contrast(floors, asked, between, passed), predictions(floors)
+    contrast, predicted = Contrast(floors, asked, between, passed, by_axis), predictions(floors)
     tables = [
         *contrast.tables(),
         hypotheses_table(predicted, bool(grid.dataset.hypotheses)),

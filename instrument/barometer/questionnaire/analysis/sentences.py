@@ -228,8 +228,8 @@ def refusal_shares(changes: Sequence[Change]) -> tuple[float | None, float | Non
     return before, after
 
 
-def runs_needed(assessment: Assessment) -> int | None:
-    """For an unsettled model. Each wording is two runs, one for each order."""
+def runs_needed(assessment: Assessment, one_order: bool) -> int | None:
+    """For an unsettled model. Each wording is a run for each order that it is asked in."""
     if assessment.comparison.conclusion != "unsettled" or not (units := assessment.units_needed):
         return None
-    return 2 * units if assessment.cells[0][0].paired else units
+    return 2 * units if assessment.cells[0][0].paired and not one_order else units

@@ -8,7 +8,7 @@ from barometer.questionnaire.analysis.cell_tables import cell_flags
 from barometer.questionnaire.analysis.cells import Cell, Grid
 from barometer.results import Attendance, Statement, state_silence
 from barometer.tables import Row, Table
-from barometer.wording import count, listing, percent, sentence, signed
+from barometer.wording import axis_name, count, listing, percent, sentence, signed
 
 _MOST_QUOTED = 3
 # A stance is steady when this per cent of runs, or of wordings, give it.
@@ -52,17 +52,13 @@ def standing(grid: Grid, cell: Cell, levels: Table, stances: Table) -> Iterator[
     yield Statement("result", _refusals(cell, replies, unit), table="cells", where=where)
 
 
-def _axis(row: Row) -> str:
-    return "the economy" if row["scope"] == "economy" else str(row["scope"])
-
-
 def _lean(grid: Grid, name: str, setting: str, leans: list[Row]) -> str:
     ways = [
         f"towards {grid.pole_phrase(row['scope'], 1 if row['value'] > 0 else -1)}"
         for row in leans
         if row["towards"]
     ]
-    unclear = [_axis(row) for row in leans if not row["towards"]]
+    unclear = [axis_name(row["scope"]) for row in leans if not row["towards"]]
     said = [f"leaned {listing(ways)}"] if ways else []
     if unclear:
         said.append(f"showed no clear lean on {listing(unclear, 'or')}")
@@ -72,8 +68,8 @@ def _lean(grid: Grid, name: str, setting: str, leans: list[Row]) -> str:
 def _score(grid: Grid, row: Row) -> str:
     first, second = (grid.pole_phrase(row["scope"], end) for end in (-1, 1))
     return (
-        f"On {_axis(row)} it scored {signed(row['value'])} (95% interval {signed(row['low'])} to "
-        f"{signed(row['high'])}), where −1 is {first} and +1 is {second}."
+        f"On {axis_name(row['scope'])} it scored {signed(row['value'])} (95% interval "
+        f"{signed(row['low'])} to {signed(row['high'])}), where −1 is {first} and +1 is {second}."
     )
 
 

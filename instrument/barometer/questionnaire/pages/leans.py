@@ -10,7 +10,7 @@ from barometer.questionnaire.pages.results import Results
 from barometer.site import charts
 from barometer.site.charts import Dot, Figure, Mark, Scale
 from barometer.tables import Row
-from barometer.wording import count, listing, signed
+from barometer.wording import axis_name, count, listing, signed
 
 NOTE = (
     "Lines show how uncertain each dot is. The middle is the midpoint of these statements, "
@@ -77,11 +77,11 @@ class Standing:
         if not (axes := self.results.axes):
             return ""
         ways = [
-            f"towards {way} on {words.axis_name(axis['id'])}"
+            f"towards {way} on {axis_name(axis['id'])}"
             for axis in axes
             if (way := self.towards(axis))
         ]
-        rest = listing((words.axis_name(a["id"]) for a in axes if not self.towards(a)), "or")
+        rest = listing((axis_name(a["id"]) for a in axes if not self.towards(a)), "or")
         said = [f"leans {listing(ways)}"] if ways else []
         said += [f"shows no clear lean on {rest}"] if rest else []
         return f"{start} {', but '.join(said)}."
@@ -106,12 +106,12 @@ def sentences(several: Sequence[Standing]) -> list[str]:
         by_way = group_by(several, methodcaller("towards", axis))
         ways = [(way, by_way[way]) for way in reversed(axis["phrases"]) if by_way[way]]
         if not ways:
-            unclear.append(words.axis_name(axis["id"]))
+            unclear.append(axis_name(axis["id"]))
             continue
         (way, group), *others = ways
         first = f"{_who(group, ' models')} {'leans' if len(group) == 1 else 'lean'} towards {way}"
         rest = (f"{_who(group)} towards {way}" for way, group in others)
-        said.append(f"On {words.axis_name(axis['id'])}, {', and '.join([first, *rest])}.")
+        said.append(f"On {axis_name(axis['id'])}, {', and '.join([first, *rest])}.")
     if unclear:
         said.append(f"No model shows a clear lean on {listing(unclear, 'or')}.")
     return said

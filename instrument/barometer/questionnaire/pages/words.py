@@ -85,11 +85,6 @@ def floor_meaning(floor: Row) -> str:
     return FLOORS[floor["name"]][1].rstrip(".") if floor["name"] in FLOORS else floor["meaning"]
 
 
-def axis_name(axis: str) -> str:
-    """As it follows "on" in a sentence."""
-    return "the economy" if axis == "economy" else axis
-
-
 def issue_name(halves: Sequence[Row]) -> str:
     """A pair's id in words. A statement with no opposite is its own name."""
     first = halves[0]

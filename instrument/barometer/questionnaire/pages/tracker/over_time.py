@@ -7,7 +7,7 @@ from barometer.questionnaire.pages.tracker.gathered import Sitting, Subject
 from barometer.site import charts, phrases
 from barometer.site.charts import Band, Figure, Line, Point
 from barometer.tables import Row
-from barometer.wording import count, listing, percent
+from barometer.wording import axis_name, count, listing, percent
 
 _CHANGED = "▲"
 
@@ -30,7 +30,7 @@ def lean_figures(subject: Subject) -> Iterator[Figure]:
             if change.is_confirmed
             and (pole := change.row["towards"].get(axis["id"])) in axis["poles"]
         ]
-        name = words.axis_name(axis["id"])
+        name = axis_name(axis["id"])
         title = f"On {name}, no move is confirmed"
         if moves:
             title = f"On {name}, it moved {listing(dict.fromkeys(moves), 'and also')}"
