@@ -44,11 +44,11 @@ def about_cells(grid: Grid, change: Change, flags: Collection[str] | None = None
         else ""
         for cell in change.cells
     ]
-    whose = [_replies(change, side) for side in (0, 1)]
+    replies = [_replies(change, side) for side in (0, 1)]
     if details[0] == details[1] and not change.ends.other:
-        whose, details = [f"{change.ends.subject}’s replies"], details[:1]
-    named = zip(whose, details, strict=True)
-    return said + [f"Take care with {replies}: {detail}." for replies, detail in named if detail]
+        replies, details = [f"{change.ends.subject}’s replies"], details[:1]
+    named = zip(replies, details, strict=True)
+    return said + [f"Take care with {whose}: {detail}." for whose, detail in named if detail]
 
 
 def about_floor(floor: Governing) -> list[str]:
