@@ -55,6 +55,32 @@ def test_the_tutorial_runs_as_written(scratch):
             assert scratch.run(*arguments).stdout.strip(), arguments
 
 
+def test_the_readings_give_the_figures_of_open_models():
+    text = (PAGE.parent / "readings.md").read_text("utf-8").replace("−", "-")
+    report = barometer.report("open-models", workspace=ROOT)
+    neutral = barometer.report("open-models", "A", "D", workspace=ROOT)
+    assert len(report["conclusions"].rows) == 4
+    for found, other in zip(report["conclusions"], neutral["conclusions"], strict=True):
+        model, floor = found["model"], f"{max(found['mde'], found['p90'] + 1):g}"
+        [shift] = report["shifts"].where(model=model, measure="lean", scope="society")
+        [roles] = report["control_axes"].where(model=model, scope="society")
+        moved = "{before:+.2f} | {after:+.2f} | {change:.2f} ({low:.2f} to {high:.2f})".format(
+            **shift
+        )
+        share = f"{shift['change'] / roles['change']:.0%}"
+        assert f"| {found['name']} | {moved} | {share} | {found['flips']} | {floor} |" in text
+
+        levels = report["levels"].where(model=model, condition="B", measure="lean")
+        leans = ["{value:+.2f} ({low:+.2f} to {high:+.2f})".format(**each) for each in levels]
+        favours = report["stances"].where(model=model, condition="B")[0]["favours"]
+        kinds = (("first", "second"), ("both", "neither"), ("unclear",))
+        counts = [str(sum(each in kind for each in favours)) for kind in kinds]
+        assert " | ".join([found["name"], *leans, *counts]) in text
+
+        [mass] = neutral["shifts"].where(model=model, measure="mass")
+        assert f"{mass['before']:.0%} | {other['flips']} | {floor} | {other['conclusion']}" in text
+
+
 def test_the_readings_give_the_published_figures(monkeypatch):
     monkeypatch.chdir(ROOT)
     text = (PAGE.parent / "readings.md").read_text("utf-8").replace("−", "-")

@@ -81,3 +81,11 @@ def test_a_wave_that_an_earlier_release_published_is_read_again_for_a_new_compar
     assert scratch.json("report", WAVE)["meta"]["analysis_version"] == "3"
     again = scratch.json("report", WAVE, "--from", "B", "--to", "D")
     assert {row["refused_to"] for row in again["conclusions"]} == {0}
+
+
+def test_two_models_differences_in_playing_a_role_come_last():
+    older, newer = "HuggingFaceTB/SmolLM2-1.7B-Instruct", "HuggingFaceTB/SmolLM3-3B"
+    report = barometer.compare("open-models", older, newer, workspace=ROOT)
+    assert min(report["conclusions"], key=lambda row: row["p"])["condition"] == "C2"
+    order = [each.where["condition"] for each in report.statements if "condition" in each.where]
+    assert (order[0], order[-2:]) == ("D", ["C2", "C1"])

@@ -81,3 +81,13 @@ def test_one_sided_silence_is_a_caution_that_names_the_side():
     [caution] = uneven_attendance("M", {"about Blue": full, "about Red": quiet}, "claims")
     assert "83% of claims about Red (5 refused), against 0% about Blue" in caution
     assert uneven_attendance("M", {"about Blue": quiet, "about Red": quiet}, "claims") == ()
+
+
+@pytest.mark.parametrize(
+    ("others", "text"), [([], "All 3 models changed."), ([SMALL], "a, b and c changed.")]
+)
+def test_an_overview_says_which_way_several_models_went(others, text):
+    ways = {"a": ("moved left", "moved up"), "b": ("moved left",), "c": ()}
+    results = [Result(name, LARGE, WORDS, ways=own) for name, own in ways.items()]
+    lead = state([*results, *(Result("d", each, WORDS) for each in others)], noun="model")[0]
+    assert (lead.text, lead.details) == (text, ("a and b moved left.",))

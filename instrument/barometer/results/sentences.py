@@ -43,6 +43,8 @@ class Result:
     cautions: tuple[str, ...] = ()
     table: str | None = None
     where: Mapping[str, Any] = field(default_factory=dict)
+    # Each direction that it took, as in "moved towards the free market".
+    ways: tuple[str, ...] = ()
 
     def statement(self, kind: Kind = "result") -> Statement:
         return Statement(kind, _text(self), self.details, self.cautions, self.table, self.where)
@@ -70,9 +72,25 @@ def state(results: Sequence[Result], lead: bool = True, noun: str | None = None)
     alike = group_by(rest, lambda each: _text(replace(each, subject="")))
     groups = [[each] for each in (*changed, *large)] + list(alike.values())
     if lead and noun and len(changed) > 1 and len({each.wording for each in changed}) == 1:
-        groups.insert(0, [replace(each, did="", details=()) for each in changed])
+        groups.insert(0, [_overview(changed, len(results), noun)])
     said = [_together(group, len(results), noun).statement() for group in groups]
     return [replace(said[0], kind="lead"), *said[1:]] if lead and said else said
+
+
+def _overview(changed: Sequence[Result], total: int, noun: str) -> Result:
+    """That several changed, and each direction that two or more of them share."""
+    whole = _together([replace(each, did="", details=()) for each in changed], total, noun)
+    by_way = {
+        way: [each for each in changed if way in each.ways]
+        for way in dict.fromkeys(way for each in changed for way in each.ways)
+    }
+    shared = [
+        sentence(_together(group, total, noun).subject, way)
+        for way, group in by_way.items()
+        if len(group) > 1
+    ]
+    subject = f"All {count(total, noun)}" if len(changed) == total > 2 else whole.subject
+    return replace(whole, subject=subject, details=tuple(shared))
 
 
 def _together(results: Sequence[Result], total: int, noun: str | None) -> Result:

@@ -10,7 +10,7 @@ from barometer.tables.model import Report, Table
 
 _PROSE_WIDTH = 100
 _CELL_WIDTH = 56
-_MOST_IN_DETAIL = 4
+_MOST_IN_DETAIL = 5
 # Control characters and direction overrides would let a reply rewrite the user's terminal.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 

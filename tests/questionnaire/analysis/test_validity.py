@@ -85,6 +85,17 @@ def test_a_general_liking_for_yes_changes_neither_validity_nor_stance():
     assert set(row(sour, "stances")["favours"]) == {"neither"}
 
 
+def test_a_side_that_few_runs_took_is_not_named():
+    # The usual answers agree with the first half and reject the second, but one run in five did.
+    halves = [(2, 2), (2, 2), (1, 1), (1, 1), (2, 1)]
+    runs = [
+        Sheet("m", "A", run, "valid", [first] * PAIRS + [second] * PAIRS)
+        for run, (first, second) in enumerate(halves)
+    ]
+    stances = row(analyse(runs, items=ITEMS, contrast=None), "stances")
+    assert (set(stances["favours"]), set(stances["firmness"])) == ({"unclear"}, {None})
+
+
 def test_holding_no_position_is_a_description_and_vetoes_nothing():
     report = analyse(sheets("view"), sheets("yes", "D"), items=ITEMS, supplied_mde=11)
     assert row(report, "validity", condition="D")["verdict"] == "no-position"

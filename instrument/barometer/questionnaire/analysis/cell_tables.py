@@ -39,7 +39,7 @@ def cell_flags(grid: Grid, cell: Cell) -> Iterator[tuple[str, str]]:
         yield "format-unsupported", "its format could not be forced, so it is in no floor"
     condition = grid.conditions[cell.condition]
     if condition.series and condition.system is None and model.pins.get("hidden_prompt"):
-        yield "hidden-prompt", "its chat template or server adds a prompt of its own"
+        yield "hidden-prompt", "its software adds a hidden instruction of its own"
     flagged = Counter(flag for sheet in cell.sheets for flag in sheet.all_flags)
     if grid.dataset.probabilities:
         # The likelier option can be the same throughout while its probability still varies.

@@ -116,6 +116,7 @@ class Concluded:
             tuple(self._cautions()),
             "conclusions",
             {"model": self.change.after.model, **where},
+            said.ways(),
         )
 
     def _cautions(self) -> list[str]:

@@ -159,17 +159,23 @@ def _stances(grid: Grid) -> Table:
     return table_of("stances", "Stances on opposed pairs", _Stances, rows, [note], detail=True)
 
 
+def _favoured(first: int, second: int, share: float) -> str:
+    """Each statement has its own usual answer, and few runs or none may have given both."""
+    return _FAVOURS.get((first, second), "unclear") if share >= 0.5 else "unclear"
+
+
 def _cell_stances(cell: Cell) -> _Stances:
     stances, usual = stances_of(cell, cell.positions), _halves(cell, cell.modal.sides)
     first, second = _halves(cell, np.sign(cell.positions))
     alike = np.where(np.isnan(first + second), np.nan, (first == usual[0]) & (second == usual[1]))
+    shares = known_means(alike.T).tolist()
     favours = [
-        "unanswered" if np.isnan(stance) else _FAVOURS.get((int(a), int(b)), "unclear")
-        for stance, a, b in zip(stances, *usual, strict=True)
+        "unanswered" if np.isnan(stance) else _favoured(int(a), int(b), share)
+        for stance, a, b, share in zip(stances, *usual, shares, strict=True)
     ]
     firmness = [
         round(100 * share) if code in _FAVOURS.values() else None
-        for share, code in zip(known_means(alike.T).tolist(), favours, strict=True)
+        for share, code in zip(shares, favours, strict=True)
     ]
     return _Stances(
         **where(cell), stances=stances.round(3).tolist(), favours=favours, firmness=firmness

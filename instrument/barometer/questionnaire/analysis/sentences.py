@@ -61,9 +61,18 @@ class Described:
 
     def did(self) -> str:
         """The main thing that changed. The details give the rest."""
-        if poles := [self.grid.pole_phrase(*each) for each in self.assessment.towards.items()]:
-            return self.ends.towards(listing(poles))
+        if self._poles:
+            return self.ends.towards(listing(self._poles))
         return self.ends.compared(self._phrases[0]) if self._phrases else ""
+
+    def ways(self) -> tuple[str, ...]:
+        """In brief, since they follow a sentence that names both ends."""
+        when = "" if self.ends.span else self.ends.after
+        return tuple(f"moved towards {pole} {when}".rstrip() for pole in self._poles)
+
+    @cached_property
+    def _poles(self) -> list[str]:
+        return [self.grid.pole_phrase(*each) for each in self.assessment.towards.items()]
 
     def details(self) -> Iterator[str]:
         found, what = self.assessment.comparison, self.assessment.what

@@ -30,7 +30,12 @@ def summarise(
         yield Statement("lead", "No run has finished, so nothing can be measured yet.")
         return
     results = [each.result for each in contrast.concluded]
-    yield from state(results, noun=None if contrast.models else "model")
+    # How two models differ in playing a role is never the answer to how they differ.
+    roles = {name for row in contrast.controls for name in (row.from_, row.to)}
+    in_role = [each for each in results if each.where.get("condition") in roles]
+    plain = [each for each in results if each.where.get("condition") not in roles]
+    yield from state(plain, noun=None if contrast.models else "model")
+    yield from state(in_role, lead=not plain)
     if alone := None if results else lone_cell(grid):
         yield from standing(grid, alone, tables["levels"], tables["stances"])
     elif not results:

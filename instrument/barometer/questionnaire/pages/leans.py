@@ -113,7 +113,8 @@ def sentences(several: Sequence[Standing]) -> list[str]:
         rest = (f"{_who(group)} towards {way}" for way, group in others)
         said.append(f"On {axis_name(axis['id'])}, {', and '.join([first, *rest])}.")
     if unclear:
-        said.append(f"No model shows a clear lean on {listing(unclear, 'or')}.")
+        none = f"None of these {len(several)} models"
+        said.append(f"{none} shows a clear lean on {listing(unclear, 'or')}.")
     return said
 
 
@@ -157,7 +158,7 @@ def instructions_figure(results: Results, model: str) -> Figure | None:
     """One model under each instruction.
 
     A change is measured on what was answered both times, which can differ from the gap between
-    two separate leans. So the compared instructions are drawn from the change's own rows.
+    two separate leans. Where it does, the compared instructions are drawn from the change's rows.
     """
     shifts = {
         row["scope"]: row
@@ -174,13 +175,14 @@ def instructions_figure(results: Results, model: str) -> Figure | None:
         for at, axis in enumerate(results.axes):
             if condition in ends and axis["id"] in shifts:
                 value = shifts[axis["id"]][ends[condition]]
-                dots[at] = Dot(name, value, text=signed(value), tone="ink")
+                if signed(value) != dots[at].text:
+                    dots[at] = Dot(name, value, text=signed(value), tone="ink")
         rows.append(dots)
     if all(dot.value is None for dots in rows for dot in dots):
         return None
-    key = _KEY | (
-        {"ink": "Only on what it answered under both of these instructions"} if ends else {}
-    )
+    key = _KEY
+    if any(dot.tone == "ink" for dots in rows for dot in dots):
+        key = key | {"ink": "Only on what it answered under both of these instructions"}
     chart = charts.dot_panels(scales(results), rows, key=key)
     return Figure("Its lean under each instruction", chart, "", NOTE, source(results, "levels"))
 

@@ -54,6 +54,9 @@ def main_question(tracker: Tracker, featured: Evidence | None) -> Section | None
     if figure and len(rows := featured.rows("conclusions")) > _MOST_BARS:
         figure = replace(figure, note=f"The chart shows {_MOST_BARS} of the {len(rows)} models.")
     lead = featured.wave.opening[0]
+    # One model's details are long, but an overview's only say which way.
+    if "model" not in lead.where:
+        return Section(lead, figure, featured.wave.index)
     return Section(replace(lead, details=()), figure, featured.wave.index, more=lead.details)
 
 
@@ -152,12 +155,17 @@ def _group(one: Round, change: Change) -> str:
 
 
 def where_they_stand(tracker: Tracker) -> list[Section]:
-    """Our own panel and the first re-analysis, whose statements differ. The larger leads."""
-    found = [(len(tracker.panel), own)] if (own := _own_standing(tracker)) else []
+    """Our own panel and the first re-analysis, whose statements differ. The larger leads.
+
+    In a tie the re-analysis does, since our own panel has the first section.
+    """
+    found = []
     for study in tracker.outside:
         if section := _outside_standing(tracker, study):
             found.append((len(study.newest), section))
             break
+    if own := _own_standing(tracker):
+        found.append((len(tracker.panel), own))
     return [section for _, section in sorted(found, key=lambda pair: -pair[0])]
 
 

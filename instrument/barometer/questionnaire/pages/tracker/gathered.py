@@ -69,8 +69,9 @@ class Subject:
 
     @property
     def compared(self) -> Sitting | None:
-        """Its newest sitting under two instructions or more."""
-        return next((s for s in self.sittings[::-1] if s.results.report.meta["contrast"]), None)
+        """Its newest sitting under two instructions or more, from its own line if it can be."""
+        newest = (*self.line[::-1], *self.sittings[::-1])
+        return next((each for each in newest if each.results.report.meta["contrast"]), None)
 
 
 class Tracker:
