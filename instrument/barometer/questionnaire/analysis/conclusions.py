@@ -124,9 +124,9 @@ class Concluded:
             max(self.changes, key=lambda c: c.unread), self.grid.measures[0]
         )
         if self.comparison.conclusion != "not-compared":
-            said += cautions.about_cells(self.grid, self.change, cautions.SERIOUS_FLAGS)
             if self.grid.dataset.probabilities:
                 said.append("Very different wordings of the question could give another result.")
+            said += cautions.about_cells(self.grid, self.change, cautions.SERIOUS_FLAGS)
         if "sides" in self.assessment.what:
             said += cautions.about_floor(self.floor)
         return [*said, *self.doubts]

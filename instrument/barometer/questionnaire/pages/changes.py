@@ -73,7 +73,7 @@ def switch_chart(bars: Sequence[Switches]) -> Chart:
     ends = (max(dot.value or 0, dot.band.high if dot.band else 0) for dot in dots)
     return charts.dot_plot(
         dots,
-        axis="Share of statements on which it switched between agree and disagree",
+        axis="Share of statements switched between agree and disagree",
         domain=(0, min(1, 1.15 * max([0.18, *ends]))),
         form=percent,
         bars=True,
@@ -145,7 +145,10 @@ def floor_note(rows: Sequence[Row]) -> str:
     if not floors:
         return "We have no measure of normal noise for these data, so nothing is shaded."
     causes = listing((words.floor_title(name).lower() for name in floors), "or")
-    return f"The shading shows how much answers can vary just from {causes}."
+    note = f"The shading shows how much answers can vary just from {causes}."
+    if any(row.get("conclusion") == "changed" and row["verdict"] == "below-floor" for row in rows):
+        note += " A change can be real and still fall inside it."
+    return note
 
 
 def _bars(results: Results, rows: Sequence[Row]) -> list[Switches]:

@@ -54,6 +54,9 @@ def main_question(tracker: Tracker, featured: Evidence | None) -> Section | None
     if figure and len(rows := featured.rows("conclusions")) > _MOST_BARS:
         figure = replace(figure, note=f"The chart shows {_MOST_BARS} of the {len(rows)} models.")
     lead = featured.wave.opening[0]
+    # The sentence above the chart names both sides, so only a saved chart needs them again.
+    if figure:
+        figure = replace(figure, subtitle="", source=f"{figure.subtitle}. {figure.source}")
     # One model's details are long, but an overview's only say which way.
     if "model" not in lead.where:
         return Section(lead, figure, featured.wave.index)
