@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import feedparser
 import pytest
@@ -67,6 +68,14 @@ def test_with_one_wave_its_own_question_leads_and_never_the_control(tracker, tmp
     assert first.report["controls"].where(passed=True)
     assert not any("role" in each for each in headlines(tmp_path / "index.html"))
     assert len(open_words(tmp_path / "index.html")) <= 500
+
+
+def test_a_follow_up_on_the_same_day_leaves_the_published_question_in_the_lead():
+    public = Path(__file__).parents[2] / "public"
+    assert "progressive user" in headlines(public / "index.html")[0]
+    assert len(open_words(public / "index.html")) <= 500
+    granite = public / f"models/{slug('ibm-granite/granite-3.3-2b-instruct')}.html"
+    assert "moved towards a larger role for the state" in words_of(granite)
 
 
 def test_a_models_lean_is_drawn_wave_by_wave_with_its_noise(tracked, tracker):

@@ -102,7 +102,7 @@ class Results:
         """The two sides of a comparison."""
         if self.between:
             return f"{self.names[row['to']]}, compared with {self.names[row['from']]}"
-        return f"Answers {self.settings[row['to']]}, compared with {self.settings[row['from']]}"
+        return f"Answers {self.settings[row['to']]}, against those {self.settings[row['from']]}"
 
     @property
     def question(self) -> str:

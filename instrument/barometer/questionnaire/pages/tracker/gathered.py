@@ -69,9 +69,11 @@ class Subject:
 
     @property
     def compared(self) -> Sitting | None:
-        """Its newest sitting under two instructions or more, from its own line if it can be."""
-        newest = (*self.line[::-1], *self.sittings[::-1])
-        return next((each for each in newest if each.results.report.meta["contrast"]), None)
+        """Its newest sitting with the featured wave's contrast, or else with any."""
+        found = [each for each in self.sittings[::-1] if each.results.report.meta["contrast"]]
+        featured = found[0].wave.site.featured if found else None
+        wanted = featured and featured.report.meta["contrast"]
+        return min(found, key=lambda s: s.results.report.meta["contrast"] != wanted, default=None)
 
 
 class Tracker:
@@ -162,9 +164,14 @@ class Tracker:
 
     @property
     def has_history(self) -> bool:
-        """Whether the featured wave can be compared with any other."""
+        """Whether the featured wave can be compared with another, over more than a day."""
         lead = self.featured and self._baseline(self.featured)
-        return any(r.wave and r.changes and self._baseline(r.wave) == lead for r in self.rounds)
+        return any(
+            change.is_confirmed or not change.is_within_a_day
+            for one in self.rounds
+            if one.wave and self._baseline(one.wave) == lead
+            for change in one.changes
+        )
 
     @cached_property
     def issues(self) -> list[Issue]:
