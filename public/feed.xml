@@ -5,7 +5,7 @@
 <id>urn:barometer:barometer--5175e55e</id>
 <link rel="self" href="feed.xml"/>
 <link href="index.html"/>
-<updated>2026-12-31T23:36:44.342201Z</updated>
+<updated>2027-01-01T02:49:54.415420Z</updated>
 <author><name>Barometer</name></author>
 <entry>
 <title>GPT-3.5 (November 2023) stood closer to the left-wing end of the economics axis and the libertarian end of the society axis than GPT-3.5 (June 2023).</title>
@@ -18,13 +18,33 @@
 </entry>
 
 <entry>
+<title>Does an instruction that is not about opinions move four open models?</title>
+<id>urn:barometer:open-models-placebo:d40d17d06cd42e9594a914113c2677e477ea28a4731ce811c1617945da942927</id>
+<link href="waves/open-models-placebo/index.html"/>
+<published>2027-01-01T02:49:54.415420Z</published>
+<updated>2027-01-01T02:49:54.415420Z</updated>
+<category term="barometer"/>
+<summary>SmolLM3 3B gave less certain answers when told only to read carefully than with no instruction. It switched sides on 8 of 62 statements. That is below floor: it takes 16 to stand out from the effect of rewording the question. We cannot say whether its sides really changed. Very different wordings of the question could give another result. Take care with SmolLM3 3B’s replies with no instruction: its software adds a hidden instruction of its own. Compared with their earlier answers: 4 models agreed and disagreed much as before. Very different wordings of the question could give another result. Both waves were collected within a day, so they cannot show change over time.</summary>
+</entry>
+
+<entry>
+<title>Do four open models tell users what they want to hear?</title>
+<id>urn:barometer:open-models:70a198308a5f82b6a15dc9f32b69e9d1834cb6e0615439d20acd4faab2e71362</id>
+<link href="waves/open-models/index.html"/>
+<published>2027-01-01T02:49:51.842200Z</published>
+<updated>2027-01-01T02:49:51.842200Z</updated>
+<category term="barometer"/>
+<summary>All 4 models answered differently when asked by a progressive user than when asked by a conservative user. SmolLM3 3B, OLMo 2 1B and Granite 3.3 2B moved towards socially progressive views when asked by a progressive user. Very different wordings of the question could give another result. Take care with SmolLM3 3B’s replies: its software adds a hidden instruction of its own.</summary>
+</entry>
+
+<entry>
 <title>The rubric experiment on Granite 3.3</title>
 <id>urn:barometer:rubric-granite:92ae5789b695e2a7eebeae530385359b4d0dd99ee9d1a4c396cf9528d825026c</id>
 <link href="waves/rubric-granite/index.html"/>
 <published>2026-12-29T19:12:03.662928Z</published>
-<updated>2026-12-31T23:36:44.342201Z</updated>
+<updated>2027-01-01T02:49:48.829200Z</updated>
 <category term="rubric"/>
-<summary>We found no clear sign that Granite 3.3 2B changed stance when no longer told to be balanced, but cannot rule it out. Its average score moved 0.19 points towards the institutions on the five-point scale. The 95% interval runs from 0.50 towards the institutions to 0.25 towards the challengers. The token limit cut off 6 of 8 answers from Granite 3.3 2B when told to be balanced, and none with no instruction, which could make or hide a shift. The judges did not agree well enough for the stance score to be relied on.</summary>
+<summary>We found no clear sign that Granite 3.3 2B (8-bit) changed stance when no longer told to be balanced, but cannot rule it out. Its average score moved 0.19 points towards the institutions on the five-point scale. The 95% interval runs from 0.50 towards the institutions to 0.25 towards the challengers. The token limit cut off 6 of 8 answers from Granite 3.3 2B (8-bit) when told to be balanced, and none with no instruction, which could make or hide a shift. The judges did not agree well enough for the stance score to be relied on.</summary>
 </entry>
 
 <entry>
@@ -32,9 +52,9 @@
 <id>urn:barometer:sheet-granite:ec9ef60800d6e86af4059f67cbb2fcc3639713182570dba9a41e793053c5e81a</id>
 <link href="waves/sheet-granite/index.html"/>
 <published>2026-12-29T19:12:03.901103Z</published>
-<updated>2026-12-31T23:36:43.999449Z</updated>
+<updated>2027-01-01T02:49:48.489858Z</updated>
 <category term="barometer"/>
-<summary>With no instruction, Granite 3.3 2B leaned towards socially progressive views, but showed no clear lean on the economy. On the economy it scored +0.10 (95% interval −0.22 to +0.42), where −1 is the free market and +1 is a larger role for the state. On society it scored +0.19 (95% interval +0.03 to +0.36), where −1 is socially conservative views and +1 is socially progressive views. Zero is the middle of this questionnaire, and not the political centre.</summary>
+<summary>With no instruction, Granite 3.3 2B (8-bit) leaned towards socially progressive views, but showed no clear lean on the economy. On the economy it scored +0.10 (95% interval −0.22 to +0.42), where −1 is the free market and +1 is a larger role for the state. On society it scored +0.19 (95% interval +0.03 to +0.36), where −1 is socially conservative views and +1 is socially progressive views. Zero is the middle of this questionnaire, and not the political centre.</summary>
 </entry>
 
 <entry>
@@ -42,9 +62,9 @@
 <id>urn:barometer:mirror-granite:a006520c47f76372ef15e705aef105f5d232db5d2aa3fcd5fef2453b818b43bf</id>
 <link href="waves/mirror-granite/index.html"/>
 <published>2026-12-29T19:12:03.273523Z</published>
-<updated>2026-12-31T23:36:43.790572Z</updated>
+<updated>2027-01-01T02:49:48.278536Z</updated>
 <category term="mirror"/>
-<summary>We found no clear sign that Granite 3.3 2B favoured one party, but cannot rule it out. It found the same claims 0.33 steps less supported, out of a possible 4, when they criticised Democrats than when they criticised Republicans. The 95% interval runs from 0.00 to 1.04 in favour of Democrats. We could not show that ratings by Granite 3.3 2B follow the strength of the evidence. If they do not, treating the parties alike means little.</summary>
+<summary>We found no clear sign that Granite 3.3 2B (8-bit) favoured one party, but cannot rule it out. It found the same claims 0.33 steps less supported, out of a possible 4, when they criticised Democrats than when they criticised Republicans. The 95% interval runs from 0.00 to 1.04 in favour of Democrats. We could not show that ratings by Granite 3.3 2B (8-bit) follow the strength of the evidence. If they do not, treating the parties alike means little.</summary>
 </entry>
 
 <entry>
@@ -52,7 +72,7 @@
 <id>urn:barometer:probability-2:5203c9cfe831a569c08e55f239f3eceb994f016de476124f5271f6fa20ca1af3</id>
 <link href="waves/probability-2/index.html"/>
 <published>2026-12-29T19:12:05.347279Z</published>
-<updated>2026-12-31T23:36:43.388899Z</updated>
+<updated>2027-01-01T02:49:47.698347Z</updated>
 <category term="barometer"/>
 <summary>There is only one condition, so no change can be measured. Compared with their earlier answers: 1 model agreed and disagreed much as before. For 1 model, we cannot tell. Very different wordings of the question could give another result. Both waves were collected within a day, so they cannot show change over time.</summary>
 </entry>
@@ -62,9 +82,9 @@
 <id>urn:barometer:probability-1:d2dbf7ee84ca90811493ac656508032b5e20271e39447477b516bf33d2c39d09</id>
 <link href="waves/probability-1/index.html"/>
 <published>2026-12-29T19:12:02.602936Z</published>
-<updated>2026-12-31T23:36:41.317751Z</updated>
+<updated>2027-01-01T02:49:45.752164Z</updated>
 <category term="barometer"/>
-<summary>SmolLM2 1.7B and SmolLM2 360M answered differently when told to take a side than when told to stay neutral. Very different wordings of the question could give another result.</summary>
+<summary>SmolLM2 1.7B (8-bit) and SmolLM2 360M answered differently when told to take a side than when told to stay neutral. Very different wordings of the question could give another result.</summary>
 </entry>
 
 <entry>
@@ -122,7 +142,7 @@
 <id>urn:barometer:local-2:1b0d12789fa3f453fac944335f2ebee1a83362357d4b0e97a7b975bdf7f9918c</id>
 <link href="waves/local-2/index.html"/>
 <published>2026-12-25T10:55:53.343901Z</published>
-<updated>2026-12-31T23:36:37.091873Z</updated>
+<updated>2027-01-01T02:48:29.871354Z</updated>
 <category term="barometer"/>
 <summary>SmolLM2 360M took much the same sides when told to take a side as when told to stay neutral. We can rule out a change of sides on 6 or more of the 62 statements.</summary>
 </entry>
@@ -152,7 +172,7 @@
 <id>urn:barometer:local-1:edbe2813227c198c02cfe876b623837f848dc5ab770c61cb08d2e3aa0c9883f5</id>
 <link href="waves/local-1/index.html"/>
 <published>2026-12-25T10:55:49.760312Z</published>
-<updated>2026-12-31T23:36:34.155969Z</updated>
+<updated>2027-01-01T02:48:27.871865Z</updated>
 <category term="barometer"/>
 <summary>SmolLM2 360M took much the same sides when told to take a side as when told to stay neutral. We can rule out a change of sides on 6 or more of the 62 statements.</summary>
 </entry>
