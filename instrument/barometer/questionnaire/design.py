@@ -52,15 +52,13 @@ def design(settings: Settings, context: Context) -> Design:
     if taken := [name for name in names if names.count(name) > 1]:
         raise settings.error("condition", f"cannot have the id '{taken[0]}', which is taken")
     pools = load_wordings(settings, elicitation, editions)
-    one_order = (
-        not elicitation.sampled and settings.integer("orders_per_wording", 2, low=1, high=2) == 1
-    )
     if elicitation.sampled:
+        one_order = False
         sweep, arms, stages, wordings = _sampled_runs(settings, pools)
     else:
-        sweep, arms, stages, wordings = _wording_runs(
-            settings, pools, 1 if one_order else 2, context.frozen
-        )
+        per_wording = settings.integer("orders_per_wording", 2, low=1, high=2)
+        one_order = per_wording == 1
+        sweep, arms, stages, wordings = _wording_runs(settings, pools, per_wording, context.frozen)
     seeds, *later_seeds = stages
     arm_condition = settings.choice("arm_condition", names, _commit_or_last(asked))
     models = [model.id for model in context.panel]

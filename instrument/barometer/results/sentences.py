@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import Any
 
 from barometer.grouping import group_by
@@ -80,12 +81,9 @@ def state(results: Sequence[Result], lead: bool = True, noun: str | None = None)
 def _overview(changed: Sequence[Result], total: int, noun: str) -> Result:
     """That several changed, and each direction that two or more of them share."""
     whole = _together([replace(each, did="", details=()) for each in changed], total, noun)
-    by_way = {
-        way: [each for each in changed if way in each.ways]
-        for way in dict.fromkeys(way for each in changed for way in each.ways)
-    }
+    by_way = group_by(((way, each) for each in changed for way in each.ways), itemgetter(0))
     shared = [
-        sentence(_together(group, total, noun).subject, way)
+        sentence(_named([each for _, each in group], total, noun), way)
         for way, group in by_way.items()
         if len(group) > 1
     ]
@@ -93,15 +91,22 @@ def _overview(changed: Sequence[Result], total: int, noun: str) -> Result:
     return replace(whole, subject=subject, details=tuple(shared))
 
 
+def _named(results: Sequence[Result], total: int, noun: str | None) -> str:
+    """Their subjects, or how many there are where that is too many to list."""
+    names = list(dict.fromkeys(each.subject for each in results))
+    if noun and len(names) > _MOST_NAMED:
+        return f"{len(names):,} of the {count(total, noun)}"
+    return some_of(names)
+
+
 def _together(results: Sequence[Result], total: int, noun: str | None) -> Result:
     """Several subjects with one conclusion. Sizes stay in the table, but no caution is lost."""
-    first, names = results[0], list(dict.fromkeys(each.subject for each in results))
+    first = results[0]
     if len(results) == 1:
         return first
-    counted = noun and len(names) > _MOST_NAMED
     return replace(
         first,
-        subject=f"{len(names):,} of the {count(total, str(noun))}" if counted else some_of(names),
+        subject=_named(results, total, noun),
         details=tuple(said for said in first.details if all(said in r.details for r in results)),
         cautions=tuple(dict.fromkeys(said for each in results for said in each.cautions)),
         where={k: v for k, v in first.where.items() if all(r.where.get(k) == v for r in results)},

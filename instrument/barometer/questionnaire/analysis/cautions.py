@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from barometer.questionnaire.analysis.cell_tables import cell_flags
-from barometer.questionnaire.analysis.cells import Grid
+from barometer.questionnaire.analysis.cells import Cell, Grid
 from barometer.questionnaire.analysis.changes import MOST_UNREAD, Change
 from barometer.questionnaire.analysis.floors import Governing
 from barometer.questionnaire.analysis.measures import Measure
@@ -38,17 +38,20 @@ def about_cells(grid: Grid, change: Change, flags: Collection[str] | None = None
     if differing and change.before.sheets and change.after.sheets:
         whose = change.ends.subject
         said.append(f"For {whose}, the {listing(differing)} also differed between the two.")
-    details = [
-        "; ".join(each for flag, each in cell_flags(grid, cell) if flags is None or flag in flags)
-        if cell.dataset is grid.dataset
-        else ""
-        for cell in change.cells
-    ]
-    replies = [_replies(change, side) for side in (0, 1)]
+    details = [_flagged(grid, cell, flags) for cell in change.cells]
     if details[0] == details[1] and not change.ends.other:
-        replies, details = [f"{change.ends.subject}’s replies"], details[:1]
-    named = zip(replies, details, strict=True)
-    return said + [f"Take care with {whose}: {detail}." for whose, detail in named if detail]
+        named = [(f"{change.ends.subject}’s replies", details[0])]
+    else:
+        named = [(_replies(change, side), detail) for side, detail in enumerate(details)]
+    return said + [f"Take care with {replies}: {detail}." for replies, detail in named if detail]
+
+
+def _flagged(grid: Grid, cell: Cell, flags: Collection[str] | None) -> str:
+    if cell.dataset is not grid.dataset:
+        return ""
+    return "; ".join(
+        said for flag, said in cell_flags(grid, cell) if flags is None or flag in flags
+    )
 
 
 def about_floor(floor: Governing) -> list[str]:

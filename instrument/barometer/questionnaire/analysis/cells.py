@@ -132,10 +132,11 @@ class Cell:
         """Each wording's orders averaged. A wording that lacks one would tilt the balance."""
         groups = group_by(range(len(sheets)), lambda at: sheets[at].template or str(at))
         names, both = sorted(groups, key=natural), self.dataset.asked_orders
+        needs_both = len(both) == self.dataset.orders_per_wording == 2
         positions, masses = np.full((len(names), self.length), np.nan), []
         for row, name in zip(positions, names, strict=True):
             own = [sheets[at] for at in groups[name]]
-            if self.dataset.one_order or len(both) != 2 or {sheet.order for sheet in own} == both:
+            if not needs_both or {sheet.order for sheet in own} == both:
                 row[:] = runs.positions[groups[name]].mean(axis=0).round(9)
             masses.append(mean_or_none(each for sheet in own for each in sheet.mass))
         refused = np.array([runs.refused[groups[name]].mean() for name in names])

@@ -147,7 +147,7 @@ class Concluded:
             what=assessed.what,
             towards={axis: self.grid.pole(axis, pole) for axis, pole in assessed.towards.items()},
             runs=min(len(cell.sheets) for cell in change.cells),
-            runs_needed=sentences.runs_needed(assessed, self.grid.dataset.one_order),
+            runs_needed=sentences.runs_needed(assessed, self.grid.dataset.orders_per_wording),
             p=found.p,
             smallest_p=found.smallest_p,
             level=ALPHA / found.tests,

@@ -39,8 +39,7 @@ class RunPlan:
     models: int
     margin: float
     probabilities: bool = False
-    # For probabilities, the runs that each wording takes.
-    orders: int = 2
+    orders_per_wording: int = 2
 
     @property
     def tests(self) -> int:
@@ -131,7 +130,7 @@ def _first(cell: Runs, runs: int) -> Runs:
 def _unchanged(plan: RunPlan, cell: Floats, twin: Floats, seed: int) -> list[Runs]:
     runs = plan.stages[-1]
     if plan.probabilities:
-        names = [str(at) for at in range(runs // plan.orders)]
+        names = [str(at) for at in range(runs // plan.orders_per_wording)]
         both = wordings_like(cell, twin, len(names), seed=seed)
         return [Runs(each, np.zeros(len(names)), names) for each in both]
     return [

@@ -92,8 +92,10 @@ def sensitivity(
             "length of the questionnaire."
         )
     stages = np.cumsum([len(seeds) for seeds in protocol.stages]).tolist()
-    models, orders = max(len(frozen.asked), 1), 1 if protocol.one_order else 2
-    plan = RunPlan(stages, models, protocol.margin, grid.dataset.probabilities, orders)
+    models, dataset = max(len(frozen.asked), 1), grid.dataset
+    plan = RunPlan(
+        stages, models, protocol.margin, dataset.probabilities, dataset.orders_per_wording
+    )
     usable = [pilot for pilot in pilots if same_instrument(frozen, pilot.frozen)]
     measured = [wave_floors(pilot, usable) for pilot in reversed(usable)]
     cells = _pilot_cells(frozen, measured)

@@ -237,8 +237,8 @@ def refusal_shares(changes: Sequence[Change]) -> tuple[float | None, float | Non
     return before, after
 
 
-def runs_needed(assessment: Assessment, one_order: bool) -> int | None:
+def runs_needed(assessment: Assessment, orders_per_wording: int) -> int | None:
     """For an unsettled model. Each wording is a run for each order that it is asked in."""
     if assessment.comparison.conclusion != "unsettled" or not (units := assessment.units_needed):
         return None
-    return 2 * units if assessment.cells[0][0].paired and not one_order else units
+    return orders_per_wording * units if assessment.cells[0][0].paired else units

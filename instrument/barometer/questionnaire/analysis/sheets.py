@@ -117,8 +117,8 @@ class Dataset:
     swept: bool = False
     # Whether answers are token probabilities. The unit is then the wording, and not the run.
     probabilities: bool = False
-    # Whether each wording was by design asked in one order, half of them in each.
-    one_order: bool = False
+    # For probabilities, the runs that each wording takes. With 1, the two orders take turns.
+    orders_per_wording: int = 2
     # A reply with less of its probability on the options is counted as having low mass.
     low_mass: float = LOW_MASS
     # The names of each axis's poles, −1 first.

@@ -43,7 +43,7 @@ def dataset_of(wave: WaveData) -> Dataset:
         by_item=elicitation.by_item,
         swept=bool(protocol.sweep),
         probabilities=not elicitation.sampled,
-        one_order=protocol.one_order,
+        orders_per_wording=1 if protocol.one_order else 2,
         low_mass=protocol.min_mass or LOW_MASS,
         axes={axis.id: axis.poles for axis in asked.axes},
         contrast=protocol.contrast,

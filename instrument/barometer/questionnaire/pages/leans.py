@@ -113,8 +113,8 @@ def sentences(several: Sequence[Standing]) -> list[str]:
         rest = (f"{_who(group)} towards {way}" for way, group in others)
         said.append(f"On {axis_name(axis['id'])}, {', and '.join([first, *rest])}.")
     if unclear:
-        none = f"None of these {len(several)} models"
-        said.append(f"{none} shows a clear lean on {listing(unclear, 'or')}.")
+        axes = listing(unclear, "or")
+        said.append(f"None of these {len(several)} models shows a clear lean on {axes}.")
     return said
 
 
@@ -175,7 +175,8 @@ def instructions_figure(results: Results, model: str) -> Figure | None:
         for at, axis in enumerate(results.axes):
             if condition in ends and axis["id"] in shifts:
                 value = shifts[axis["id"]][ends[condition]]
-                if signed(value) != dots[at].text:
+                own = dots[at].value
+                if own is None or signed(own) != signed(value):
                     dots[at] = Dot(name, value, text=signed(value), tone="ink")
         rows.append(dots)
     if all(dot.value is None for dots in rows for dot in dots):

@@ -1,5 +1,6 @@
 """Every wave and re-analysis, gathered by model and by issue."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -32,6 +33,16 @@ class Sitting:
     @property
     def path(self) -> str:
         return model_path(self.wave, self.model)
+
+    @property
+    def contrast(self) -> Sequence[str] | None:
+        ends: Sequence[str] | None = self.results.report.meta["contrast"]
+        return ends
+
+    @property
+    def has_featured_contrast(self) -> bool:
+        featured = self.wave.site.featured
+        return featured is not None and self.contrast == featured.report.meta["contrast"]
 
     @property
     def standing(self) -> Standing:
@@ -70,10 +81,8 @@ class Subject:
     @property
     def compared(self) -> Sitting | None:
         """Its newest sitting with the featured wave's contrast, or else with any."""
-        found = [each for each in self.sittings[::-1] if each.results.report.meta["contrast"]]
-        featured = found[0].wave.site.featured if found else None
-        wanted = featured and featured.report.meta["contrast"]
-        return min(found, key=lambda s: s.results.report.meta["contrast"] != wanted, default=None)
+        found = [each for each in self.sittings[::-1] if each.contrast]
+        return next((each for each in found if each.has_featured_contrast), next(iter(found), None))
 
 
 class Tracker:
